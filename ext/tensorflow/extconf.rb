@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+# Writes a Makefile that builds the extension with cargo and then fetches the TensorFlow library.
+
+require "rbconfig"
+require "shellwords"
+require_relative "../../lib/tensorflow/library/installer"
+
+def runs?(*command) = system(*command, out: File::NULL, err: File::NULL)
+
+# The places where bindgen looks.
+def libclang?
+  return true if ENV.key?("LIBCLANG_PATH") || runs?("llvm-config", "--version")
+  return runs?("xcode-select", "--print-path") if RUBY_PLATFORM.include?("darwin")
+
+  folders = ["{/usr,/usr/local}/lib*/{,*/,*/*/}", *ENV.fetch("LD_LIBRARY_PATH", "").split(":").map { "#{_1}/" }]
+  folders.any? { |folder| Dir.glob("#{folder}libclang{.so,.so.*,-[0-9]*.so*}").any? }
+end
+
+def make_word(text) = text.shellescape.gsub("$", "$$")
+
+cargo = ENV.fetch("CARGO", "cargo")
+download = TensorFlow.const_get(:Installer).wanted?(ARGV)
+
+abort "tensorflow needs cargo (Rust 1.85 or later) on PATH to build its extension." unless runs?(cargo, "--version")
+abort "tensorflow needs libclang to build its extension; on Debian, install libclang-19-dev." unless libclang?
+begin
+  TensorFlow.const_get(:Installer).pip if download && TensorFlow.const_get(:LibrarySearch).files.empty?
+rescue TensorFlow::LibraryError => e
+  abort e.message
+end
+
+root = File.expand_path("../..", __dir__)
+darwin = RUBY_PLATFORM.include?("darwin")
+ruby = make_word(RbConfig.ruby)
+extension = "tensorflow_ruby.#{RbConfig::CONFIG.fetch("DLEXT")}"
+beside_ruby = make_word("#{root}/lib/tensorflow/#{extension}")
+
+File.write("Makefile", <<~MAKE)
+  all:
+  \tRUBY=#{ruby} #{make_word(cargo)} rustc --release --locked --target-dir target \\
+  \t  --manifest-path #{make_word("#{__dir__}/Cargo.toml")} #{"-- -C link-arg=-Wl,-undefined,dynamic_lookup" if darwin}
+  \trm -f #{beside_ruby}
+  \tcp target/release/libtensorflow_ruby.#{darwin ? "dylib" : "so"} #{beside_ruby}
+
+  install:
+  \tmkdir -p "$(sitearchdir)/tensorflow"
+  \tcp #{beside_ruby} "$(sitearchdir)/tensorflow/"
+  \trm -rf target
+  \t#{"RUBYOPT= #{ruby} #{make_word("#{root}/exe/tensorflow-ruby")} install --if-missing" if download}
+
+  clean:
+  \trm -rf target
+MAKE

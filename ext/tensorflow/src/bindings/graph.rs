@@ -1,0 +1,98 @@
+//! `Native::Graph` and `Native::Function`.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use magnus::{function, method, prelude::*, RArray, RModule, Ruby, Value};
+
+use super::call::BoundCall;
+use super::dispatch::explain;
+use super::runtime::context;
+use super::types::{self, dtype_symbol, shape_array};
+use crate::error::Result;
+use crate::tf::function;
+use crate::tf::graph::{self, Body, Endpoint, Node};
+use crate::vm::memory::Charge;
+use crate::vm::values::{allocating, Rooted};
+
+/// Rough native sizes, so that the garbage collector finds abandoned graphs and functions in time.
+const NODE_BYTES: usize = 4 << 10;
+const FUNCTION_BYTES: usize = 256 << 10;
+
+#[magnus::wrap(class = "TensorFlow::Native::Graph", free_immediately)]
+struct Graph {
+    inner: RefCell<graph::Graph>,
+    charge: Charge,
+}
+
+#[magnus::wrap(class = "TensorFlow::Native::Function", free_immediately)]
+pub struct Function {
+    pub inner: Arc<function::Function>,
+    _charge: Charge,
+}
+
+pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
+    native.define_class("Function", ruby.class_object())?;
+    let class = native.define_class("Graph", ruby.class_object())?;
+    class.define_singleton_method("new", function!(Graph::new, 0))?;
+    class.define_method("add", method!(Graph::add, 5))?;
+    class.define_method("refine_shape", method!(Graph::refine_shape, 2))?;
+    class.define_method("describe_resource", method!(Graph::describe_resource, 3))?;
+    class.define_method("to_graph_def", method!(Graph::to_graph_def, 0))?;
+    class.define_method("to_function", method!(Graph::to_function, 5))
+}
+
+impl Graph {
+    fn new(ruby: &Ruby) -> Result<Self> {
+        context(ruby).map(|_| Self { inner: RefCell::new(graph::Graph::new()), charge: Charge::default() })
+    }
+
+    /// Returns a dtype and a shape for each output.
+    fn add(
+        ruby: &Ruby,
+        graph: &Self,
+        name: String,
+        bound: &BoundCall,
+        inputs: Vec<Endpoint>,
+        after: Vec<String>,
+        device: Option<String>,
+    ) -> Result<RArray> {
+        let mut tensors = Rooted::new(ruby);
+        bound.root_inputs(ruby, &mut tensors)?;
+        let node = Node { name: &name, call: &bound.call, inputs: &inputs, after: &after, device: device.as_deref() };
+        let outputs = graph.inner.borrow_mut().add(&node).map_err(|error| explain(error, &bound.call, &tensors))?;
+        graph.charge.add(ruby, NODE_BYTES + bound.call.constant_bytes() * 2);
+        Ok(ruby
+            .ary_from_iter(outputs.iter().map(|(dtype, shape)| (dtype_symbol(ruby, *dtype), shape_array(ruby, shape)))))
+    }
+
+    fn refine_shape(ruby: &Ruby, graph: &Self, endpoint: Endpoint, shape: Value) -> Result<Option<RArray>> {
+        let known = types::partial_shape(shape)?;
+        let merged = graph.inner.borrow().refine_shape(&endpoint, &known)?;
+        Ok(shape_array(ruby, &merged))
+    }
+
+    fn describe_resource(&self, endpoint: Endpoint, dtype: Value, shape: Value) -> Result<()> {
+        let (dtype, shape) = (types::dtype(dtype)?, types::partial_shape(shape)?);
+        self.inner.borrow().describe_resource(&endpoint, dtype, &shape)
+    }
+
+    fn to_graph_def(ruby: &Ruby, graph: &Self) -> Result<Value> {
+        let bytes = graph.inner.borrow().to_graph_def()?;
+        Ok(allocating(|| ruby.str_from_slice(&bytes).as_value())?)
+    }
+
+    fn to_function(
+        ruby: &Ruby,
+        graph: &Self,
+        name: String,
+        inputs: Vec<Endpoint>,
+        outputs: Vec<Endpoint>,
+        effects: Vec<String>,
+        jit_compile: bool,
+    ) -> Result<Function> {
+        let body = Body { inputs: &inputs, outputs: &outputs, effects: &effects };
+        let inner = Arc::new(graph.inner.borrow().to_function(&name, &body, jit_compile)?);
+        Ok(Function { inner, _charge: Charge::new(ruby, FUNCTION_BYTES + graph.charge.bytes()) })
+    }
+}

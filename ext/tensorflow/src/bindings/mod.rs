@@ -1,0 +1,36 @@
+//! The Ruby-facing classes and conversions.
+
+mod attrs;
+mod bind;
+mod call;
+mod dispatch;
+mod element;
+mod errors;
+mod from_ruby;
+mod graph;
+mod interop;
+mod ops;
+mod runtime;
+mod tensor;
+mod to_ruby;
+mod types;
+
+use magnus::{prelude::*, RModule, Ruby, TryConvert};
+
+pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
+    let root = ruby.define_module("TensorFlow")?;
+    let native = root.define_module("Native")?;
+    runtime::init(native)?;
+    types::init(native)?;
+    tensor::init(ruby, root, native)?;
+    interop::init(ruby, native)?;
+    ops::init(native)?;
+    call::init(ruby, native)?;
+    dispatch::init(native)?;
+    graph::init(ruby, native)
+}
+
+/// A constant under `TensorFlow` that the Ruby half defines; the private ones too.
+fn constant<T: TryConvert>(ruby: &Ruby, name: &str) -> Result<T, magnus::Error> {
+    ruby.class_object().const_get::<_, RModule>("TensorFlow")?.const_get(name)
+}

@@ -1,0 +1,74 @@
+//! The mechanics of loading, starting and forking. lib/tensorflow/dispatch/runtime.rb decides when.
+
+use std::path::PathBuf;
+
+use magnus::{function, prelude::*, RModule, Ruby, Value};
+
+use super::{constant, ops};
+use crate::error::{Error, Result};
+use crate::tf::{context::Context, library};
+use crate::vm::gvl::{self, without_gvl};
+
+pub fn init(native: RModule) -> Result<(), magnus::Error> {
+    native.define_singleton_method("load_library", function!(load_library, 1))?;
+    native.define_singleton_method("library_version", function!(library_version, 0))?;
+    native.define_singleton_method("library_path", function!(library::path, 0))?;
+    native.define_singleton_method("start_context", function!(start_context, 1))?;
+    native.define_singleton_method("started?", function!(|| Context::current().is_some(), 0))?;
+    native.define_singleton_method("devices", function!(devices, 0))?;
+    native.define_singleton_method("load_op_library", function!(load_op_library, 1))?;
+    native.define_singleton_method("load_device_plugin", function!(load_device_plugin, 1))?;
+    native.define_singleton_method("begin_fork", function!(gvl::begin_fork, 0))?;
+    native.define_singleton_method("end_fork", function!(gvl::end_fork, 1))?;
+    native.define_singleton_method("fork_waiting?", function!(gvl::fork_is_waiting, 0))?;
+    native.define_singleton_method("idle?", function!(gvl::is_idle, 0))
+}
+
+/// This process's context. The first call loads the library; the first after a fork makes a new context.
+#[inline]
+pub fn context(ruby: &Ruby) -> Result<&'static Context> {
+    Context::current().map_or_else(|| start(ruby), Ok)
+}
+
+#[cold]
+fn start(ruby: &Ruby) -> Result<&'static Context> {
+    constant::<RModule>(ruby, "Runtime")?.funcall::<_, _, Value>("start", ())?;
+    Context::current().ok_or_else(not_loaded)
+}
+
+fn not_loaded() -> Error {
+    Error::Library("the TensorFlow library is not loaded".into())
+}
+
+fn when_loaded<T>(ruby: &Ruby, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    if !library::is_loaded() {
+        return Err(not_loaded());
+    }
+    without_gvl(ruby, work)?
+}
+
+fn load_library(ruby: &Ruby, path: PathBuf) -> Result<Option<String>> {
+    without_gvl(ruby, || library::load(path.as_os_str()))?
+}
+
+fn library_version(ruby: &Ruby) -> Result<String> {
+    context(ruby).map(|_| library::version())
+}
+
+fn start_context(ruby: &Ruby, threads: i32) -> Result<()> {
+    when_loaded(ruby, || Context::start(threads))
+}
+
+fn devices(ruby: &Ruby) -> Result<Vec<String>> {
+    context(ruby)?.devices()
+}
+
+fn load_op_library(ruby: &Ruby, path: PathBuf) -> Result<()> {
+    when_loaded(ruby, || library::load_ops(path.as_os_str()))?;
+    ops::forget_registry();
+    Ok(())
+}
+
+fn load_device_plugin(ruby: &Ruby, path: PathBuf) -> Result<()> {
+    when_loaded(ruby, || library::load_device_plugin(path.as_os_str()))
+}

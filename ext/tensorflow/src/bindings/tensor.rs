@@ -1,0 +1,173 @@
+//! `TensorFlow::Tensor`, and `SymbolicTensor`, which has a dtype and a shape but no value.
+
+use std::cell::OnceCell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use magnus::value::StaticSymbol;
+use magnus::{function, method, prelude::*, DataTypeFunctions, RArray, RModule, Ruby, TypedData, Value};
+use tensorflow::Code;
+
+use super::element::with_element;
+use super::from_ruby::{self, Target};
+use super::runtime::context;
+use super::types::{self, dtype_symbol, shape_array};
+use super::{constant, to_ruby};
+use crate::error::{Error, Result};
+use crate::tf::dtype::DType;
+use crate::tf::handle::Handle;
+use crate::tf::host::{HostTensor, Text};
+use crate::tf::shape::PartialShape;
+use crate::vm::memory::Charge;
+use crate::vm::values::wrapped;
+
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+#[derive(TypedData)]
+#[magnus(class = "TensorFlow::Tensor", free_immediately, size, wb_protected)]
+pub struct Tensor {
+    body: Body,
+    charge: Charge,
+    /// Orders tensors by age, which tells a trace's own constants from what it captured.
+    serial: u64,
+    /// The dtype and shape of the variable that a resource refers to.
+    variable: OnceCell<Box<(DType, PartialShape)>>,
+}
+
+enum Body {
+    Eager(Handle),
+    Symbolic(DType, PartialShape),
+}
+
+impl DataTypeFunctions for Tensor {
+    fn size(&self) -> usize {
+        size_of::<Self>() + self.charge.bytes()
+    }
+}
+
+pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::Error> {
+    let class = root.define_class("Tensor", ruby.class_object())?;
+    class.undef_default_alloc_func();
+    class.define_method("dtype", method!(Tensor::dtype_symbol, 0))?;
+    class.define_method("shape", method!(Tensor::shape, 0))?;
+    class.define_method("value", method!(Tensor::value, 0))?;
+    class.define_method("byte_size", method!(|tensor: &Tensor| tensor.handle().map(Handle::byte_size), 0))?;
+    class.define_method("device", method!(|tensor: &Tensor| tensor.handle()?.device(), 0))?;
+    root.define_class("SymbolicTensor", class)?;
+
+    native.define_singleton_method("convert", function!(convert, 2))?;
+    native.define_singleton_method("symbolic", function!(symbolic, 2))?;
+    native.define_singleton_method("same_values?", function!(same_values, 2))?;
+    native.define_singleton_method("excerpt", function!(excerpt, 2))?;
+    native.define_singleton_method("serial", function!(|tensor: &Tensor| tensor.serial, 1))?;
+    native.define_singleton_method("next_serial", function!(|| NEXT_SERIAL.load(Relaxed), 0))?;
+    native.define_singleton_method("describe_variable", function!(describe_variable, 3))?;
+    native.define_singleton_method("variable_spec", function!(variable_spec, 1))
+}
+
+impl Tensor {
+    fn new(body: Body, charge: Charge) -> Self {
+        Self { body, charge, serial: NEXT_SERIAL.fetch_add(1, Relaxed), variable: OnceCell::new() }
+    }
+
+    pub fn wrap(ruby: &Ruby, handle: Handle) -> Value {
+        let overhead = if handle.dtype() == DType::STRING { handle.len() * size_of::<Text>() } else { 0 };
+        let charge = Charge::new(ruby, handle.byte_size() + overhead);
+        ruby.wrap(Self::new(Body::Eager(handle), charge)).as_value()
+    }
+
+    pub fn from_host(ruby: &Ruby, host: &HostTensor) -> Result<Value> {
+        Ok(Self::wrap(ruby, Handle::new(host)?))
+    }
+
+    pub fn dtype(&self) -> DType {
+        match &self.body {
+            Body::Eager(handle) => handle.dtype(),
+            Body::Symbolic(dtype, _) => *dtype,
+        }
+    }
+
+    pub fn as_eager(&self) -> Option<&Handle> {
+        match &self.body {
+            Body::Eager(handle) => Some(handle),
+            Body::Symbolic(..) => None,
+        }
+    }
+
+    pub fn handle(&self) -> Result<&Handle> {
+        self.as_eager().ok_or_else(|| {
+            let message = "a symbolic tensor has no value until its graph runs. Return it from the Tf.function block \
+                           or fetch it with Session#run, and use Tf.cond or Tf.while_loop to branch on it";
+            Error::Status(Code::FailedPrecondition, message.into())
+        })
+    }
+
+    pub fn host(&self, ruby: &Ruby) -> Result<HostTensor> {
+        context(ruby)?;
+        self.handle()?.to_host()
+    }
+
+    /// Such as `float[2, 3]`, for messages.
+    pub fn summary(&self) -> String {
+        match &self.body {
+            Body::Eager(handle) => format!("{}{:?}", handle.dtype(), handle.dims()),
+            Body::Symbolic(dtype, shape) => format!("{dtype}{shape}"),
+        }
+    }
+
+    fn dtype_symbol(ruby: &Ruby, tensor: &Self) -> StaticSymbol {
+        dtype_symbol(ruby, tensor.dtype())
+    }
+
+    fn shape(ruby: &Ruby, tensor: &Self) -> Option<RArray> {
+        match &tensor.body {
+            Body::Eager(handle) => Some(ruby.ary_from_iter(handle.dims().iter().copied())),
+            Body::Symbolic(_, shape) => shape_array(ruby, shape),
+        }
+    }
+
+    fn value(ruby: &Ruby, tensor: &Self) -> Result<Value> {
+        to_ruby::value(ruby, &tensor.host(ruby)?)
+    }
+}
+
+fn convert(ruby: &Ruby, value: Value, dtype: Value) -> Result<Value> {
+    match types::optional_dtype(dtype)? {
+        None if wrapped::<Tensor>(&value).is_some() => Ok(value),
+        dtype => from_ruby::convert(ruby, value, dtype.map_or(Target::Inferred, Target::Requested)),
+    }
+}
+
+fn symbolic(ruby: &Ruby, dtype: Value, shape: Value) -> Result<Value> {
+    let body = Body::Symbolic(types::dtype(dtype)?, types::partial_shape(shape)?);
+    Ok(ruby.wrap_as(Tensor::new(body, Charge::default()), constant(ruby, "SymbolicTensor")?).as_value())
+}
+
+fn same_values(ruby: &Ruby, a: &Tensor, b: &Tensor) -> Result<bool> {
+    let (a, b) = (a.host(ruby)?, b.host(ruby)?);
+    Ok(a.dtype() == b.dtype()
+        && a.dims() == b.dims()
+        && with_element!(a.dtype(),
+            T => a.elements::<T>() == b.elements::<T>(),
+            _ => a.strings().iter().map(Text::bytes).eq(b.strings().iter().map(Text::bytes))
+        ))
+}
+
+fn excerpt(ruby: &Ruby, tensor: &Tensor, indices: Vec<Vec<usize>>) -> Result<Value> {
+    to_ruby::excerpt(ruby, &tensor.host(ruby)?, &indices)
+}
+
+/// Also charges the handle for the variable's memory, which lives as long as it does.
+fn describe_variable(ruby: &Ruby, resource: &Tensor, dtype: Value, shape: Value) -> Result<()> {
+    const BOOKKEEPING_BYTES: usize = 1024;
+    let (dtype, shape) = (types::dtype(dtype)?, types::partial_shape(shape)?);
+    let known_dims = (0..shape.dims().unwrap_or(0)).filter_map(|axis| shape[axis]);
+    let bytes = known_dims.fold(dtype.size(), |bytes, dim| bytes.saturating_mul(dim as usize));
+    if resource.variable.set(Box::new((dtype, shape))).is_ok() {
+        resource.charge.add(ruby, bytes.min(1 << 40) + BOOKKEEPING_BYTES);
+    }
+    Ok(())
+}
+
+fn variable_spec(ruby: &Ruby, resource: &Tensor) -> Option<(StaticSymbol, Option<RArray>)> {
+    resource.variable.get().map(|spec| (dtype_symbol(ruby, spec.0), shape_array(ruby, &spec.1)))
+}

@@ -1,0 +1,13 @@
+//! The native half of the `tensorflow` gem. See docs/architecture.md.
+
+mod bindings;
+mod error;
+#[allow(unsafe_code)]
+mod tf;
+#[allow(unsafe_code)]
+mod vm;
+
+#[magnus::init(name = "tensorflow_ruby")]
+fn init(ruby: &magnus::Ruby) -> Result<(), magnus::Error> {
+    bindings::init(ruby)
+}

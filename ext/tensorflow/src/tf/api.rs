@@ -1,0 +1,167 @@
+//! Every C function we call, resolved once.
+//!
+//! The `tensorflow` crate supplies the C types but not the calls: its loader opens only a file named
+//! libtensorflow.so, has no eager functions, takes a lock on each call, and reads dtypes into an enum
+//! that stops at 23.
+
+use std::ffi::{c_char, c_int, c_void, CString};
+use std::sync::OnceLock;
+
+pub use tensorflow_sys_runtime::{
+    TF_Buffer, TF_DeviceList, TF_Function, TF_Graph, TF_Library, TF_Operation, TF_OperationDescription, TF_Output,
+    TF_Status, TF_TString, TF_Tensor,
+};
+
+use crate::error::{invalid, Result};
+
+macro_rules! opaque {
+    ($($name:ident)*) => { $(
+        #[allow(non_camel_case_types)]
+        #[repr(C)]
+        pub struct $name([u8; 0]);
+    )* };
+}
+opaque!(TFE_CancellationManager TFE_Context TFE_ContextOptions TFE_Op TFE_TensorHandle);
+
+macro_rules! functions {
+    ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
+        #[allow(non_snake_case)]
+        pub struct Api {
+            $(pub $name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
+        }
+
+        impl Api {
+            /// Fails with the name of the first function that the library lacks.
+            pub fn resolve(library: &libloading::Library) -> Result<Self, &'static str> {
+                // SAFETY: each signature is the one in TensorFlow's headers, and the library is never unloaded.
+                unsafe {
+                    Ok(Self {
+                        $($name: *library.get(stringify!($name).as_bytes()).map_err(|_| stringify!($name))?,)*
+                    })
+                }
+            }
+        }
+    };
+}
+
+type Status = *mut TF_Status;
+type Text = *const c_char;
+type Bytes = *const c_void;
+type Context = *mut TFE_Context;
+type Handle = *mut TFE_TensorHandle;
+type Op = *mut TFE_Op;
+type Graph = *mut TF_Graph;
+type Node = *mut TF_Operation;
+type Draft = *mut TF_OperationDescription;
+type Deallocator = unsafe extern "C" fn(*mut c_void, usize, *mut c_void);
+
+functions! {
+    TF_Version() -> Text;
+    TF_GetAllOpList() -> *mut TF_Buffer;
+    TF_LoadLibrary(Text, Status) -> *mut TF_Library;
+    TF_LoadPluggableDeviceLibrary(Text, Status) -> *mut TF_Library;
+    TF_NewBuffer() -> *mut TF_Buffer;
+    TF_DeleteBuffer(*mut TF_Buffer);
+
+    TF_NewStatus() -> Status;
+    TF_DeleteStatus(Status);
+    TF_SetStatus(Status, c_int, Text);
+    TF_GetCode(Status) -> c_int;
+    TF_Message(Status) -> Text;
+
+    TF_AllocateTensor(c_int, *const i64, c_int, usize) -> *mut TF_Tensor;
+    TF_NewTensor(c_int, *const i64, c_int, *mut c_void, usize, Deallocator, *mut c_void) -> *mut TF_Tensor;
+    TF_DeleteTensor(*mut TF_Tensor);
+    TF_TensorData(*mut TF_Tensor) -> *mut c_void;
+    TF_StringCopy(*mut TF_TString, Text, usize);
+    TF_StringDealloc(*mut TF_TString);
+    TF_StringGetDataPointer(*const TF_TString) -> Text;
+    TF_StringGetSize(*const TF_TString) -> usize;
+
+    TFE_NewContextOptions() -> *mut TFE_ContextOptions;
+    TFE_ContextOptionsSetConfig(*mut TFE_ContextOptions, Bytes, usize, Status);
+    TFE_DeleteContextOptions(*mut TFE_ContextOptions);
+    TFE_NewContext(*mut TFE_ContextOptions, Status) -> Context;
+    TFE_ContextClearCaches(Context);
+    TFE_ContextAddFunction(Context, *mut TF_Function, Status);
+    TFE_ContextRemoveFunction(Context, Text, Status);
+    TFE_ContextListDevices(Context, Status) -> *mut TF_DeviceList;
+    TF_DeviceListCount(*mut TF_DeviceList) -> c_int;
+    TF_DeviceListName(*mut TF_DeviceList, c_int, Status) -> Text;
+    TF_DeleteDeviceList(*mut TF_DeviceList);
+
+    TFE_NewTensorHandle(*mut TF_Tensor, Status) -> Handle;
+    TFE_DeleteTensorHandle(Handle);
+    TFE_TensorHandleDataType(Handle) -> c_int;
+    TFE_TensorHandleNumDims(Handle, Status) -> c_int;
+    TFE_TensorHandleDim(Handle, c_int, Status) -> i64;
+    TFE_TensorHandleDeviceName(Handle, Status) -> Text;
+    TFE_TensorHandleResolve(Handle, Status) -> *mut TF_Tensor;
+
+    TFE_NewOp(Context, Text, Status) -> Op;
+    TFE_OpReset(Op, Text, Text, Status);
+    TFE_DeleteOp(Op);
+    TFE_OpAddInput(Op, Handle, Status);
+    TFE_OpSetAttrValueProto(Op, Text, Bytes, usize, Status);
+    TFE_OpSetCancellationManager(Op, *mut TFE_CancellationManager, Status);
+    TFE_Execute(Op, *mut Handle, *mut c_int, Status);
+    TFE_NewCancellationManager() -> *mut TFE_CancellationManager;
+    TFE_CancellationManagerStartCancel(*mut TFE_CancellationManager);
+    TFE_DeleteCancellationManager(*mut TFE_CancellationManager);
+
+    TF_NewGraph() -> Graph;
+    TF_DeleteGraph(Graph);
+    TF_GraphOperationByName(Graph, Text) -> Node;
+    TF_GraphCopyFunction(Graph, *mut TF_Function, *mut TF_Function, Status);
+    TF_GraphGetTensorNumDims(Graph, TF_Output, Status) -> c_int;
+    TF_GraphGetTensorShape(Graph, TF_Output, *mut i64, c_int, Status);
+    TF_GraphSetTensorShape(Graph, TF_Output, *const i64, c_int, Status);
+    TF_SetHandleShapeAndType(Graph, TF_Output, Bytes, usize, Status);
+    TF_GraphToGraphDef(Graph, *mut TF_Buffer, Status);
+    TF_NewOperation(Graph, Text, Text) -> Draft;
+    TF_SetDevice(Draft, Text);
+    TF_AddInput(Draft, TF_Output);
+    TF_AddInputList(Draft, *const TF_Output, c_int);
+    TF_AddControlInput(Draft, Node);
+    TF_SetAttrValueProto(Draft, Text, Bytes, usize, Status);
+    TF_FinishOperation(Draft, Status) -> Node;
+    TF_OperationNumOutputs(Node) -> c_int;
+    TF_OperationOutputType(TF_Output) -> c_int;
+
+    TF_GraphToFunctionWithControlOutputs(
+        Graph, Text, u8, c_int, *const Node, c_int, *const TF_Output, c_int, *const TF_Output, *const Text,
+        c_int, *const Node, *const Text, Bytes, Text, Status
+    ) -> *mut TF_Function;
+    TF_FunctionSetAttrValueProto(*mut TF_Function, Text, Bytes, usize, Status);
+    TF_DeleteFunction(*mut TF_Function);
+}
+
+pub static API: OnceLock<Api> = OnceLock::new();
+
+/// Calls a function of the loaded library. The bindings load it before they make any owner in this module.
+macro_rules! c {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        ($crate::tf::api::API.get().expect("the library is loaded").$name)($($argument),*)
+    };
+}
+pub(crate) use c;
+
+pub fn c_string(text: impl AsRef<[u8]>) -> Result<CString> {
+    let bytes = text.as_ref();
+    CString::new(bytes).map_err(|_| invalid!("{:?} holds a NUL byte", String::from_utf8_lossy(bytes)))
+}
+
+/// # Safety
+/// `text` must point to a NUL-terminated string.
+pub unsafe fn copy_text(text: *const c_char) -> String {
+    std::ffi::CStr::from_ptr(text).to_string_lossy().into_owned()
+}
+
+/// # Safety
+/// `buffer` must be a live buffer that the caller owns; it is deleted here.
+pub unsafe fn take_buffer(buffer: *mut TF_Buffer) -> Vec<u8> {
+    let TF_Buffer { data, length, .. } = *buffer;
+    let bytes = if length == 0 { Vec::new() } else { std::slice::from_raw_parts(data.cast(), length).to_vec() };
+    c!(TF_DeleteBuffer(buffer));
+    bytes
+}

@@ -1,0 +1,107 @@
+//! An op with its attrs settled: all that eager execution or a graph node needs apart from the inputs.
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use prost::Message;
+use smallvec::{smallvec, SmallVec};
+
+use super::attr::Attr;
+use super::function::Function;
+use super::registry::{Arg, ArgType, AttrKind, AttrSpec, Signature};
+use crate::error::{invalid, Result};
+
+/// TensorFlow sizes vectors by the output count before it checks anything.
+const MAX_OUTPUTS: usize = 1_000_000;
+
+#[derive(Clone)]
+pub struct Call {
+    pub signature: Arc<Signature>,
+    /// In the signature's order; `None` leaves the default.
+    pub attrs: SmallVec<[Option<Attr>; 4]>,
+    /// Set when the op is a traced function.
+    pub callee: Option<Arc<Function>>,
+}
+
+impl Call {
+    pub fn new(signature: Arc<Signature>, callee: Option<Arc<Function>>) -> Self {
+        Self { attrs: smallvec![None; signature.attrs.len()], signature, callee }
+    }
+
+    pub fn attr(&self, index: usize) -> Option<&Attr> {
+        self.attrs[index].as_ref().or(self.signature.attrs[index].default.as_ref())
+    }
+
+    /// How many tensors an input or an output holds.
+    pub fn arg_len(&self, arg: &Arg) -> usize {
+        match (arg.length_attr.map(|index| self.attr(index)), arg.dtype) {
+            (Some(Some(Attr::Int(length))), _) => usize::try_from(*length).unwrap_or(0),
+            (Some(_), _) => 0,
+            (None, ArgType::ListAttr(index)) => self.attr(index).map_or(0, |types| types.items().len()),
+            (None, _) => 1,
+        }
+    }
+
+    pub fn input_count(&self) -> usize {
+        self.signature.inputs.iter().map(|arg| self.arg_len(arg)).sum()
+    }
+
+    pub fn output_count(&self) -> usize {
+        self.signature.outputs.iter().fold(0, |count, arg| self.arg_len(arg).saturating_add(count))
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        for (spec, attr) in self.signature.attrs.iter().zip(&self.attrs) {
+            match attr {
+                Some(attr) => validate_attr(spec, attr)?,
+                None if spec.required => return Err(invalid!("{}: is required", spec.name)),
+                None => {}
+            }
+        }
+        if self.output_count() > MAX_OUTPUTS {
+            return Err(invalid!("{} outputs are above the limit of {MAX_OUTPUTS}", self.output_count()));
+        }
+        Ok(())
+    }
+
+    /// The attrs to send, serialised. `inferred` includes those that eager inputs imply.
+    pub(super) fn encoded_attrs(&self, inferred: bool) -> impl Iterator<Item = (&CStr, Vec<u8>)> {
+        let own = self.signature.attrs.iter().zip(&self.attrs).filter(move |(spec, _)| inferred || !spec.set_by_input);
+        let own = own.filter_map(|(spec, attr)| Some((spec.c_name.as_c_str(), attr.as_ref()?)));
+        let callee = self.callee.iter().flat_map(|function| function.call_attrs());
+        own.chain(callee).map(|(name, attr)| (name, attr.encode()))
+    }
+
+    pub fn constant_bytes(&self) -> usize {
+        let size = |attr: &Attr| if let Attr::Tensor(tensor) = attr { tensor.encoded_len() } else { 0 };
+        self.attrs.iter().flatten().map(size).sum()
+    }
+
+    /// The traced functions that must be registered before this runs.
+    pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> {
+        let items = self.attrs.iter().flatten().flat_map(Attr::items);
+        self.callee.iter().chain(items.filter_map(|item| if let Attr::Func(func) = item { Some(func) } else { None }))
+    }
+}
+
+fn validate_attr(spec: &AttrSpec, attr: &Attr) -> Result<()> {
+    match (attr, spec.minimum) {
+        (Attr::Int(int), Some(least)) if *int < least => {
+            return Err(invalid!("{}: must be at least {least}, got {int}", spec.name));
+        }
+        (Attr::List(items), Some(least)) if (items.len() as i64) < least => {
+            return Err(invalid!("{}: needs at least {least} items, got {}", spec.name, items.len()));
+        }
+        _ => {}
+    }
+    if spec.kind != AttrKind::Type {
+        return Ok(());
+    }
+    match attr.items().iter().filter_map(Attr::as_type).find(|&dtype| !spec.allows(dtype)) {
+        None => Ok(()),
+        Some(dtype) => {
+            let allowed: Vec<_> = spec.allowed_dtypes().map(|dtype| dtype.to_string()).collect();
+            Err(invalid!("{} cannot be {dtype}, only {}; pass dtype: or use Tf.cast", spec.name, allowed.join(", ")))
+        }
+    }
+}

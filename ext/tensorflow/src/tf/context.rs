@@ -1,0 +1,112 @@
+//! The eager context: one for each process, never deleted.
+
+use std::ffi::CString;
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering::*};
+use std::sync::{Mutex, Once};
+
+use prost::Message;
+use rustc_hash::FxBuildHasher;
+
+use super::api::{c, copy_text, TFE_Context};
+use super::proto::{Config, GpuOptions};
+use super::status::checked;
+use crate::error::Result;
+
+/// TensorFlow caches a kernel of about 2 KB for each distinct set of attrs, and never evicts one.
+const MAX_CACHED_KERNELS: usize = 4096;
+const FILTER_WORDS: usize = 1024;
+
+static CURRENT: AtomicPtr<Context> = AtomicPtr::new(std::ptr::null_mut());
+static GENERATION: AtomicU32 = AtomicU32::new(1);
+
+/// Differs between a process and each of its ancestors. What an ancestor made must be leaked here,
+/// because deleting it waits for threads that did not survive the fork.
+pub fn generation() -> u32 {
+    GENERATION.load(Relaxed)
+}
+
+extern "C" fn forget_parent() {
+    GENERATION.fetch_add(1, Relaxed);
+    CURRENT.store(std::ptr::null_mut(), Release);
+}
+
+pub struct Context {
+    pub(super) raw: *mut TFE_Context,
+    /// A bit for each hash of attrs seen, so that counting kernels takes no lock.
+    kernel_filter: [AtomicU64; FILTER_WORDS],
+    kernel_count: AtomicUsize,
+    /// Functions dropped by the garbage collector, which is no place to call into the context.
+    pub(super) dropped_functions: Mutex<Vec<CString>>,
+}
+
+// SAFETY: TensorFlow's eager context is made to be shared between threads.
+unsafe impl Sync for Context {}
+
+impl Context {
+    pub fn current() -> Option<&'static Self> {
+        // SAFETY: it is null or a leaked box.
+        unsafe { CURRENT.load(Acquire).as_ref() }
+    }
+
+    /// Makes this process's context. With 0 threads, TensorFlow takes one for each core.
+    pub fn start(threads: i32) -> Result<()> {
+        static WATCH_FORKS: Once = Once::new();
+        WATCH_FORKS.call_once(|| {
+            // SAFETY: the handler only stores to atomics, which is safe in a forked child.
+            unsafe { libc::pthread_atfork(None, None, Some(forget_parent)) };
+        });
+        let config = Config {
+            intra_op_parallelism_threads: threads,
+            inter_op_parallelism_threads: threads,
+            gpu_options: Some(GpuOptions { allow_growth: true }),
+            allow_soft_placement: true,
+        }
+        .encode_to_vec();
+        // SAFETY: the options and the config outlive the calls that read them.
+        let raw = unsafe {
+            let options = c!(TFE_NewContextOptions());
+            let raw = checked(|status| {
+                c!(TFE_ContextOptionsSetConfig(options, config.as_ptr().cast(), config.len(), status))
+            })
+            .and_then(|()| checked(|status| c!(TFE_NewContext(options, status))));
+            c!(TFE_DeleteContextOptions(options));
+            raw?
+        };
+        let context = Self {
+            raw,
+            kernel_filter: [const { AtomicU64::new(0) }; FILTER_WORDS],
+            kernel_count: AtomicUsize::new(0),
+            dropped_functions: Mutex::default(),
+        };
+        CURRENT.store(Box::leak(Box::new(context)), Release);
+        Ok(())
+    }
+
+    pub fn devices(&self) -> Result<Vec<String>> {
+        // SAFETY: indices stay below the count, and the names are copied before the list is deleted.
+        unsafe {
+            let list = checked(|status| c!(TFE_ContextListDevices(self.raw, status)))?;
+            let name = |index| checked(|status| c!(TF_DeviceListName(list, index, status))).map(|name| copy_text(name));
+            let names = (0..c!(TF_DeviceListCount(list))).map(name).collect();
+            c!(TF_DeleteDeviceList(list));
+            names
+        }
+    }
+
+    /// Counts a kernel, and empties TensorFlow's cache when there are too many.
+    pub(super) fn note_kernel(&self, key: impl Hash) {
+        let hash = FxBuildHasher.hash_one(key) as usize;
+        let (word, bit) = (&self.kernel_filter[hash / 64 % FILTER_WORDS], 1 << (hash % 64));
+        if word.load(Relaxed) & bit != 0 {
+            return;
+        }
+        word.fetch_or(bit, Relaxed);
+        if self.kernel_count.fetch_add(1, Relaxed) == MAX_CACHED_KERNELS {
+            self.kernel_filter.iter().for_each(|word| word.store(0, Relaxed));
+            self.kernel_count.store(0, Relaxed);
+            // SAFETY: running kernels are reference-counted, so this is safe at any time.
+            unsafe { c!(TFE_ContextClearCaches(self.raw)) }
+        }
+    }
+}

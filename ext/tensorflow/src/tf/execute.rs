@@ -1,0 +1,161 @@
+//! Runs one op eagerly, on the calling thread.
+
+use std::cell::RefCell;
+use std::ffi::CStr;
+use std::hash::Hasher;
+use std::ptr::{null, null_mut};
+
+use corosensei::stack::DefaultStack;
+use rustc_hash::FxHasher;
+use smallvec::{smallvec, SmallVec};
+use tensorflow::Code;
+
+use super::api::{c, c_string, TFE_CancellationManager, TFE_Op};
+use super::call::Call;
+use super::context::{generation, Context};
+use super::handle::Handle;
+use super::status::Status;
+use crate::error::{invalid, Error, Result};
+
+/// Kernels use up to 240 KB of stack and the compilers more, which a Fiber may not have left.
+/// Only the pages that get touched are resident.
+const STACK_BYTES: usize = 8 << 20;
+
+pub type Outputs = SmallVec<[Handle; 1]>;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    pub device: Option<&'a str>,
+    pub cancellation: Option<&'a Cancellation>,
+}
+
+/// Stops loops and waits inside TensorFlow, though not a kernel that is computing.
+pub struct Cancellation(*mut TFE_CancellationManager);
+
+// SAFETY: a cancellation manager exists to be used from several threads.
+unsafe impl Send for Cancellation {}
+
+impl Cancellation {
+    pub fn new() -> Self {
+        // SAFETY: it has no preconditions.
+        Self(unsafe { c!(TFE_NewCancellationManager()) })
+    }
+
+    pub fn cancel(&self) {
+        // SAFETY: we own the manager.
+        unsafe { c!(TFE_CancellationManagerStartCancel(self.0)) }
+    }
+}
+
+impl Drop for Cancellation {
+    fn drop(&mut self) {
+        // SAFETY: we own the manager, and each op that borrowed it has ended.
+        unsafe { c!(TFE_DeleteCancellationManager(self.0)) }
+    }
+}
+
+/// One `TFE_Op`, reset for each call: making a new one costs a fifth of a small op.
+struct ReusableOp {
+    raw: *mut TFE_Op,
+    status: Status,
+    generation: u32,
+}
+
+thread_local! {
+    static RUNNER: RefCell<Option<(ReusableOp, DefaultStack)>> = const { RefCell::new(None) };
+}
+
+pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Options) -> Result<Outputs> {
+    if call.signature.uses_refs {
+        let message = "needs TensorFlow 1's reference variables; use the Resource or V2 form of the op";
+        return Err(Error::Status(Code::Unimplemented, message.into()));
+    }
+    if inputs.len() != call.input_count() {
+        return Err(invalid!("takes {} inputs, got {}", call.input_count(), inputs.len()));
+    }
+    RUNNER.with_borrow_mut(|runner| {
+        let (op, stack) = match runner {
+            Some(runner) if runner.0.generation == generation() => runner,
+            stale => stale.insert((ReusableOp::new(context)?, new_stack()?)),
+        };
+        let result = corosensei::on_stack(stack, || op.run(context, call, inputs, options));
+        if result.is_err() || options.cancellation.is_some() {
+            // Lets go of the inputs and of the cancellation manager.
+            op.reset(c"NoOp", None)?;
+        }
+        result
+    })
+}
+
+fn new_stack() -> Result<DefaultStack> {
+    DefaultStack::new(STACK_BYTES).map_err(|error| Error::Status(Code::ResourceExhausted, error.to_string()))
+}
+
+impl ReusableOp {
+    fn new(context: &Context) -> Result<Self> {
+        let status = Status::new();
+        // SAFETY: the context is never deleted.
+        let raw = status.check(|status| unsafe { c!(TFE_NewOp(context.raw, c"NoOp".as_ptr(), status)) })?;
+        Ok(Self { raw, status, generation: generation() })
+    }
+
+    fn reset(&self, name: &CStr, device: Option<&str>) -> Result<()> {
+        let device = device.map(c_string).transpose()?;
+        let device = device.as_deref().map_or(null(), CStr::as_ptr);
+        // SAFETY: we own the op, which copies both names.
+        self.status.check(|status| unsafe { c!(TFE_OpReset(self.raw, name.as_ptr(), device, status)) })
+    }
+
+    fn run(&self, context: &Context, call: &Call, inputs: &[&Handle], options: Options) -> Result<Outputs> {
+        let (op, status) = (self.raw, &self.status);
+        self.reset(&call.signature.c_name, options.device)?;
+        self.set_attrs(context, call)?;
+        let mut raw: SmallVec<[_; 2]> = smallvec![null_mut(); call.output_count()];
+        let mut count = raw.len() as i32;
+        // SAFETY: the inputs are live and as many as the op takes, `raw` has room for `count` outputs,
+        // and each output gets exactly one owner, even if another is refused.
+        unsafe {
+            for input in inputs {
+                status.check(|status| c!(TFE_OpAddInput(op, input.raw, status)))?;
+            }
+            if let Some(cancellation) = options.cancellation {
+                status.check(|status| c!(TFE_OpSetCancellationManager(op, cancellation.0, status)))?;
+            }
+            status.check(|status| c!(TFE_Execute(op, raw.as_mut_ptr(), &mut count, status)))?;
+            let mut outputs = Outputs::new();
+            let mut refusal = None;
+            for &output in &raw {
+                match Handle::from_raw(output, status) {
+                    Ok(handle) => outputs.push(handle),
+                    Err(error) => refusal = Some(error),
+                }
+            }
+            refusal.map_or(Ok(outputs), Err)
+        }
+    }
+
+    fn set_attrs(&self, context: &Context, call: &Call) -> Result<()> {
+        let mut kernel = None;
+        for (name, value) in call.encoded_attrs(false) {
+            kernel.get_or_insert_with(FxHasher::default).write(&value);
+            // SAFETY: we own the op, which copies the name and the value.
+            self.status.check(|status| unsafe {
+                c!(TFE_OpSetAttrValueProto(self.raw, name.as_ptr(), value.as_ptr().cast(), value.len(), status))
+            })?;
+        }
+        // A function's kernel goes when the function does.
+        if let (Some(attrs), None) = (kernel, &call.callee) {
+            context.note_kernel((attrs.finish(), &call.signature.name));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for ReusableOp {
+    fn drop(&mut self) {
+        if self.generation == generation() {
+            // SAFETY: we own the op, and its context belongs to this process.
+            unsafe { c!(TFE_DeleteOp(self.raw)) }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! A graph frozen into a TensorFlow function, which is called like any other op.
+
+use std::ffi::{CStr, CString};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::Arc;
+
+use super::api::{c, TF_Function};
+use super::attr::Attr;
+use super::context::{generation, Context};
+use super::registry::Signature;
+use super::status::checked;
+use crate::error::Result;
+
+pub struct Function {
+    pub(super) raw: *mut TF_Function,
+    pub signature: Arc<Signature>,
+    /// The functions that its body calls.
+    pub(super) callees: Vec<Arc<Function>>,
+    /// Set on the function and on each call of it.
+    attrs: Vec<(CString, Attr)>,
+    /// The generation whose context holds it, or 0.
+    registered_in: AtomicU32,
+}
+
+// SAFETY: a finished function is only read.
+unsafe impl Send for Function {}
+// SAFETY: as above.
+unsafe impl Sync for Function {}
+
+impl Function {
+    /// # Safety
+    /// `raw` must be a function that the caller owns, with this signature.
+    pub(super) unsafe fn from_raw(
+        raw: *mut TF_Function,
+        signature: Signature,
+        callees: Vec<Arc<Function>>,
+        attrs: Vec<(CString, Attr)>,
+    ) -> Result<Self> {
+        let function = Self { raw, signature: Arc::new(signature), callees, attrs, registered_in: AtomicU32::new(0) };
+        for (name, attr) in function.call_attrs() {
+            let value = attr.encode();
+            checked(|status| {
+                c!(TF_FunctionSetAttrValueProto(raw, name.as_ptr(), value.as_ptr().cast(), value.len(), status))
+            })?;
+        }
+        Ok(function)
+    }
+
+    pub fn name(&self) -> &CStr {
+        &self.signature.c_name
+    }
+
+    pub(super) fn call_attrs(&self) -> impl Iterator<Item = (&CStr, &Attr)> {
+        self.attrs.iter().map(|(name, attr)| (name.as_c_str(), attr))
+    }
+
+    /// Adds it to the context, again after each fork.
+    pub fn register(&self, context: &Context) -> Result<()> {
+        if self.registered_in.load(Relaxed) == generation() {
+            return Ok(());
+        }
+        let dropped = context.dropped_functions.lock().map(|mut names| std::mem::take(&mut *names));
+        for name in dropped.into_iter().flatten() {
+            // SAFETY: nothing refers to a dropped function, so nothing is running it.
+            checked(|status| unsafe { c!(TFE_ContextRemoveFunction(context.raw, name.as_ptr(), status)) })?;
+        }
+        self.callees.iter().try_for_each(|callee| callee.register(context))?;
+        // SAFETY: the context takes its own copy.
+        checked(|status| unsafe { c!(TFE_ContextAddFunction(context.raw, self.raw, status)) })?;
+        self.registered_in.store(generation(), Relaxed);
+        Ok(())
+    }
+}
+
+impl Drop for Function {
+    fn drop(&mut self) {
+        let context = Context::current().filter(|_| self.registered_in.load(Relaxed) == generation());
+        if let Some(Ok(mut names)) = context.map(|context| context.dropped_functions.lock()) {
+            names.push(self.name().into());
+        }
+        // SAFETY: we own the function.
+        unsafe { c!(TF_DeleteFunction(self.raw)) }
+    }
+}

@@ -1,0 +1,213 @@
+//! A graph under construction. Nodes go by name, so no pointer to one ever leaves this file.
+
+use std::collections::HashMap;
+use std::ffi::CString;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use prost::Message;
+
+use super::api::{c, c_string, take_buffer, TF_Graph, TF_Operation, TF_Output};
+use super::attr::{shape_proto, Attr};
+use super::call::Call;
+use super::dtype::DType;
+use super::function::Function;
+use super::proto::{HandleData, HandleShapeAndType};
+use super::registry::{Arg, ArgType, Signature};
+use super::shape::{self, PartialShape};
+use super::status::checked;
+use crate::error::{invalid, Result};
+
+/// A node's name and the index of one of its outputs.
+pub type Endpoint = (String, usize);
+
+pub struct Node<'a> {
+    pub name: &'a str,
+    pub call: &'a Call,
+    pub inputs: &'a [Endpoint],
+    /// Nodes that must run first.
+    pub after: &'a [String],
+    pub device: Option<&'a str>,
+}
+
+pub struct Body<'a> {
+    pub inputs: &'a [Endpoint],
+    pub outputs: &'a [Endpoint],
+    /// Nodes that run even though no output needs them.
+    pub effects: &'a [String],
+}
+
+pub struct Graph {
+    raw: *mut TF_Graph,
+    functions: HashMap<CString, Arc<Function>>,
+}
+
+// SAFETY: a TF_Graph locks itself.
+unsafe impl Send for Graph {}
+
+impl Graph {
+    pub fn new() -> Self {
+        // SAFETY: it has no preconditions.
+        Self { raw: unsafe { c!(TF_NewGraph()) }, functions: HashMap::new() }
+    }
+
+    /// Returns each output's dtype and inferred shape. A node that fails its checks is not added.
+    pub fn add(&mut self, node: &Node) -> Result<Vec<(DType, PartialShape)>> {
+        let (call, name, device) = (node.call, c_string(node.name)?, node.device.map(c_string).transpose()?);
+        let (inputs, after) = (self.outputs(node.inputs)?, self.nodes(node.after)?);
+        if inputs.len() != call.input_count() {
+            return Err(invalid!("takes {} inputs, got {}", call.input_count(), inputs.len()));
+        }
+        call.functions().try_for_each(|function| self.include(function))?;
+        // SAFETY: inputs and controls are nodes of this graph, and TF_FinishOperation frees the draft.
+        unsafe {
+            let draft = c!(TF_NewOperation(self.raw, call.signature.c_name.as_ptr(), name.as_ptr()));
+            let mut rest = &inputs[..];
+            for arg in &call.signature.inputs {
+                let (own, others) = rest.split_at(call.arg_len(arg));
+                rest = others;
+                match arg.is_list() {
+                    true => c!(TF_AddInputList(draft, own.as_ptr(), own.len() as i32)),
+                    false => c!(TF_AddInput(draft, own[0])),
+                }
+            }
+            after.iter().for_each(|&control| c!(TF_AddControlInput(draft, control)));
+            device.inspect(|device| c!(TF_SetDevice(draft, device.as_ptr())));
+            let attrs = call.encoded_attrs(true).try_for_each(|(name, value)| {
+                checked(|status| {
+                    c!(TF_SetAttrValueProto(draft, name.as_ptr(), value.as_ptr().cast(), value.len(), status))
+                })
+            });
+            let oper = checked(|status| c!(TF_FinishOperation(draft, status)))?;
+            attrs?;
+            let outputs = (0..c!(TF_OperationNumOutputs(oper))).map(|index| TF_Output { oper, index });
+            outputs.map(|output| Ok((dtype_of(output), self.shape_of(output)?))).collect()
+        }
+    }
+
+    /// Merges what the caller knows into what was inferred.
+    pub fn refine_shape(&self, endpoint: &Endpoint, known: &PartialShape) -> Result<PartialShape> {
+        let output = self.output(endpoint)?;
+        if let Some(dims) = shape::to_c(known) {
+            // SAFETY: the output is in this graph.
+            checked(|status| unsafe {
+                c!(TF_GraphSetTensorShape(self.raw, output, dims.as_ptr(), dims.len() as i32, status))
+            })?;
+        }
+        self.shape_of(output)
+    }
+
+    /// Says what variable a resource refers to, so that reads and assignments get checked.
+    pub fn describe_resource(&self, endpoint: &Endpoint, dtype: DType, shape: &PartialShape) -> Result<()> {
+        let output = self.output(endpoint)?;
+        let shape_and_type = vec![HandleShapeAndType { shape: Some(shape_proto(shape)), dtype: dtype.0 }];
+        let data = HandleData { is_set: true, shape_and_type }.encode_to_vec();
+        // SAFETY: the output is in this graph, which copies the data.
+        checked(|status| unsafe {
+            c!(TF_SetHandleShapeAndType(self.raw, output, data.as_ptr().cast(), data.len(), status))
+        })
+    }
+
+    pub fn to_graph_def(&self) -> Result<Vec<u8>> {
+        // SAFETY: we own the buffer.
+        unsafe {
+            let buffer = c!(TF_NewBuffer());
+            let written = checked(|status| c!(TF_GraphToGraphDef(self.raw, buffer, status)));
+            let bytes = take_buffer(buffer);
+            written.map(|()| bytes)
+        }
+    }
+
+    pub fn to_function(&self, name: &str, body: &Body, jit_compile: bool) -> Result<Function> {
+        let attrs = Vec::from_iter(jit_compile.then(|| (c"_XlaMustCompile".into(), Attr::Bool(true))));
+        let (inputs, outputs, effects) =
+            (self.outputs(body.inputs)?, self.outputs(body.outputs)?, self.nodes(body.effects)?);
+        let args = |outputs: &[TF_Output]| {
+            let arg = |(index, &output)| Arg {
+                name: format!("argument {index}"),
+                dtype: ArgType::Fixed(dtype_of(output)),
+                length_attr: None,
+            };
+            outputs.iter().enumerate().map(arg).collect()
+        };
+        let signature = Signature {
+            name: name.into(),
+            c_name: c_string(name)?,
+            inputs: args(&inputs),
+            outputs: args(&outputs),
+            stateful: !effects.is_empty(),
+            ..Signature::default()
+        };
+        const ALL_NODES: i32 = -1;
+        // SAFETY: every node is in this graph, and each count is its array's length.
+        unsafe {
+            #[rustfmt::skip]
+            let raw = checked(|status| c!(TF_GraphToFunctionWithControlOutputs(
+                self.raw, signature.c_name.as_ptr(), 0, ALL_NODES, null(),
+                inputs.len() as i32, inputs.as_ptr(),
+                outputs.len() as i32, outputs.as_ptr(), null(),
+                effects.len() as i32, effects.as_ptr(), null(),
+                null(), null(), status,
+            )))?;
+            Function::from_raw(raw, signature, self.functions.values().cloned().collect(), attrs)
+        }
+    }
+
+    fn include(&mut self, function: &Arc<Function>) -> Result<()> {
+        if !self.functions.contains_key(function.name()) {
+            function.callees.iter().try_for_each(|callee| self.include(callee))?;
+            // SAFETY: the graph takes its own copy.
+            checked(|status| unsafe { c!(TF_GraphCopyFunction(self.raw, function.raw, null_mut(), status)) })?;
+            self.functions.insert(function.name().into(), Arc::clone(function));
+        }
+        Ok(())
+    }
+
+    fn node(&self, name: &str) -> Result<*mut TF_Operation> {
+        let c_name = c_string(name)?;
+        // SAFETY: the name outlives the call.
+        let node = unsafe { c!(TF_GraphOperationByName(self.raw, c_name.as_ptr())) };
+        (!node.is_null()).then_some(node).ok_or_else(|| invalid!("the graph has no node {name}"))
+    }
+
+    fn nodes(&self, names: &[String]) -> Result<Vec<*mut TF_Operation>> {
+        names.iter().map(|name| self.node(name)).collect()
+    }
+
+    fn output(&self, (name, index): &Endpoint) -> Result<TF_Output> {
+        let oper = self.node(name)?;
+        // SAFETY: the node is in this graph.
+        if *index >= unsafe { c!(TF_OperationNumOutputs(oper)) } as usize {
+            return Err(invalid!("node {name} has no output {index}"));
+        }
+        Ok(TF_Output { oper, index: *index as i32 })
+    }
+
+    fn outputs(&self, endpoints: &[Endpoint]) -> Result<Vec<TF_Output>> {
+        endpoints.iter().map(|endpoint| self.output(endpoint)).collect()
+    }
+
+    fn shape_of(&self, output: TF_Output) -> Result<PartialShape> {
+        // SAFETY: the output is in this graph, and `dims` has room for its rank.
+        unsafe {
+            let rank = checked(|status| c!(TF_GraphGetTensorNumDims(self.raw, output, status)))?;
+            let Ok(length) = usize::try_from(rank) else { return Ok(shape::from_c(None)) };
+            shape::check_rank(length)?;
+            let mut dims = vec![0; length];
+            checked(|status| c!(TF_GraphGetTensorShape(self.raw, output, dims.as_mut_ptr(), rank, status)))?;
+            Ok(shape::from_c(Some(dims)))
+        }
+    }
+}
+
+fn dtype_of(output: TF_Output) -> DType {
+    // SAFETY: every TF_Output in this file has been checked against its graph.
+    DType(unsafe { c!(TF_OperationOutputType(output)) })
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        // SAFETY: we own the graph.
+        unsafe { c!(TF_DeleteGraph(self.raw)) }
+    }
+}

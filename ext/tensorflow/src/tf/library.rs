@@ -1,0 +1,75 @@
+//! Opens the shared library, and the op libraries and device plug-ins that extend it.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use libloading::os::unix::Library;
+
+use super::api::{c, c_string, copy_text, Api, API};
+use super::status::checked;
+use crate::error::{Error, Result};
+
+const OLDEST_VERSION: (u32, u32) = (2, 21);
+
+/// RTLD_GLOBAL would let TensorFlow's BoringSSL replace OpenSSL's symbols, and unloading crashes at exit.
+const OPEN_FLAGS: i32 = libc::RTLD_NOW | libc::RTLD_LOCAL | libc::RTLD_NODELETE;
+
+pub fn is_loaded() -> bool {
+    API.get().is_some()
+}
+
+/// Returns why `path` was passed over, or `None` once it is loaded.
+///
+/// An unusable TensorFlow is an error instead: it stays mapped, and another would bind to its symbols.
+pub fn load(path: &OsStr) -> Result<Option<String>> {
+    #[cfg(target_arch = "x86_64")]
+    if !is_x86_feature_detected!("avx") {
+        return Err(Error::Library("this CPU has no AVX instructions, which Google's builds need".into()));
+    }
+    // SAFETY: the user or the installer named this file as TensorFlow, whose initialisers are sound.
+    let library: libloading::Library = match unsafe { Library::open(Some(path), OPEN_FLAGS) } {
+        Ok(library) => library.into(),
+        Err(error) => return Ok(Some(error.to_string())),
+    };
+    // SAFETY: TF_Version has this signature in every release, and returns a static string.
+    let version = unsafe {
+        match library.get::<unsafe extern "C" fn() -> *const libc::c_char>(b"TF_Version") {
+            Ok(version) => copy_text(version()),
+            Err(_) => return Ok(Some("not a TensorFlow library".into())),
+        }
+    };
+    let mut numbers = version.split('.').map(|part| part.parse().unwrap_or(0));
+    if (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) < OLDEST_VERSION {
+        let (major, minor) = OLDEST_VERSION;
+        return Err(Error::Library(format!("TensorFlow {version} is too old; {major}.{minor} or later is needed")));
+    }
+    let api = Api::resolve(&library).map_err(|name| Error::Library(format!("TensorFlow {version} lacks {name}")))?;
+    API.get_or_init(|| api);
+    Ok(None)
+}
+
+pub fn version() -> String {
+    // SAFETY: the result is a static string.
+    unsafe { copy_text(c!(TF_Version())) }
+}
+
+/// The file that the dynamic loader chose.
+pub fn path() -> Option<String> {
+    // SAFETY: dladdr fills in `info` on success, with a name that lives as long as the library.
+    unsafe {
+        let mut info = std::mem::zeroed();
+        (libc::dladdr(API.get()?.TF_Version as *const _, &mut info) != 0).then(|| copy_text(info.dli_fname))
+    }
+}
+
+pub fn load_ops(path: &OsStr) -> Result<()> {
+    let path = c_string(path.as_bytes())?;
+    // SAFETY: the path outlives the call. The handle is kept for good, as ops cannot be unregistered.
+    checked(|status| unsafe { c!(TF_LoadLibrary(path.as_ptr(), status)) }).map(drop)
+}
+
+pub fn load_device_plugin(path: &OsStr) -> Result<()> {
+    let path = c_string(path.as_bytes())?;
+    // SAFETY: as for `load_ops`.
+    checked(|status| unsafe { c!(TF_LoadPluggableDeviceLibrary(path.as_ptr(), status)) }).map(drop)
+}

@@ -1,0 +1,18 @@
+//! Safe owners of TensorFlow's C pointers. Nothing here knows about Ruby.
+
+mod api;
+pub mod attr;
+pub mod call;
+pub mod context;
+pub mod cost;
+pub mod dtype;
+pub mod execute;
+pub mod function;
+pub mod graph;
+pub mod handle;
+pub mod host;
+pub mod library;
+mod proto;
+pub mod registry;
+pub mod shape;
+mod status;

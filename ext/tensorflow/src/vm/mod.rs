@@ -1,0 +1,7 @@
+//! Every use of Ruby's raw C API. Nothing here knows about TensorFlow.
+
+pub mod gvl;
+pub mod memory;
+pub mod memory_view;
+pub mod numo;
+pub mod values;

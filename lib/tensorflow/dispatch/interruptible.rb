@@ -1,0 +1,32 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # Runs a call that may loop or wait for good on a helper thread, so that the caller stays interruptible.
+  # The call is cancelled only once an exception or a kill really ends the wait; a trap handler does not.
+  module Interruptible
+    module_function
+
+    def run(call, device)
+      cancellation = Native::Cancellation.new
+      worker = nil
+      Thread.handle_interrupt(Object => :never) { worker = Thread.new { attempt(call, device, cancellation) } }
+      worker.value.tap { |result| raise result if result.is_a?(Exception) }
+    ensure
+      stop(worker, cancellation) if worker&.alive?
+    end
+
+    def attempt(call, device, cancellation)
+      # While a fork waits, calls keep the GVL, and then nobody could cancel this one.
+      sleep(0.001) while Native.fork_waiting?
+      call.run(device, cancellation)
+    rescue StandardError => e
+      e
+    end
+
+    def stop(worker, cancellation)
+      cancellation.cancel
+      worker.join
+    end
+  end
+  private_constant :Interruptible
+end

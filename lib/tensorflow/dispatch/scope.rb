@@ -1,0 +1,63 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # The graph, tapes and device in force on this fiber. With none of them, ops never leave native code.
+  class Scope
+    # The native dispatcher reads the same key.
+    KEY = :tensorflow_scope
+    NO_HINTS = Operation.hints
+
+    attr_reader :builder, :tapes, :device
+
+    class << self
+      def current = Thread.current[KEY] || EAGER
+
+      def with(builder: current.builder, tapes: current.tapes, device: current.device)
+        outer = Thread.current[KEY]
+        begin
+          Thread.current[KEY] = (new(builder, tapes, device) if builder || device || !tapes.empty?)
+          yield
+        ensure
+          Thread.current[KEY] = outer
+        end
+      end
+
+      # Steps out of any graph and any tape.
+      def eagerly(&) = with(builder: nil, tapes: [], &)
+    end
+
+    def initialize(builder, tapes, device)
+      @builder = builder
+      @tapes = tapes
+      @device = device
+    end
+
+    EAGER = new(nil, [].freeze, nil).freeze
+
+    # Returns what the op gives. In a Graph, an op without outputs gives its node, so that it can be run.
+    def dispatch(call, hints = NO_HINTS)
+      operation = perform(call, hints)
+      call.group(operation.outputs) || (operation if @builder&.deferred?)
+    end
+
+    def perform(call, hints = NO_HINTS)
+      hints = Guards.check(call, hints) if call.guarded?
+      operation = @builder ? @builder.add(call, hints, @device) : Operation.new(call, run(call, hints), hints, @device)
+      @tapes.each { |tape| tape.record(operation) }
+      operation
+    end
+
+    def use_variable(variable, handle)
+      @builder&.use_variable(variable, handle)
+      @tapes.each { |tape| tape.use_variable(variable, handle) }
+    end
+
+    private
+
+    def run(call, hints)
+      call.inputs.each { |input| raise input.out_of_scope_error if input.is_a?(SymbolicTensor) }
+      hints.endless ? Interruptible.run(call, @device) : call.run(@device, nil)
+    end
+  end
+  private_constant :Scope
+end

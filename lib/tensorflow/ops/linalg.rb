@@ -1,0 +1,13 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # Python's tf.linalg.
+  module Linalg
+    extend Namespace
+
+    functions { %w[products diagonals decompositions solvers exponential].each { |file| require_relative "linalg/#{file}" } }
+
+    forward :Tf, :einsum, :eye, :norm, :tensordot
+    forward :Math, :l2_normalize
+  end
+end

@@ -1,0 +1,13 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # Python's tf.math.
+  module Math
+    extend Namespace
+
+    functions { %w[unary binary reductions statistics segments special].each { |file| require_relative "math/#{file}" } }
+
+    forward :NN, :log_softmax, :softmax, :softsign
+    forward :Math, mod: :floormod
+  end
+end

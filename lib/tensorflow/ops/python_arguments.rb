@@ -1,0 +1,61 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # Wraps functions so that both `reduce_sum(x, 0)` and `concat(xs, axis: 0)` work, as they do in Python,
+  # and so that `name:` names the result's node in a graph.
+  class PythonArguments < ::Module
+    # Moves arguments to where one function's Ruby signature has them.
+    class Signature
+      def initialize(parameters)
+        # A trailing underscore stands in for a reserved word, as in `begin_`.
+        @positional = parameters.filter_map { |kind, name| name.name.delete_suffix("_").to_sym if kind == :req }
+        @keywords = parameters.filter_map { |kind, name| name if kind == :key }
+        @variadic = parameters.any? { |kind, _| kind == :rest }
+      end
+
+      def names_itself? = @keywords.include?(:name)
+
+      def arrange(arguments, keywords)
+        return arguments if @variadic || arguments.size == @positional.size
+
+        named = @positional.drop(arguments.size).take_while { |name| keywords.key?(name) }
+        surplus = arguments.drop(@positional.size)
+        return arguments if surplus.size > @keywords.size
+
+        surplus.zip(@keywords) do |value, name|
+          raise ArgumentError, "#{name} is given both by position and by name" if keywords.key?(name)
+
+          keywords[name] = value
+        end
+        arguments.first(@positional.size) + named.map { |name| keywords.delete(name) }
+      end
+    end
+
+    def self.label(result, name)
+      return result unless Scope.current.builder
+
+      tensors = Nest.flatten(result)
+      return result unless tensors.all?(Tensor)
+
+      Nest.pack(result, Scope.current.builder.label(tensors, name))
+    end
+
+    def initialize(functions)
+      super()
+      functions.each { |function| wrap(function) }
+    end
+
+    private
+
+    def wrap(function)
+      signature = nil
+      define_method(function.name) do |*arguments, **keywords, &block|
+        signature ||= Signature.new(function.parameters)
+        name = keywords.delete(:name) unless keywords.empty? || signature.names_itself?
+        result = super(*signature.arrange(arguments, keywords), **keywords, &block)
+        name ? PythonArguments.label(result, name) : result
+      end
+    end
+  end
+  private_constant :PythonArguments
+end

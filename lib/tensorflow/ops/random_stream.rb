@@ -1,0 +1,52 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # The seeds behind every random draw. TensorFlow's own generators repeat in each forked child and cost a cached
+  # kernel for each seed, so draws use the stateless ops, and the state is a variable that traced functions share.
+  module RandomStream
+    extend Support
+
+    PHILOX = 1
+
+    @lock = Mutex.new
+    @seed = nil
+    # How many forks lay behind this process when the seed was set.
+    @depth = 0
+
+    class << self
+      def seed=(seed)
+        @seed = seed
+        @depth = ForkGate.lineage.size
+        restart
+      end
+
+      # Two int64 values, new for each draw.
+      def next_seed(own_seed)
+        current = op(:RngReadAndSkip, state, PHILOX, 1)
+        return op(:Slice, current, [0], [2]) if own_seed.nil?
+
+        op(:BitwiseXor, op(:GatherV2, current, [0, 2], 0), [0, key(known_integer(own_seed, "seed"))])
+      end
+
+      private
+
+      def state
+        @state || @lock.synchronize { @state ||= Variable.new(initial_state, dtype: :int64, name: "random_state") }
+      end
+
+      def restart = @state && Scope.eagerly { @state.assign(initial_state) }
+
+      # A counter, the key of plain draws, and the key of draws with their own `seed:`.
+      def initial_state
+        keys = [@seed || ::Random.new_seed, @seed || 0]
+        [0, *keys.map { |seed| ForkGate.lineage.drop(@depth).reduce(key(seed)) { |mixed, child| key(mixed + child) } }]
+      end
+
+      # Any Integer, spread over 63 bits. Ruby's generator would take -1 and 1 for the same seed.
+      def key(seed) = ::Random.new(seed.negative? ? (-2 * seed) - 1 : 2 * seed).rand(2**63)
+    end
+
+    Runtime.on_start { restart }
+  end
+  private_constant :RandomStream
+end

@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # A tensor that can be assigned to. It works wherever a tensor does, and is the same object eagerly,
+  # in a traced function and in a graph.
+  class Variable
+    include Operand
+
+    attr_reader :dtype, :name
+
+    def initialize(initial, dtype: nil, name: nil, trainable: true)
+      initial = Native.convert(initial, dtype)
+      initial = initial.evaluate if initial.is_a?(SymbolicTensor)
+      @dtype = initial.dtype
+      @shape = initial.shape.freeze
+      @name = (name || "Variable").to_s.dup.freeze
+      @trainable = trainable ? true : false
+      @handle = Tf.var_handle_op(@dtype, @shape)
+      Scope.eagerly { Tf.assign_variable_op(@handle, initial) }
+      Scope.current.builder&.created_variable(self, @handle)
+    end
+
+    def shape = @shape.dup
+    def trainable? = @trainable
+    alias trainable trainable?
+
+    # The resource tensor behind it. Using it tells any tape or trace that this variable takes part.
+    def handle
+      Thread.current[Scope::KEY]&.use_variable(self, @handle)
+      @handle
+    end
+
+    def read_value = op(:ReadVariableOp, handle, dtype: @dtype)
+
+    # Each returns self; in a Graph, a node that makes the assignment and gives the new value.
+    def assign(value) = assigned(Tf.assign_variable_op(handle, value))
+    def assign_add(delta) = assigned(Tf.assign_add_variable_op(handle, delta))
+    def assign_sub(delta) = assigned(Tf.assign_sub_variable_op(handle, delta))
+
+    def num_dims = @shape.size
+    alias rank num_dims
+    def element_count = @shape.reduce(1, :*)
+
+    %i[value to_a to_i to_f to_binary byte_size numo device].each do |reader|
+      define_method(reader) { current.public_send(reader) }
+    end
+
+    def ==(other) = equal?(other) || current == other
+
+    def inspect
+      Inspector.new(Scope.eagerly { read_value }).describe("#{self.class} #{@name.inspect}#{" trainable=false" unless @trainable}")
+    end
+
+    private
+
+    # A copy is a new variable with the same value.
+    def initialize_copy(original)
+      initialize(Scope.eagerly { original.read_value }, name:, trainable:)
+    end
+
+    # Inside a traced function the value is not known yet, and the symbolic read says so.
+    def current = Scope.current.builder&.deferred? ? Scope.eagerly { read_value } : read_value
+
+    def assigned(node)
+      return self unless node
+
+      Scope.current.dispatch(bind_op(:ReadVariableOp, handle, dtype: @dtype), Operation.hints(after: [node]))
+    end
+  end
+end
