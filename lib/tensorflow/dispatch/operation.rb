@@ -18,10 +18,14 @@ module TensorFlow
     private_constant :Hints, :NO_HINTS
 
     # @api private
-    attr_reader :call, :hints, :device
+    attr_reader :call, :hints, :device, :order
 
     # @api private
     def self.hints(**fields) = fields.empty? ? NO_HINTS : Hints.new(**fields)
+
+    # @api private
+    # Numbers the nodes of all graphs as they are added.
+    def self.next_order = @nodes = (@nodes || 0) + 1
 
     # @api private
     def initialize(call, outputs, hints, device, name = nil)
@@ -30,6 +34,7 @@ module TensorFlow
       @hints = hints
       @device = device
       @name = name
+      @order = Operation.next_order if name
     end
 
     # The op's name, such as :MatMul.

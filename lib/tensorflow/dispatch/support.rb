@@ -7,6 +7,8 @@ module TensorFlow
 
     FLOATS = %i[float double half bfloat16].freeze
     COMPLEX = {complex64: :float, complex128: :double}.freeze
+    # A resource stands for its variable, and a variant may hold floats.
+    DIFFERENTIABLE = [*FLOATS, *COMPLEX.keys, :resource, :variant].to_h { |dtype| [dtype, true] }.freeze
     INTEGER_RANGES = [8, 16, 32, 64].flat_map do |bits|
       [[:"int#{bits}", -(2**(bits - 1))..(2**(bits - 1)) - 1], [:"uint#{bits}", 0..(2**bits) - 1]]
     end.to_h.freeze
@@ -135,9 +137,8 @@ module TensorFlow
     # Raises now if the condition is known, and else when the graph runs.
     def check(condition, message)
       condition = op(:All, condition, [*0...rank_of(condition)]) if condition.is_a?(Tensor)
-      return op(:Assert, condition, [message]) if condition.is_a?(SymbolicTensor)
-
-      invalid!(message) unless known(condition)
+      holds = known(condition)
+      holds.nil? ? op(:Assert, condition, [message]) : holds || invalid!(message)
     end
 
     def unsupported!(options)

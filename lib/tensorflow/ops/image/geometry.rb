@@ -15,10 +15,8 @@ module TensorFlow
       # Counter-clockwise, k times.
       def rot90(image, k: 1)
         image = picture(image)
-        if k.is_a?(SymbolicTensor) && known(k).nil?
-          turn = ->(times) { Tf.cond((k % 4).eq(times), -> { rot90(image, k: times) }, -> { times == 2 ? rot90(image, k: 3) : turn.call(times + 1) }) }
-          return turn.call(0)
-        end
+        return turn_by_tensor(image, k % 4, 0) if tensor?(k) && known(k).nil?
+
         case known_integer(k, "k") % 4
         when 0 then image
         when 1 then transpose(flip_left_right(image))
@@ -68,6 +66,12 @@ module TensorFlow
       end
 
       private
+
+      def turn_by_tensor(image, turns, least)
+        return rot90(image, k: least) if least == 3
+
+        Tf.cond(turns.eq(least), -> { rot90(image, k: least) }, -> { turn_by_tensor(image, turns, least + 1) })
+      end
 
       def picture(image) = ranked(image, 3..4, "an image")
       def height_and_width(image) = dims(image)[-3, 2]

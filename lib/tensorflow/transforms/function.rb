@@ -1,0 +1,124 @@
+# frozen_string_literal: true
+
+require "monitor"
+require_relative "concrete_function"
+
+module TensorFlow
+  # A block that runs as a TensorFlow function. It is traced once for each set of dtypes and shapes; an argument
+  # that is not a tensor is fixed into the trace, so each new value of one traces again.
+  class Function
+    MAX_TRACES = 64
+    # It warns, once, when this many of the last RECENT_CALLS calls had to trace.
+    NOISY_TRACES = 5
+    RECENT_CALLS = 10
+    private_constant :MAX_TRACES, :NOISY_TRACES, :RECENT_CALLS
+
+    # How many times the block has been traced.
+    attr_reader :trace_count
+
+    def initialize(jit_compile: false, input_signature: nil, &block)
+      raise ArgumentError, "Tf.function needs a block" unless block
+      unless input_signature.nil? || (input_signature.is_a?(Array) && Nest.flatten(input_signature).all?(TensorSpec))
+        raise InvalidArgumentError, "input_signature must be an Array of TensorSpec, one for each argument"
+      end
+
+      @block = block
+      @jit_compile = jit_compile ? true : false
+      @signature = input_signature
+      @traces = {}
+      @lock = Monitor.new
+      @calls = @trace_count = 0
+      @traced_at = []
+    end
+
+    def call(*arguments, **keywords)
+      @calls += 1
+      inputs = []
+      specs = @signature ? conform(arguments, inputs) : describe(arguments, inputs)
+      find(specs, keywords.empty? ? keywords : describe(keywords.sort_by { _1.first.to_s }.to_h, inputs)).invoke(inputs)
+    end
+    alias [] call
+
+    def to_proc = method(:call).to_proc
+
+    # The trace for these arguments, among which a TensorSpec may stand for a tensor.
+    def concrete_function(*arguments, **keywords)
+      find(@signature && arguments.empty? ? describe(@signature, []) : describe(arguments, []), describe(keywords, []))
+    end
+
+    def inspect = "#<#{self.class} #{@block.source_location&.join(":")} traces=#{@trace_count}>"
+
+    private
+
+    # Stands for a tensor in a cache key.
+    Slot = Struct.new(:dtype, :shape)
+    private_constant :Slot
+
+    # The structure with a Slot for each tensor. The tensors themselves are added to `inputs`.
+    def describe(structure, inputs)
+      Nest.map(structure) do |leaf|
+        leaf = Native.convert(leaf, nil) if NumoBridge.array?(leaf)
+        inputs << leaf if leaf.is_a?(Tensor)
+        next Slot.new(leaf.dtype, leaf.shape) if leaf.is_a?(Tensor) || leaf.is_a?(TensorSpec)
+
+        leaf.is_a?(String) ? -leaf : leaf
+      end
+    end
+
+    def conform(arguments, inputs)
+      values = Nest.flatten_like(@signature, arguments) or
+        raise InvalidArgumentError, "the arguments do not match the input_signature #{@signature}"
+      Nest.flatten(@signature).zip(values) { |spec, value| inputs << spec.convert(value) }
+      describe(@signature, [])
+    end
+
+    def find(*key)
+      @traces[key] || @lock.synchronize { @traces[key] || remember(key, ConcreteFunction.new(trace(*key), jit_compile: @jit_compile)) }
+    end
+
+    # One that captured a tensor of an enclosing trace is of no use outside it.
+    def remember(key, function)
+      return function if function.captured_inputs.any?(SymbolicTensor)
+
+      @traces.shift if @traces.size >= MAX_TRACES
+      @traces[key] = function
+    end
+
+    # Variables made on the first run must not be made again: eagerly, each call would start from new ones.
+    def trace(arguments, keywords)
+      note_trace
+      result = trace_once(arguments, keywords)
+      result = trace_once(arguments, keywords) if result.builder.created_variables.any?
+      return result if result.builder.created_variables.empty?
+
+      raise FailedPreconditionError, "this function makes a new Variable on each call; make it outside, or with ||="
+    end
+
+    def trace_once(*structure)
+      raise FailedPreconditionError, "a traced function cannot call itself; use Tf.while_loop" if @tracing.eql?(structure)
+
+      begin
+        outer, @tracing = @tracing, structure
+        Trace.new(Nest.flatten(structure).grep(Slot)) do |placeholders|
+          remaining = placeholders.dup
+          arguments, keywords = Nest.map(structure) { |leaf| leaf.is_a?(Slot) ? remaining.shift : leaf }
+          @block.call(*arguments, **keywords)
+        end
+      ensure
+        @tracing = outer
+      end
+    end
+
+    def note_trace
+      @trace_count += 1
+      return unless @traced_at
+
+      @traced_at = @traced_at.select { |call| call > @calls - RECENT_CALLS } << @calls
+      return if @traced_at.size < NOISY_TRACES
+
+      @traced_at = nil
+      warn "#{inspect} keeps retracing, which is slow. Pass tensors instead of Ruby values, " \
+           "and give input_signature: if the shapes vary."
+    end
+  end
+end

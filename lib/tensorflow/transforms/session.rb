@@ -1,0 +1,68 @@
+# frozen_string_literal: true
+
+require_relative "concrete_function"
+require_relative "graph"
+
+module TensorFlow
+  # Runs parts of a Graph. Each combination of fetches and feeds becomes one cached function, in which the
+  # needed nodes take effect in the order they were added.
+  class Session
+    MAX_PLANS = 64
+    private_constant :MAX_PLANS
+
+    attr_reader :graph
+
+    def initialize(graph)
+      raise InvalidArgumentError, "a Session needs a Graph, got #{graph.class}" unless graph.is_a?(Graph)
+
+      @graph = graph
+      @plans = {}
+    end
+
+    # Fetches are tensors, variables, operations or names, alone or in Arrays and Hashes; the result has the same
+    # structure, with nil for an operation. The keys of `feed:` are tensors or names.
+    def run(fetches, feed: {})
+      plans = @plans or raise FailedPreconditionError, "this Session is closed"
+      targets = Nest.flatten(fetches).map { |fetch| lookup(fetch) }
+      fed = feed.keys.map { |key| feedable(key) }
+      Scope.eagerly do
+        values = fed.zip(feed.values).map { |tensor, value| TensorSpec.from_tensor(tensor, name: tensor.name).convert(value) }
+        plans.shift if plans.size > MAX_PLANS
+        Nest.pack(fetches, (plans[[targets, fed]] ||= plan(targets, fed)).invoke(values))
+      end
+    end
+
+    def close = @plans = nil
+
+    def inspect = "#<#{self.class} #{@graph.inspect}>"
+
+    private
+
+    def lookup(item)
+      case item
+      when String, Symbol then @graph[item]
+      when SymbolicTensor, Operation then own?(item) ? item : raise(InvalidArgumentError, "#{item.inspect} is not in this graph")
+      when Tensor, Variable, nil then item
+      else raise InvalidArgumentError, "expected a tensor, a variable, an operation or a name, got #{item.class}"
+      end
+    end
+
+    def own?(item) = item.is_a?(Operation) ? @graph.builder.find(item.name).equal?(item) : @graph.builder.sees?(item)
+
+    def feedable(key)
+      lookup(key).tap do |found|
+        raise InvalidArgumentError, "only a tensor of the graph can be fed, not #{key.inspect}" unless found.is_a?(SymbolicTensor)
+      end
+    end
+
+    # Variables are read last, so they show what the other fetches did to them.
+    def plan(targets, fed)
+      trace = Trace.new(fed) do |values|
+        replay = Replay.new(fed.zip(values)) { |owner| owner.equal?(@graph.builder) }
+        replay.run(targets.compact)
+        targets.map { |target| replay.resolve(target) unless target.is_a?(Operation) }
+      end
+      ConcreteFunction.new(trace)
+    end
+  end
+end
