@@ -21,6 +21,17 @@ Rake::TestTask.new(test: :compile) do |task|
   task.pattern = "test/**/*_test.rb"
 end
 
+namespace :test do
+  desc "Install the gem as a user would, from a built gem and from a git URL (minutes)"
+  task(install: :compile) { ruby "-Ilib", "-Itest", "test/slow/install.rb" }
+
+  desc "Check that memory stays flat over long runs (minutes)"
+  task(soak: :compile) { ruby "-Ilib", "-Itest", "test/slow/soak.rb" }
+
+  desc "Call every function and stateless op with bad input, looking for crashes (minutes)"
+  task(sweep: :compile) { ruby "-Ilib", "test/sweep/run.rb" }
+end
+
 desc "Run rustfmt, clippy, RuboCop and the RBS check"
 task :lint do
   sh "cargo", "fmt", "--manifest-path", MANIFEST, "--check"
@@ -31,8 +42,25 @@ task :lint do
 end
 
 desc "Compare speed with Python TensorFlow (ONLY=regexp picks rows)"
-task bench: :compile do
+task bench: %i[compile python] do
   ruby "-Ilib", "bench/run.rb"
+end
+
+desc "Record Python's answers to test/oracle/calls.txt"
+task oracle: :python do
+  sh({"TF_ENABLE_ONEDNN_OPTS" => "0"}, ENV.fetch("PYTHON"), "test/oracle/record.py")
+end
+
+# Sets PYTHON to one with the pinned TensorFlow, in a virtual environment outside the project, unless it is set.
+task :python do
+  next if ENV.key?("PYTHON")
+
+  require_relative "lib/tensorflow/library/package"
+  package = TensorFlow.const_get(:Package)
+  home = File.join(ENV.fetch("XDG_CACHE_HOME", "#{Dir.home}/.cache"), "tensorflow-ruby", "python-#{package::VERSION}")
+  sh "python3", "-m", "venv", home unless File.exist?("#{home}/bin/pip")
+  sh "#{home}/bin/pip", "install", "--quiet", "#{package.find(:cpu).name}==#{package::VERSION}"
+  ENV["PYTHON"] = "#{home}/bin/python"
 end
 
 task default: :test

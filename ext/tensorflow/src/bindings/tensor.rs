@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::tf::dtype::DType;
 use crate::tf::handle::Handle;
 use crate::tf::host::{HostTensor, Text};
-use crate::tf::shape::PartialShape;
+use crate::tf::shape::{self, PartialShape};
 use crate::vm::memory::Charge;
 use crate::vm::values::wrapped;
 
@@ -110,7 +110,7 @@ impl Tensor {
     pub fn summary(&self) -> String {
         match &self.body {
             Body::Eager(handle) => format!("{}{:?}", handle.dtype(), handle.dims()),
-            Body::Symbolic(dtype, shape) => format!("{dtype}{shape}"),
+            Body::Symbolic(dtype, shape) => format!("{dtype}{}", shape::describe(shape)),
         }
     }
 

@@ -30,6 +30,11 @@ pub fn to_c(shape: &PartialShape) -> Option<Vec<i64>> {
     shape.dims().map(|rank| (0..rank).map(|axis| shape[axis].unwrap_or(-1)).collect())
 }
 
+/// As Ruby would print it.
+pub fn describe(shape: &PartialShape) -> String {
+    to_c(shape).map_or(" of unknown rank".into(), |dims| format!("{dims:?}").replace("-1", "nil"))
+}
+
 pub fn from_c(dims: Option<Vec<i64>>) -> PartialShape {
     PartialShape::new(dims.map(|dims| dims.into_iter().map(|dim| (dim >= 0).then_some(dim)).collect()))
 }

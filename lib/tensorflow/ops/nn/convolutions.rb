@@ -68,7 +68,12 @@ module TensorFlow
         Tf.squeeze(convolve2(Tf.expand_dims(x, 1), Tf.expand_dims(filters, 0), [1, *strides], [1, *rates], padding), axis: 1)
       end
 
+      # On the CPU, the op's own dilation has no gradient.
       def convolve2(x, filters, strides, rates, padding)
+        if strides.all?(1) && !rates.all?(1)
+          return dilated(x, dims(filters).first(2), rates, strides, padding) { convolve2(_1, filters, [1, 1], [1, 1], "VALID") }
+        end
+
         op(:Conv2D, x, filters, strides: [1, *strides, 1], dilations: [1, *rates, 1], **padding_attrs(padding))
       end
 

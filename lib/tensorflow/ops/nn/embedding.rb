@@ -4,7 +4,7 @@ module TensorFlow
   # Embeddings.
   module NN
     class << self
-      # An Array of tensors is one table in shards: row i is in shard i % n.
+      # An Array of tensors is one table in shards: each holds the rows after those of the one before.
       def embedding_lookup(params, ids, max_norm: nil)
         ids = tensor(ids)
         shards = params.is_a?(Array) && params.any? && params.all? { tensor?(_1) } ? params : [params]
@@ -15,9 +15,10 @@ module TensorFlow
       private
 
       def sharded_lookup(shards, ids)
-        flat = Tf.reshape(ids, [-1])
-        owners = cast_to(flat % shards.size, :int32)
-        local_ids, positions = [floor_div(flat, shards.size), Tf.range(Tf.size(flat))].map do |values|
+        flat = cast_to(Tf.reshape(ids, [-1]), :int64)
+        starts = cast_to(Math.cumsum(shards.map { |shard| dims(shard).first }, exclusive: true), :int64)
+        owners = Tf.searchsorted(starts, flat, side: :right) - 1
+        local_ids, positions = [flat - Tf.gather(starts, owners), Tf.range(Tf.size(flat))].map do |values|
           Tf.dynamic_partition(values, owners, shards.size)
         end
         rows = Tf.dynamic_stitch(positions, shards.zip(local_ids).map { |shard, own| Tf.gather(shard, own) })

@@ -9,7 +9,7 @@ module TensorFlow
         x = inexact(x)
         wide = x.dtype == :half ? cast_to(x, :float) : x
         mean = Math.reduce_mean(wide, axis: axes, keepdims: true)
-        variance = Math.reduce_mean(Math.squared_difference(wide, Tf.stop_gradient(mean)), axis: axes, keepdims:)
+        variance = Math.reduce_mean(Math.squared_difference(wide, mean), axis: axes, keepdims:)
         [Tf.reshape(mean, shape_of(variance)), variance].map { |moment| cast_to(moment, x.dtype) }
       end
 

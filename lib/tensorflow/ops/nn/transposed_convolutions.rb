@@ -14,10 +14,11 @@ module TensorFlow
       def conv_transpose(input, filters, output_shape, strides, padding: "SAME", data_format: nil, dilations: nil)
         input, filters = unify(input, filters)
         spatial = rank_of(ranked(filters, 3..5, "filters")) - 2
-        window = window_options(spatial, strides, dilations, padding, data_format)
+        strides, rates, padding = window_options(spatial, strides, dilations, padding, data_format)
+        filters = with_holes(filters, rates) unless rates.all?(1)
         shape = Tf.unstack(tensor(output_shape, :int32), num: spatial + 2)
         shape << shape.delete_at(1) if channels_first?(data_format)
-        channels_last(input, spatial, data_format) { |x| send(:"deconvolve#{spatial}", x, filters, shape, *window) }
+        channels_last(input, spatial, data_format) { |x| send(:"deconvolve#{spatial}", x, filters, shape, strides, padding) }
       end
 
       def atrous_conv2d_transpose(value, filters, output_shape, rate, padding)
@@ -45,19 +46,27 @@ module TensorFlow
         {strides: [1, *strides, 1], **padding_attrs(padding)}
       end
 
-      def deconvolve1(x, filters, shape, strides, rates, padding)
+      # The CPU kernels take no dilation, so the filter gets zeros between its taps.
+      def with_holes(filters, rates)
+        rates.each_with_index.reduce(filters) do |spread, (rate, axis)|
+          sizes = dims(spread).dup.tap { _1[axis] *= rate }
+          padded = Tf.pad(Tf.expand_dims(spread, axis + 1), Array.new(sizes.size + 1) { [0, _1 == axis + 1 ? rate - 1 : 0] })
+          Tf.reshape(padded, sizes)[*[true] * axis, ...(sizes[axis] - rate + 1)]
+        end
+      end
+
+      def deconvolve1(x, filters, shape, strides, padding)
         padding = [[0, 0], *padding] if padding.is_a?(Array)
-        wide = deconvolve2(Tf.expand_dims(x, 1), Tf.expand_dims(filters, 0), shape.dup.insert(1, 1), [1, *strides],
-                           [1, *rates], padding)
+        wide = deconvolve2(Tf.expand_dims(x, 1), Tf.expand_dims(filters, 0), shape.dup.insert(1, 1), [1, *strides], padding)
         Tf.squeeze(wide, axis: 1)
       end
 
-      def deconvolve2(x, filters, shape, strides, rates, padding)
-        op(:Conv2DBackpropInput, shape, filters, x, strides: [1, *strides, 1], dilations: [1, *rates, 1], **padding_attrs(padding))
+      def deconvolve2(x, filters, shape, strides, padding)
+        op(:Conv2DBackpropInput, shape, filters, x, strides: [1, *strides, 1], **padding_attrs(padding))
       end
 
-      def deconvolve3(x, filters, shape, strides, rates, padding)
-        op(:Conv3DBackpropInputV2, shape, filters, x, strides: [1, *strides, 1], dilations: [1, *rates, 1], padding:)
+      def deconvolve3(x, filters, shape, strides, padding)
+        op(:Conv3DBackpropInputV2, shape, filters, x, strides: [1, *strides, 1], padding:)
       end
     end
   end

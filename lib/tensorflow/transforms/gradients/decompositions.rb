@@ -49,8 +49,7 @@ module TensorFlow
       next from_values unless attr(:compute_uv) && (of_u || of_v)
 
       no_gradient!("complex singular vectors") if complex?(x)
-      rows, columns = x.shape&.last(2)
-      no_gradient!("the full singular vectors of a matrix that is not square") if attr(:full_matrices) && !(rows && rows == columns)
+      check(Math.equal(*dims(x).last(2)), "full singular vectors have a gradient only for a square matrix") if attr(:full_matrices)
       from_values + singular_vector_terms(of_u || Tf.zeros_like(u), of_v || Tf.zeros_like(v), s, u, v)
     end
 

@@ -82,6 +82,12 @@ module TensorFlow
       chosen * rows_for(g / Math.maximum(segment_totals(chosen, ids), 1), ids)
     end
 
+    # A value past the last bin falls on the padding.
+    rule(:DenseBincount) do |g, values, size|
+      padded = Tf.pad(g, ([[0, 0]] * (rank_of(g) - 1)) + [[0, 1]])
+      [nil, nil, Tf.gather(padded, Math.minimum(values, size), batch_dims: rank_of(g) - 1)]
+    end
+
     rule(:TopKV2) do |g, x|
       indices = as_rows(cast_to(outs.last, :int32))
       offsets = Tf.expand_dims(Tf.range(dims(indices).first) * dims(x).last, 1)

@@ -44,14 +44,19 @@ module TensorFlow
     }.each { |type, derivative| rule(type) { |g, x| g * conj(derivative.call(x, out)) } }
 
     # These have fused kernels, which in turn need rules for second derivatives.
-    %i[Reciprocal Sqrt Rsqrt Sigmoid Tanh].each { |type| rule(type) { |g| op(:"#{type}Grad", out, g) } }
+    %i[Reciprocal Sqrt Rsqrt].each { |type| rule(type) { |g| op(:"#{type}Grad", out, g) } }
     {
       ReciprocalGrad: ->(y) { y * -2 },
       SqrtGrad: ->(y) { -0.5 / (y * y) },
-      RsqrtGrad: ->(y) { y * y * -1.5 },
-      SigmoidGrad: ->(y) { 1 - (y * 2) },
-      TanhGrad: ->(y) { y * -2 }
+      RsqrtGrad: ->(y) { y * y * -1.5 }
     }.each { |type, by_y| rule(type) { |g, y, dy| [-> { conj(g) * dy * conj(by_y.call(y)) }, -> { op(type, conj(y), g) }] } }
+
+    # Unlike those above, these two kernels do not conjugate y themselves.
+    {Sigmoid: ->(y) { 1 - (y * 2) }, Tanh: ->(y) { y * -2 }}.each do |type, by_y|
+      fused = :"#{type}Grad"
+      rule(type) { |g| op(fused, conj(out), g) }
+      rule(fused) { |g, y, dy| [-> { g * conj(dy * by_y.call(y)) }, -> { op(fused, conj(y), g) }] }
+    end
 
     rule(:Real) { |g| Tf.complex(g, 0) }
     rule(:Imag) { |g| Tf.complex(0, g) }

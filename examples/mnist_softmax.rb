@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+# Softmax regression on MNIST, built as a graph and run in a session.
+#
+#   ruby -Ilib examples/mnist_softmax.rb FOLDER_WITH_THE_FOUR_MNIST_FILES
+
+require "tensorflow"
+require "zlib"
+
+# An IDX file is a type code, a rank, the dimensions and then the bytes.
+def read_idx(folder, name)
+  path = [name, "#{name}.gz"].map { |file| File.join(folder, file) }.find { |file| File.file?(file) }
+  abort "#{folder} has no #{name} or #{name}.gz" unless path
+  bytes = path.end_with?(".gz") ? Zlib.gunzip(File.binread(path)) : File.binread(path)
+  abort "#{path} is not an IDX file of bytes" unless bytes.size > 16 && bytes.start_with?("\0\0\b")
+  rank = bytes.getbyte(3)
+  Tf::Tensor.from_binary(bytes.byteslice((4 + (4 * rank))..), dtype: :uint8, shape: bytes.unpack("@4N#{rank}"))
+rescue Zlib::Error, Tf::Error => e
+  abort "#{path}: #{e.message}"
+end
+
+folder = ARGV.first or abort "Usage: ruby #{$PROGRAM_NAME} FOLDER_WITH_THE_FOUR_MNIST_FILES"
+(train_images, train_labels), (test_images, test_labels) = %w[train t10k].map do |part|
+  [read_idx(folder, "#{part}-images-idx3-ubyte").reshape([-1, 784]).cast(:float) / 255,
+   Tf.one_hot(read_idx(folder, "#{part}-labels-idx1-ubyte"), 10)]
+end
+
+graph = Tf::Graph.new
+x, truth, loss, train, accuracy = graph.as_default do
+  x = Tf.placeholder(:float, [nil, 784], name: "x")
+  truth = Tf.placeholder(:float, [nil, 10], name: "truth")
+  w = Tf::Variable.new(Tf.zeros([784, 10], dtype: :float), name: "w")
+  b = Tf::Variable.new(Tf.zeros([10], dtype: :float), name: "b")
+
+  y = Tf::NN.softmax(Tf.add(Tf.matmul(x, w), b), name: "y")
+  loss = Tf.reduce_mean(-Tf.reduce_sum(truth * Tf::Math.log(y), axis: 1), name: "cross_entropy")
+  correct = Tf.equal(Tf.argmax(y, axis: 1), Tf.argmax(truth, axis: 1))
+  [x, truth, loss, Tf::Train::GradientDescentOptimizer.new(0.5).minimize(loss), Tf.reduce_mean(Tf.cast(correct, :float))]
+end
+
+session = Tf::Session.new(graph)
+(1..1000).each do |step|
+  first = (step - 1) * 100 % train_images.shape.first
+  batch = first...(first + 100)
+  _, value = session.run([train, loss], feed: {x => train_images[batch], truth => train_labels[batch]})
+  puts format("step %<step>4d  loss %<loss>.6f", step:, loss: value.to_f) if [1, 2, 10].include?(step) || (step % 100).zero?
+end
+puts format("Test accuracy: %.2f%%", session.run(accuracy, feed: {x => test_images, truth => test_labels}).to_f * 100)
