@@ -16,11 +16,15 @@ class GradientRulesTest < Minitest::Test
       @function = function
       @random = Random.new(7)
       @weights = results(point).map { |result| noise(result) }
+      @scale = 1 + inner(results(point), @weights).to_f.abs
       @direction = point.map { |input| noise(input) }
     end
 
     def single? = (point + @weights).any? { |tensor| %i[float complex64].include?(tensor.dtype) }
-    def value(inputs) = inner(results(inputs), @weights)
+    
+    # Not linear in the results, so that a second derivative passes through the gradient ops too.
+    def value(inputs) = inner(results(inputs), @weights).then { |sum| sum + Tf.sin(sum / @scale) }
+
 
     def slope(inputs)
       tape = Tf::GradientTape.new
@@ -98,8 +102,8 @@ class GradientRulesTest < Minitest::Test
       end
     end
 
-    # The tape's tests cover reading a variable; StopGradient differs from finite differences on purpose.
-    assert_equal %i[ReadVariableOp StopGradient], (RULES.types - used).sort
+    # The tape's tests cover reading a variable.
+    assert_equal %i[ReadVariableOp], (RULES.types - used).sort
   end
 
   private

@@ -10,10 +10,11 @@ def runs?(*command) = system(*command, out: File::NULL, err: File::NULL)
 
 # The places where bindgen looks.
 def libclang?
-  return true if ENV.key?("LIBCLANG_PATH") || runs?("llvm-config", "--version")
+  return true if ENV.key?("LIBCLANG_PATH")
   return runs?("xcode-select", "--print-path") if RUBY_PLATFORM.include?("darwin")
 
   folders = ["{/usr,/usr/local}/lib*/{,*/,*/*/}", *ENV.fetch("LD_LIBRARY_PATH", "").split(":").map { "#{_1}/" }]
+  folders << "#{IO.popen(%w[llvm-config --libdir], &:read).chomp}/" if runs?("llvm-config", "--version")
   folders.any? { |folder| Dir.glob("#{folder}libclang{.so,.so.*,-[0-9]*.so*}").any? }
 end
 

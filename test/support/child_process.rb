@@ -10,6 +10,14 @@ module ChildProcess
     def status_field(name) = File.read("/proc/self/status")[/^#{name}:\s+(\d+)/, 1].to_i
     def resident_mb = status_field("VmRSS") / 1024.0
     def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+    def forked
+      reader, writer = IO.pipe
+      pid = fork { writer.write(Marshal.dump(yield)) }
+      writer.close
+      reader.read.then { Process.wait2(pid).last.success? ? Marshal.load(_1) : raise("the child failed: #{$?}") }
+    ensure
+      reader.close
+    end
   RUBY
 
   def run_command(*command, env: {}, deadline: 120, **options)
@@ -41,6 +49,27 @@ module ChildProcess
     assert_predicate status, :success?, errors[0, 2000]
     assert_empty errors
     JSON.parse(output).first
+  end
+
+  # Repeats the work after a warm-up of half that length, in which the allocators find their level.
+  def assert_flat_memory(work, count, setup: "", megabytes: 10)
+    linux_only
+    growth, threads = in_child(<<~RUBY, deadline: 900)
+      #{setup}
+      levels = [#{count / 2}, #{count}].map do |count|
+        count.times { |index| #{work} }
+        GC.start
+        [resident_mb, status_field("Threads")]
+      end
+      levels.transpose.map { |before, after| after - before }
+    RUBY
+    assert_operator growth, :<, megabytes, "megabytes of growth"
+    assert_operator threads, :<=, 1, "new threads"
+  end
+
+  def compile_library(path, source, *libraries)
+    output, status = Open3.capture2e("cc", "-shared", "-fPIC", "-o", path, "-xc", "-", "-xnone", *libraries, stdin_data: source)
+    assert_predicate status, :success?, output
   end
 
   def linux_only = RUBY_PLATFORM.include?("linux") || skip("reads /proc")

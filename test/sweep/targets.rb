@@ -5,9 +5,10 @@ require_relative "inputs"
 module Sweep
   # Each target turns a seed into one call: [receiver, method, arguments, keywords].
   RawOp = Struct.new(:name) do
-    # Stateless ops, and those on variables and random numbers. The rest write files, open ports or wait.
+    # Stateless ops, and those on variables and random numbers. The rest write files, open ports or wait,
+    # and a loop whose condition always holds is right not to end.
     def self.all
-      names = Tf::RawOps.singleton_methods - %i[describe methods singleton_methods]
+      names = Tf::RawOps.singleton_methods - %i[describe methods singleton_methods stateless_while]
       names.sort.filter_map do |name|
         op = Tf::RawOps.describe(name)
         new(name) if !op.stateful? || op.name.match?(/\AResource|Variable|Random|\AStateful.*(Normal|Uniform)|Sampler|Rng/)

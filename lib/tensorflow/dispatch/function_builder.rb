@@ -43,7 +43,7 @@ module TensorFlow
       call = call.with_inputs(call.inputs.map { |input| resolve(input) }) unless @replays.empty?
       return super(call, hints, device) unless call.stateful?
 
-      @last_effect = super(call, Operation.hints(**hints.to_h, after: [*@last_effect]), device)
+      @last_effect = super(call, Operation.hints(**hints.to_h, after: [*hints.after, *@last_effect].uniq), device)
     end
 
     def resolve(tensor) = @replays.reduce(tensor) { |current, replay| replay.resolve(current) }

@@ -24,7 +24,7 @@ module TensorFlow
 
     # Nothing would fetch a function's own check, so the node after it waits for it.
     def add(call, hints, device)
-      hints = Operation.hints(**hints.to_h, after: [*hints.after, *@assertions]) if @assertions.any?
+      hints = Operation.hints(**hints.to_h, after: [*hints.after, *@assertions].uniq) if @assertions.any?
       super(call, hints, device).tap { |operation| @assertions = operation.type == :Assert ? [operation] : [] }
     end
 

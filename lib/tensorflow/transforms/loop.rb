@@ -70,10 +70,9 @@ module TensorFlow
       captured = (test.builder.captured + step.builder.captured).uniq(&:__id__)
       cond = test.builder.to_function(test.placeholders, captured, test.outputs)
       body = step.builder.to_function(step.placeholders, captured, step.outputs + captured.map { step.builder.argument(_1) })
-      type = test.builder.stateful? || step.builder.stateful? ? :While : :StatelessWhile
       shapes = (specs + captured).map(&:shape)
-      hints = Operation.hints(shapes:, endless: true, rule: method(:refuse_gradient))
-      Scope.current.perform(bind_op(type, @initial + captured, cond:, body:, output_shapes: shapes), hints)
+      hints = Operation.hints(shapes:, rule: method(:refuse_gradient))
+      Scope.current.perform(bind_op(:While, @initial + captured, cond:, body:, output_shapes: shapes), hints)
     end
 
     def refuse_gradient(*)

@@ -12,7 +12,7 @@ use super::tensor::Tensor;
 use super::types::{self, dtype_symbol, shape_array};
 use crate::error::{invalid, Result};
 use crate::tf::attr::Attr;
-use crate::tf::registry::{AttrKind, AttrSpec};
+use crate::tf::registry::{Arg, AttrKind, AttrSpec};
 use crate::vm::values::{item, wrapped};
 
 /// nil leaves the default, except for a shape, where it means an unknown rank.
@@ -71,7 +71,7 @@ fn choose(spec: &AttrSpec, text: Vec<u8>) -> Result<Attr> {
     })
 }
 
-/// Tensors and functions come back as nil.
+/// A tensor comes back as nil, and a function as its input and output dtypes.
 pub fn to_ruby(ruby: &Ruby, attr: &Attr) -> Value {
     match attr {
         Attr::Text(text) => ruby.into_value(String::from_utf8_lossy(text).as_ref()),
@@ -81,7 +81,13 @@ pub fn to_ruby(ruby: &Ruby, attr: &Attr) -> Value {
         Attr::Bool(flag) => ruby.into_value(*flag),
         Attr::Type(dtype) => dtype_symbol(ruby, *dtype).as_value(),
         Attr::Shape(shape) => ruby.into_value(shape_array(ruby, shape)),
-        Attr::Tensor(_) | Attr::Func(_) => ruby.qnil().as_value(),
+        Attr::Tensor(_) => ruby.qnil().as_value(),
+        Attr::Func(function) => {
+            let dtypes = |args: &[Arg]| {
+                ruby.ary_from_iter(args.iter().filter_map(Arg::fixed_dtype).map(|dtype| dtype_symbol(ruby, dtype)))
+            };
+            ruby.into_value((dtypes(&function.signature.inputs), dtypes(&function.signature.outputs)))
+        }
         Attr::List(items) => ruby.ary_from_iter(items.iter().map(|item| to_ruby(ruby, item))).as_value(),
     }
 }

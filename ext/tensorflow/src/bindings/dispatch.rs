@@ -37,7 +37,7 @@ fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
     let (call, guarded) = prepare(ruby, args, &mut inputs)?;
     let scope = fiber_local(ruby, LazyId::get_inner_with(&SCOPE_KEY, ruby));
     if scope.is_nil() && !guarded {
-        if let Some(handles) = eager_handles(&inputs) {
+        if let Some(handles) = eager_handles(ruby, &inputs)? {
             let outputs =
                 run(ruby, &call, &handles, Options::default()).map_err(|error| explain(error, &call, &inputs))?;
             return Ok(group(ruby, &call, outputs.into_iter().map(|handle| Tensor::wrap(ruby, handle))));
@@ -88,8 +88,15 @@ pub fn root(ruby: &Ruby, tensors: RArray, into: &mut Rooted) -> Result<()> {
 }
 
 /// `None` if any input is symbolic.
-pub fn eager_handles(inputs: &Rooted) -> Option<SmallVec<[&Handle; 8]>> {
-    (0..inputs.len()).map(|at| inputs.wrapped::<Tensor>(at)?.as_eager()).collect()
+pub fn eager_handles<'a>(ruby: &Ruby, inputs: &'a Rooted) -> Result<Option<SmallVec<[&'a Handle; 8]>>> {
+    let mut handles = SmallVec::new();
+    for at in 0..inputs.len() {
+        match inputs.wrapped::<Tensor>(at).map_or(Ok(None), |tensor| tensor.operand(ruby))? {
+            Some(handle) => handles.push(handle),
+            None => return Ok(None),
+        }
+    }
+    Ok(Some(handles))
 }
 
 pub fn run(ruby: &Ruby, call: &Call, inputs: &[&Handle], options: Options) -> Result<Outputs> {

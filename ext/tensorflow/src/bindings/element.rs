@@ -75,7 +75,8 @@ pub fn common_dtype(a: DType, b: DType) -> Option<DType> {
 
 pub trait Element: Pod + PartialEq {
     /// `None` if the value would change by more than a float's rounding.
-    fn from_scalar(scalar: Scalar, whole_floats: bool) -> Option<Self>;
+    /// Only in a `requested` dtype may 2.0 become an integer, or 1 a bool.
+    fn from_scalar(scalar: Scalar, requested: bool) -> Option<Self>;
     fn to_ruby(self, ruby: &Ruby) -> Value;
 }
 
@@ -83,11 +84,11 @@ macro_rules! integers {
     ($($int:ty)*) => { $(
         impl Element for $int {
             #[inline]
-            fn from_scalar(scalar: Scalar, whole_floats: bool) -> Option<Self> {
+            fn from_scalar(scalar: Scalar, requested: bool) -> Option<Self> {
                 match scalar {
                     Scalar::Int(int) => int.try_into().ok(),
                     Scalar::Wide(unsigned, _) => unsigned?.try_into().ok(),
-                    Scalar::Real(float, true) if whole_floats && float.fract() == 0.0 => (float as i128).try_into().ok(),
+                    Scalar::Real(float, true) if requested && float.fract() == 0.0 => (float as i128).try_into().ok(),
                     _ => None,
                 }
             }
@@ -148,10 +149,10 @@ impl<T: Element + Into<f64>> Element for [T; 2] {
 
 /// A bool. Rust's own would be undefined for a byte other than 0 or 1.
 impl Element for [u8; 1] {
-    fn from_scalar(scalar: Scalar, _: bool) -> Option<Self> {
+    fn from_scalar(scalar: Scalar, requested: bool) -> Option<Self> {
         match scalar {
             Scalar::Bool(flag) => Some([flag.into()]),
-            Scalar::Int(bit @ (0 | 1)) => Some([bit as u8]),
+            Scalar::Int(bit @ (0 | 1)) if requested => Some([bit as u8]),
             _ => None,
         }
     }

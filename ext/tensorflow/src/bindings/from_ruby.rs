@@ -77,13 +77,13 @@ fn measure(value: Value) -> Result<(Dims, Option<Value>)> {
     Ok((dims, first))
 }
 
-fn fill(draft: &mut Draft, dtype: DType, value: Value, dims: &[i64], whole_floats: bool) -> Result<(), Stop> {
+fn fill(draft: &mut Draft, dtype: DType, value: Value, dims: &[i64], requested: bool) -> Result<(), Stop> {
     if dims.contains(&0) {
         return check_empty(value, dims, &mut HashSet::new());
     }
     with_element!(dtype,
         T => walk(value, dims, draft.elements_mut::<T>(), &|scalar, slot| {
-            T::from_scalar(scalar, whole_floats).map(|element| *slot = element).is_some()
+            T::from_scalar(scalar, requested).map(|element| *slot = element).is_some()
         }),
         _ => walk(value, dims, draft.strings_mut(), &|scalar, slot| {
             let Scalar::Text(string) = scalar else { return false };

@@ -33,7 +33,7 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("describe_op", function!(describe_op, 1))
 }
 
-fn registry(ruby: &Ruby) -> Result<Arc<Registry>> {
+pub fn registry(ruby: &Ruby) -> Result<Arc<Registry>> {
     context(ruby)?;
     let mut registry = lock(&REGISTRY);
     Ok(Arc::clone(match &mut *registry {

@@ -7,16 +7,18 @@ use magnus::value::StaticSymbol;
 use magnus::{function, method, prelude::*, DataTypeFunctions, RArray, RModule, Ruby, TypedData, Value};
 use tensorflow::Code;
 
+use super::call::BoundCall;
 use super::element::with_element;
 use super::from_ruby::{self, Target};
 use super::runtime::context;
 use super::types::{self, dtype_symbol, shape_array};
-use super::{constant, to_ruby};
+use super::{constant, ops, to_ruby};
 use crate::error::{Error, Result};
 use crate::tf::dtype::DType;
 use crate::tf::handle::Handle;
 use crate::tf::host::{HostTensor, Text};
 use crate::tf::shape::{self, PartialShape};
+use crate::tf::variable::Variable;
 use crate::vm::memory::Charge;
 use crate::vm::values::wrapped;
 
@@ -29,8 +31,8 @@ pub struct Tensor {
     charge: Charge,
     /// Orders tensors by age, which tells a trace's own constants from what it captured.
     serial: u64,
-    /// The dtype and shape of the variable that a resource refers to.
-    variable: OnceCell<Box<(DType, PartialShape)>>,
+    /// What a resource refers to.
+    variable: OnceCell<Box<Variable>>,
 }
 
 enum Body {
@@ -60,7 +62,8 @@ pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::E
     native.define_singleton_method("excerpt", function!(excerpt, 2))?;
     native.define_singleton_method("serial", function!(|tensor: &Tensor| tensor.serial, 1))?;
     native.define_singleton_method("next_serial", function!(|| NEXT_SERIAL.load(Relaxed), 0))?;
-    native.define_singleton_method("describe_variable", function!(describe_variable, 3))?;
+    native.define_singleton_method("describe_variable", function!(describe_variable, 2))?;
+    native.define_singleton_method("stranded?", function!(is_stranded, 1))?;
     native.define_singleton_method("variable_spec", function!(variable_spec, 1))
 }
 
@@ -90,6 +93,15 @@ impl Tensor {
         match &self.body {
             Body::Eager(handle) => Some(handle),
             Body::Symbolic(..) => None,
+        }
+    }
+
+    /// As `as_eager`, but with an inherited variable carried into this process.
+    #[inline]
+    pub fn operand(&self, ruby: &Ruby) -> Result<Option<&Handle>> {
+        match (self.as_eager(), self.variable.get()) {
+            (Some(own), Some(variable)) => variable.handle_in(context(ruby)?, own, || ops::registry(ruby)).map(Some),
+            (own, _) => Ok(own),
         }
     }
 
@@ -157,17 +169,22 @@ fn excerpt(ruby: &Ruby, tensor: &Tensor, indices: Vec<Vec<usize>>) -> Result<Val
 }
 
 /// Also charges the handle for the variable's memory, which lives as long as it does.
-fn describe_variable(ruby: &Ruby, resource: &Tensor, dtype: Value, shape: Value) -> Result<()> {
+fn describe_variable(ruby: &Ruby, resource: &Tensor, create: &BoundCall) -> Result<()> {
     const BOOKKEEPING_BYTES: usize = 1024;
-    let (dtype, shape) = (types::dtype(dtype)?, types::partial_shape(shape)?);
-    let known_dims = (0..shape.dims().unwrap_or(0)).filter_map(|axis| shape[axis]);
-    let bytes = known_dims.fold(dtype.size(), |bytes, dim| bytes.saturating_mul(dim as usize));
-    if resource.variable.set(Box::new((dtype, shape))).is_ok() {
+    let variable = Variable::new(create.call.clone(), context(ruby)?)?;
+    let known_dims = (0..variable.shape.dims().unwrap_or(0)).filter_map(|axis| variable.shape[axis]);
+    let bytes = known_dims.fold(variable.dtype.size(), |bytes, dim| bytes.saturating_mul(dim as usize));
+    if resource.variable.set(Box::new(variable)).is_ok() {
         resource.charge.add(ruby, bytes.min(1 << 40) + BOOKKEEPING_BYTES);
     }
     Ok(())
 }
 
 fn variable_spec(ruby: &Ruby, resource: &Tensor) -> Option<(StaticSymbol, Option<RArray>)> {
-    resource.variable.get().map(|spec| (dtype_symbol(ruby, spec.0), shape_array(ruby, &spec.1)))
+    resource.variable.get().map(|spec| (dtype_symbol(ruby, spec.dtype), shape_array(ruby, &spec.shape)))
+}
+
+/// Whether a resource comes from before a fork, and cannot be carried over.
+fn is_stranded(resource: &Tensor) -> bool {
+    resource.variable.get().is_none() && resource.as_eager().is_some_and(Handle::is_inherited)
 }

@@ -87,6 +87,11 @@ pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Opti
     })
 }
 
+/// For a trivial op in any context, even an ancestor's.
+pub fn execute_once(context: &Context, call: &Call, inputs: &[&Handle]) -> Result<Outputs> {
+    ReusableOp::new(context)?.run(context, call, inputs, Options::default())
+}
+
 fn new_stack() -> Result<DefaultStack> {
     DefaultStack::new(STACK_BYTES).map_err(|error| Error::Status(Code::ResourceExhausted, error.to_string()))
 }

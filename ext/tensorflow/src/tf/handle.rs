@@ -66,6 +66,11 @@ impl Handle {
         self.byte_size
     }
 
+    /// Whether an ancestor of this process made it.
+    pub fn is_inherited(&self) -> bool {
+        self.generation != generation()
+    }
+
     pub fn device(&self) -> Result<String> {
         // SAFETY: the name lives as long as the handle.
         unsafe { checked(|status| c!(TFE_TensorHandleDeviceName(self.raw, status))).map(|name| copy_text(name)) }
@@ -87,7 +92,7 @@ impl Handle {
 impl Drop for Handle {
     fn drop(&mut self) {
         // An inherited resource, such as an iterator, would wait for the parent's threads.
-        if self.generation == generation() || !self.dtype.is_opaque() {
+        if !self.is_inherited() || !self.dtype.is_opaque() {
             // SAFETY: we own one reference.
             unsafe { c!(TFE_DeleteTensorHandle(self.raw)) }
         }

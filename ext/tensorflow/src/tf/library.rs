@@ -69,6 +69,16 @@ pub fn load_ops(path: &OsStr) -> Result<()> {
 }
 
 pub fn load_device_plugin(path: &OsStr) -> Result<()> {
+    const ENTRY_POINTS: [&[u8]; 2] = [b"SE_InitPlugin", b"TFNPD_InitPlugin"];
+    // SAFETY: the user named this file as a plug-in, and no symbol is called here.
+    let is_plugin = unsafe {
+        let plugin = Library::open(Some(path), OPEN_FLAGS).map_err(|error| Error::Library(error.to_string()))?;
+        ENTRY_POINTS.iter().any(|name| plugin.get::<*const ()>(name).is_ok())
+    };
+    // TensorFlow would accept any library without a word.
+    if !is_plugin {
+        return Err(Error::Library(format!("{} is not a device plug-in", path.to_string_lossy())));
+    }
     let path = c_string(path.as_bytes())?;
     // SAFETY: as for `load_ops`.
     checked(|status| unsafe { c!(TF_LoadPluggableDeviceLibrary(path.as_ptr(), status)) }).map(drop)

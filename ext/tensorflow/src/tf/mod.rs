@@ -16,3 +16,4 @@ mod proto;
 pub mod registry;
 pub mod shape;
 mod status;
+pub mod variable;

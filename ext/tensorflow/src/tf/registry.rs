@@ -134,6 +134,13 @@ impl Arg {
         }
     }
 
+    pub fn fixed_dtype(&self) -> Option<DType> {
+        match self.dtype {
+            ArgType::Fixed(dtype) => Some(dtype),
+            _ => None,
+        }
+    }
+
     pub fn is_list(&self) -> bool {
         self.length_attr.is_some() || matches!(self.dtype, ArgType::ListAttr(_))
     }

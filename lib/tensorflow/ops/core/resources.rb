@@ -6,12 +6,21 @@ module TensorFlow
     # A resource tensor. Without a name, each call is a new variable, freed with its last reference.
     def var_handle_op(dtype, shape, container: "", shared_name: "")
       shared_name = Guards::ANONYMOUS if shared_name.to_s.empty?
-      handle = Scope.eagerly { op(:VarHandleOp, dtype:, shape:, container:, shared_name:) }
-      Native.describe_variable(handle, dtype, shape)
+      create = bind_op(:VarHandleOp, dtype:, shape:, container:, shared_name:)
+      handle = Scope.eagerly { Scope.current.dispatch(create) }
+      Native.describe_variable(handle, create)
+      Guards::SHARED[handle] = true unless shared_name == Guards::ANONYMOUS
       handle
     end
 
-    def read_variable_op(resource, dtype) = op(:ReadVariableOp, resource, dtype:)
+    def read_variable_op(resource, dtype)
+      # The kernel would give an empty tensor.
+      unassigned = Scope.current.builder.nil? && !var_is_initialized_op(resource).value
+      raise FailedPreconditionError, "the variable has not been assigned a value" if unassigned
+
+      op(:ReadVariableOp, resource, dtype:)
+    end
+
     def assign_variable_op(resource, value) = update_variable(:AssignVariableOp, resource, value)
     def assign_add_variable_op(resource, value) = update_variable(:AssignAddVariableOp, resource, value)
     def assign_sub_variable_op(resource, value) = update_variable(:AssignSubVariableOp, resource, value)

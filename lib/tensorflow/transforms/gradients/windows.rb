@@ -34,7 +34,9 @@ module TensorFlow
 
     %w[MaxPool MaxPool3D].each do |pool|
       rule(:"#{pool}Grad") do |g, x, y|
-        [-> { Tf.zeros_like(x) }, -> { Tf.zeros_like(y) }, -> { op(:"#{pool}GradGrad", x, y, g, attrs(*POOL)) }]
+        # The kernel would clear g's buffer to reuse it, unless something else still needs g.
+        pooled = -> { op(:IdentityN, [op(:"#{pool}GradGrad", x, y, g, attrs(*POOL)), g]).first }
+        [-> { Tf.zeros_like(x) }, -> { Tf.zeros_like(y) }, pooled]
       end
     end
 

@@ -1,0 +1,34 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # Kernels that read a dimension before they check the rank.
+  module Guards
+    lstm = {x: 2, cs_prev: 2, h_prev: 2, w: 2, wci: 1, wcf: 1, wco: 1, b: 1}
+    ranks(/LSTMBlockCell/, **lstm)
+    ranks(/LSTMBlockCellGrad/, **lstm, i: 2, cs: 2, f: 2, o: 2, ci: 2, co: 2, cs_grad: 2, h_grad: 2)
+    ranks(/CombinedNonMaxSuppression/, boxes: 4, scores: 3)
+    ranks(/FusedPadConv2D/, input: 4, paddings: 2, filter: 4)
+    ranks(/RaggedTensorToVariantGradient/, encoded_ragged_grad: nil, row_splits: 1, dense_values_shape: 1)
+    ranks(/TensorList(Get|Set)Item/, input_handle: 0, index: 0)
+    ranks(/XlaDynamicSlice/, input: nil, start_indices: 1, size_indices: 1)
+    guard(/ScatterNdNonAliasingAdd/) { |_, indices| demand(rank(indices) > 0, "indices must have rank 1 or more") }
+
+    guard(/SparseCrossHashed/) do |*, num_buckets, strong_hash, _|
+      {num_buckets:, strong_hash:}.each { |name, x| demand_rank(x, 0, name) }
+    end
+
+    # Before TensorFlow 2.22.
+    ranks(/FakeQuantWithMinMaxVarsPerChannel/, inputs: nil, min: 1, max: 1)
+    ranks(/FakeQuantWithMinMaxVarsPerChannelGradient/, gradients: nil, inputs: nil, min: 1, max: 1)
+    guard(/FakeQuantWithMinMaxVarsPerChannel(Gradient)?/) { |x| demand(rank(x) > 0, "inputs must have rank 1 or more") }
+
+    # With oneDNN.
+    {4 => /Conv2D|DepthwiseConv2dNative/, 5 => /Conv3D/}.each do |rank, convolution|
+      ranks(convolution, input: rank, filter: rank)
+      ranks(/#{convolution}BackpropInput(V2)?(?<!3DBackpropInput)/, input_sizes: 1, filter: rank, out_backprop: rank)
+      ranks(/#{convolution}BackpropFilter(V2)?(?<!3DBackpropFilter)/, input: rank, filter_sizes: 1, out_backprop: rank)
+    end
+    ranks(/AvgPoolGrad/, orig_input_shape: 1, grad: 4)
+    ranks(/AvgPool3DGrad/, orig_input_shape: 1, grad: 5)
+  end
+end

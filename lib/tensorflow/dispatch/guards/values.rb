@@ -1,0 +1,33 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # Kernels that trust an attr, a dtype or an input's values.
+  module Guards
+    {
+      Conv: [:batch_dims, 0..], CustomAggregator: [:num_bins, 0...(2**24)], "QuantizeAndDequantizeV3": [:axis, -1..],
+      "(Learned|ThreadUnsafe)UnigramCandidateSampler": [:range_max, 1...(2**30)]
+    }.each do |ops, (name, range)|
+      guard(ops) { range.cover?(attr(name)) or invalid!("#{name} must be in #{range}, got #{attr(name)}") }
+    end
+
+    guard(/I?RFFT(2D|3D|ND)?/) { |_, fft_length| demand(fft_length > 0, "fft_length must be positive") }
+    guard(/ConjugateTranspose/) { |x| invalid!("x cannot be #{x.dtype}") if %i[string variant resource].include?(x.dtype) }
+
+    # These loop until a value is in range.
+    guard(/AdjustHue/) { |_, delta| demand(Math.abs(delta) < 1e6, "delta must be finite and below 1e6 in size") }
+
+    guard(/(Stateless)?RandomPoisson(V2)?/) do |*, rate|
+      demand(Math.is_finite(rate), "the rate must be finite") if float?(rate)
+    end
+
+    guard(/RaggedGather/) do |*splits, _, indices|
+      wanted = rank_of(indices) + splits.size - 1
+      invalid!("OUTPUT_RAGGED_RANK must be #{wanted} for these inputs") unless attr(:OUTPUT_RAGGED_RANK) == wanted
+    end
+
+    guard(/Xla(Variadic)?Reduce(V2)?/) do |x|
+      axes = attr(:dimensions_to_reduce)
+      invalid!("dimensions_to_reduce must be distinct axes, got #{axes}") unless axes & [*0...rank_of(x)] == axes
+    end
+  end
+end

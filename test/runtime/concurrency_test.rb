@@ -1,0 +1,84 @@
+# frozen_string_literal: true
+
+require "test_helper"
+
+class ConcurrencyTest < Minitest::Test
+  ENDLESS = "endless = Tf.function { Tf.while_loop(->(i) { i >= 0 }, ->(i) { i * 1 }, [0]) }"
+
+  def test_children_compute_after_the_parent_did
+    assert_equal [*[[512, 1]] * 20, 7, 512], in_child(<<~RUBY)
+      matrix = Tf.ones([512, 512], dtype: :float)
+      variable = Tf::Variable.new(0)
+      function = Tf.function { |x| [x.matmul(x)[0, 0], variable + 1] }.tap { _1.call(matrix) }
+      answers = Array.new(20) { forked { function.call(matrix).map(&:to_i) } }
+      answers << forked { GC.start.then { 7 } } << forked { forked { matrix.matmul(matrix)[0, 0].to_i } }
+    RUBY
+  end
+
+  def test_inherited_variables_take_assignments
+    assert_equal [[5, 10, 20, 21, 7], 1], in_child(<<~RUBY)
+      variable = Tf::Variable.new(1.0)
+      named = Tf.var_handle_op(:int32, [], shared_name: "n").tap { Tf.assign_variable_op(_1, 7) }
+      doublers = [false, true].map { |jit_compile| Tf.function(jit_compile:) { variable.assign(variable * 2) } }
+      doublers.each(&:concrete_function)
+      values = forked do
+        [variable.assign(5).to_i, *doublers.map { _1.call.to_i }, forked { variable.assign(variable + 1).to_i },
+         Tf.read_variable_op(named, :int32).value]
+      end
+      [values, variable.to_i]
+    RUBY
+  end
+
+  def test_a_long_op_lets_other_threads_run
+    ticks, seconds = in_child(<<~RUBY)
+      matrix = Tf.ones([2500, 2500], dtype: :float)
+      ticks = 0
+      Thread.new { loop { ticks += sleep(0.01).then { 1 } } }
+      started = now
+      matrix.matmul(matrix)
+      [ticks, now - started]
+    RUBY
+
+    assert_operator ticks, :>=, seconds / 0.1
+  end
+
+  def test_each_thread_has_its_own_tape_and_graph
+    results = Array.new(8) do |index|
+      Thread.new do
+        graph = Tf::Graph.new
+        node = graph.as_default { Thread.pass.then { Tf.constant(index) * 2 } }
+        slopes = Array.new(50) { gradient_of(Tf.constant(1.0)) { |x| Thread.pass.then { x * index } }.to_i }
+        [slopes.uniq, Tf::Session.new(graph).run(node).value]
+      end
+    end
+
+    assert_equal Array.new(8) { [[_1], _1 * 2] }, results.map(&:value)
+  end
+
+  def test_timeout_kill_and_interrupt_stop_an_endless_loop
+    assert_equal ["Timeout::Error", false, "Interrupt", 1, 3], in_child(<<~RUBY, before: 'require "timeout"', deadline: 30)
+      #{ENDLESS}
+      timeout = (Timeout.timeout(0.3) { endless.call } rescue $!.class.name)
+      killed = Thread.new { endless.call }.tap { sleep 0.2 }.kill.join.alive?
+      Thread.new { sleep 0.2; Process.kill(:INT, $$) }
+      interrupt = begin; endless.call; rescue Interrupt => e; e.class.name; end
+      sleep 0.1
+      [timeout, killed, interrupt, Thread.list.count { _1.name != "Timeout" }, Tf.add(1, 2).value]
+    RUBY
+  end
+
+  def test_a_wait_on_an_empty_queue_can_be_stopped
+    assert_equal "Timeout::Error", in_child(<<~RUBY, before: 'require "timeout"', deadline: 30)
+      queue = Tf::RawOps.fifo_queue_v2(component_types: [:float], shared_name: "q")
+      Timeout.timeout(0.2) { Tf::RawOps.queue_dequeue_v2(handle: queue, component_types: [:float]) } rescue $!.class.name
+    RUBY
+  end
+
+  def test_linear_algebra_deep_inside_a_fiber
+    assert_equal 1, in_child(<<~RUBY)
+      identity = Tf.eye(300).tap { Tf::Linalg.cholesky(_1) }
+      dive = -> { begin; [0].each { return dive.call }; rescue SystemStackError; Tf::Linalg.cholesky(identity); end }
+      Fiber.new { dive.call }.resume[0, 0].to_i
+    RUBY
+  end
+end
