@@ -34,8 +34,8 @@ module TensorFlow
         builder = Scope.current.builder or
           raise FailedPreconditionError, "Tf.gradients works in Graph#as_default or Tf.function; eagerly, use a GradientTape"
         require_relative "transforms/backprop"
-        ys, xs, grad_ys, stops = [ys, xs, grad_ys, stop_gradients].map { |items| items && Nest.flatten(items) }
-        ys.grep(SymbolicTensor) { |y| raise y.out_of_scope_error unless builder.sees?(y) }
+        ys, xs, grad_ys, stops = [ys, xs, grad_ys, stop_gradients].map { |items| Nest.flatten(items) unless items.nil? }
+        ys&.grep(SymbolicTensor) { |y| raise y.out_of_scope_error unless builder.sees?(y) }
         Backprop.between(builder.operations, ys, xs, grad_ys, unconnected_gradients, stops: stops || [])
       end
 

@@ -29,6 +29,22 @@ class ConcurrencyTest < Minitest::Test
     RUBY
   end
 
+  def test_compiled_functions_work_after_the_parent_compiled
+    assert_equal [512, 513], in_child(<<~RUBY, deadline: 30)
+      matrix = Tf.ones([512, 512], dtype: :float)
+      inner = Tf.function(jit_compile: true) { |x| x.matmul(x).abs.max }
+      functions = [inner, Tf.function { |x| inner.call(x) + 1 }].each { _1.call(matrix) }
+      forked { functions.map { _1.call(matrix).to_i } }
+    RUBY
+  end
+
+  def test_a_fork_just_after_threads_have_started
+    assert_equal [4] * 30, in_child(<<~RUBY, deadline: 60)
+      Tf.library_version
+      Array.new(30) { forked { Tf.constant(2).then { |two| forked { Tf.function { _1 * _1 }.call(two).to_i } } } }
+    RUBY
+  end
+
   def test_a_long_op_lets_other_threads_run
     ticks, seconds = in_child(<<~RUBY)
       matrix = Tf.ones([2500, 2500], dtype: :float)

@@ -7,6 +7,7 @@ use magnus::{function, prelude::*, RModule, Ruby, Value};
 use super::{constant, ops};
 use crate::error::{Error, Result};
 use crate::tf::{context::Context, library};
+use crate::vm::fork;
 use crate::vm::gvl::{self, without_gvl};
 
 pub fn init(native: RModule) -> Result<(), magnus::Error> {
@@ -48,7 +49,11 @@ fn when_loaded<T>(ruby: &Ruby, work: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 fn load_library(ruby: &Ruby, path: PathBuf) -> Result<Option<String>> {
-    without_gvl(ruby, || library::load(path.as_os_str()))?
+    let refusal = without_gvl(ruby, || library::load(path.as_os_str()))??;
+    if refusal.is_none() {
+        fork::watch();
+    }
+    Ok(refusal)
 }
 
 fn library_version(ruby: &Ruby) -> Result<String> {

@@ -83,7 +83,7 @@ functions! {
     TFE_DeleteContextOptions(*mut TFE_ContextOptions);
     TFE_NewContext(*mut TFE_ContextOptions, Status) -> Context;
     TFE_ContextClearCaches(Context);
-    TFE_ContextAddFunction(Context, *mut TF_Function, Status);
+    TFE_ContextAddFunctionDef(Context, Text, usize, Status);
     TFE_ContextRemoveFunction(Context, Text, Status);
     TFE_ContextListDevices(Context, Status) -> *mut TF_DeviceList;
     TF_DeviceListCount(*mut TF_DeviceList) -> c_int;
@@ -132,7 +132,7 @@ functions! {
         Graph, Text, u8, c_int, *const Node, c_int, *const TF_Output, c_int, *const TF_Output, *const Text,
         c_int, *const Node, *const Text, Bytes, Text, Status
     ) -> *mut TF_Function;
-    TF_FunctionSetAttrValueProto(*mut TF_Function, Text, Bytes, usize, Status);
+    TF_FunctionToFunctionDef(*mut TF_Function, *mut TF_Buffer, Status);
     TF_DeleteFunction(*mut TF_Function);
 }
 
@@ -155,6 +155,17 @@ pub fn c_string(text: impl AsRef<[u8]>) -> Result<CString> {
 /// `text` must point to a NUL-terminated string.
 pub unsafe fn copy_text(text: *const c_char) -> String {
     std::ffi::CStr::from_ptr(text).to_string_lossy().into_owned()
+}
+
+/// The bytes that a C call leaves in a buffer.
+pub fn filled_buffer(fill: impl FnOnce(*mut TF_Buffer, Status)) -> Result<Vec<u8>> {
+    // SAFETY: we own the buffer.
+    unsafe {
+        let buffer = c!(TF_NewBuffer());
+        let filled = super::status::checked(|status| fill(buffer, status));
+        let bytes = take_buffer(buffer);
+        filled.map(|()| bytes)
+    }
 }
 
 /// # Safety

@@ -64,11 +64,11 @@ impl Call {
         Ok(())
     }
 
-    /// The attrs to send, serialised. `inferred` includes those that eager inputs imply.
-    pub(super) fn encoded_attrs(&self, inferred: bool) -> impl Iterator<Item = (&CStr, Vec<u8>)> {
-        let own = self.signature.attrs.iter().zip(&self.attrs).filter(move |(spec, _)| inferred || !spec.set_by_input);
+    /// The attrs to send, serialised. A graph node also needs those that eager inputs imply.
+    pub(super) fn encoded_attrs(&self, in_graph: bool) -> impl Iterator<Item = (&CStr, Vec<u8>)> {
+        let own = self.signature.attrs.iter().zip(&self.attrs).filter(move |(spec, _)| in_graph || !spec.set_by_input);
         let own = own.filter_map(|(spec, attr)| Some((spec.c_name.as_c_str(), attr.as_ref()?)));
-        let callee = self.callee.iter().flat_map(|function| function.call_attrs());
+        let callee = self.callee.iter().flat_map(move |function| function.call_attrs(in_graph));
         own.chain(callee).map(|(name, attr)| (name, attr.encode()))
     }
 

@@ -1,14 +1,15 @@
 //! A graph frozen into a TensorFlow function, which is called like any other op.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::Arc;
 
-use super::api::{c, TF_Function};
+use super::api::{c, filled_buffer, TF_Function};
 use super::attr::Attr;
 use super::context::{generation, Context};
 use super::registry::Signature;
 use super::status::checked;
+use super::xla;
 use crate::error::Result;
 
 pub struct Function {
@@ -16,8 +17,7 @@ pub struct Function {
     pub signature: Arc<Signature>,
     /// The functions that its body calls.
     pub(super) callees: Vec<Arc<Function>>,
-    /// Set on the function and on each call of it.
-    attrs: Vec<(CString, Attr)>,
+    jit_compile: bool,
     /// The generation whose context holds it, or 0.
     registered_in: AtomicU32,
 }
@@ -34,24 +34,18 @@ impl Function {
         raw: *mut TF_Function,
         signature: Signature,
         callees: Vec<Arc<Function>>,
-        attrs: Vec<(CString, Attr)>,
-    ) -> Result<Self> {
-        let function = Self { raw, signature: Arc::new(signature), callees, attrs, registered_in: AtomicU32::new(0) };
-        for (name, attr) in function.call_attrs() {
-            let value = attr.encode();
-            checked(|status| {
-                c!(TF_FunctionSetAttrValueProto(raw, name.as_ptr(), value.as_ptr().cast(), value.len(), status))
-            })?;
-        }
-        Ok(function)
+        jit_compile: bool,
+    ) -> Self {
+        Self { raw, signature: Arc::new(signature), callees, jit_compile, registered_in: AtomicU32::new(0) }
     }
 
     pub fn name(&self) -> &CStr {
         &self.signature.c_name
     }
 
-    pub(super) fn call_attrs(&self) -> impl Iterator<Item = (&CStr, &Attr)> {
-        self.attrs.iter().map(|(name, attr)| (name.as_c_str(), attr))
+    pub(super) fn call_attrs(&self, in_graph: bool) -> impl Iterator<Item = (&CStr, &Attr)> {
+        let compile = self.jit_compile && (in_graph || xla::claim());
+        compile.then_some((xla::MUST_COMPILE, &Attr::Bool(true))).into_iter()
     }
 
     /// Adds it to the context, again after each fork.
@@ -65,8 +59,12 @@ impl Function {
             checked(|status| unsafe { c!(TFE_ContextRemoveFunction(context.raw, name.as_ptr(), status)) })?;
         }
         self.callees.iter().try_for_each(|callee| callee.register(context))?;
-        // SAFETY: the context takes its own copy.
-        checked(|status| unsafe { c!(TFE_ContextAddFunction(context.raw, self.raw, status)) })?;
+        // SAFETY: we own the function, and the context parses its own copy.
+        unsafe {
+            let mut bytes = filled_buffer(|buffer, status| c!(TF_FunctionToFunctionDef(self.raw, buffer, status)))?;
+            xla::withdraw_requests(&mut bytes);
+            checked(|status| c!(TFE_ContextAddFunctionDef(context.raw, bytes.as_ptr().cast(), bytes.len(), status)))?;
+        }
         self.registered_in.store(generation(), Relaxed);
         Ok(())
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use prost::Message;
 
-use super::api::{c, c_string, take_buffer, TF_Graph, TF_Operation, TF_Output};
-use super::attr::{shape_proto, Attr};
+use super::api::{c, c_string, filled_buffer, TF_Graph, TF_Operation, TF_Output};
+use super::attr::shape_proto;
 use super::call::Call;
 use super::dtype::DType;
 use super::function::Function;
@@ -109,17 +109,11 @@ impl Graph {
     }
 
     pub fn to_graph_def(&self) -> Result<Vec<u8>> {
-        // SAFETY: we own the buffer.
-        unsafe {
-            let buffer = c!(TF_NewBuffer());
-            let written = checked(|status| c!(TF_GraphToGraphDef(self.raw, buffer, status)));
-            let bytes = take_buffer(buffer);
-            written.map(|()| bytes)
-        }
+        // SAFETY: we own the graph.
+        filled_buffer(|buffer, status| unsafe { c!(TF_GraphToGraphDef(self.raw, buffer, status)) })
     }
 
     pub fn to_function(&self, name: &str, body: &Body, jit_compile: bool) -> Result<Function> {
-        let attrs = Vec::from_iter(jit_compile.then(|| (c"_XlaMustCompile".into(), Attr::Bool(true))));
         let (inputs, outputs, effects) =
             (self.outputs(body.inputs)?, self.outputs(body.outputs)?, self.nodes(body.effects)?);
         let args = |outputs: &[TF_Output]| {
@@ -149,7 +143,7 @@ impl Graph {
                 effects.len() as i32, effects.as_ptr(), null(),
                 null(), null(), status,
             )))?;
-            Function::from_raw(raw, signature, self.functions.values().cloned().collect(), attrs)
+            Ok(Function::from_raw(raw, signature, self.functions.values().cloned().collect(), jit_compile))
         }
     }
 

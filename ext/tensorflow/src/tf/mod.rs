@@ -17,3 +17,4 @@ pub mod registry;
 pub mod shape;
 mod status;
 pub mod variable;
+mod xla;

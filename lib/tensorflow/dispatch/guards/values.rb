@@ -20,6 +20,13 @@ module TensorFlow
       demand(Math.is_finite(rate), "the rate must be finite") if float?(rate)
     end
 
+    # Its shape function runs first in a graph.
+    guard(/GatherV2/) do |params, indices|
+      limit = [params.num_dims, indices.num_dims].compact.min || Shapes::MAX_RANK
+      batch_dims = attr(:batch_dims)
+      invalid!("batch_dims #{batch_dims} does not suit shapes #{params.shape} and #{indices.shape}") if batch_dims > limit
+    end
+
     guard(/RaggedGather/) do |*splits, _, indices|
       wanted = rank_of(indices) + splits.size - 1
       invalid!("OUTPUT_RAGGED_RANK must be #{wanted} for these inputs") unless attr(:OUTPUT_RAGGED_RANK) == wanted
