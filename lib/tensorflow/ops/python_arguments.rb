@@ -15,6 +15,14 @@ module TensorFlow
 
       def names_itself? = @keywords.include?(:name)
 
+      def keywords?(arguments) = arguments.last.is_a?(Hash) && Hash.ruby2_keywords_hash?(arguments.last)
+
+      def takes_as_is?(arguments)
+        return arguments.size == @positional.size unless keywords?(arguments)
+
+        arguments.size == @positional.size + 1 && !arguments.last.key?(:name)
+      end
+
       def arrange(arguments, keywords)
         return arguments if @variadic || arguments.size == @positional.size
 
@@ -49,12 +57,16 @@ module TensorFlow
 
     def wrap(function)
       signature = nil
-      define_method(function.name) do |*arguments, **keywords, &block|
+      define_method(function.name) do |*arguments, &block|
         signature ||= Signature.new(function.parameters)
-        name = keywords.delete(:name) unless keywords.empty? || signature.names_itself?
+        next super(*arguments, &block) if signature.takes_as_is?(arguments)
+
+        keywords = signature.keywords?(arguments) ? arguments.pop.to_a.to_h : {}
+        name = keywords.delete(:name) unless signature.names_itself?
         result = super(*signature.arrange(arguments, keywords), **keywords, &block)
         name ? PythonArguments.label(result, name) : result
       end
+      ruby2_keywords(function.name)
     end
   end
   private_constant :PythonArguments

@@ -13,9 +13,9 @@ use super::tensor::Tensor;
 use super::types::dtype_symbol;
 use crate::error::{invalid, Error, Result};
 use crate::tf::dtype::DType;
-use crate::tf::host::Draft;
+use crate::tf::host::{Draft, Text};
 use crate::tf::shape::{Dims, MAX_RANK};
-use crate::vm::values::{item, with_bytes};
+use crate::vm::values::{as_fixnum, as_float, convert_run, item, with_bytes};
 
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -82,19 +82,48 @@ fn fill(draft: &mut Draft, dtype: DType, value: Value, dims: &[i64], requested: 
         return check_empty(value, dims, &mut HashSet::new());
     }
     with_element!(dtype,
-        T => walk(value, dims, draft.elements_mut::<T>(), &|scalar, slot| {
-            T::from_scalar(scalar, requested).map(|element| *slot = element).is_some()
-        }),
-        _ => walk(value, dims, draft.strings_mut(), &|scalar, slot| {
-            let Scalar::Text(string) = scalar else { return false };
-            with_bytes(string, |bytes| slot.set(bytes));
-            true
-        })
+        T => walk(value, dims, draft.elements_mut::<T>(), &Numbers { requested }),
+        _ => walk(value, dims, draft.strings_mut(), &Strings)
     )
 }
 
-fn walk<T>(value: Value, dims: &[i64], out: &mut [T], store: &impl Fn(Scalar, &mut T) -> bool) -> Result<(), Stop> {
-    let leaf = |found, slot: &mut T| match store(Scalar::of(found), slot) {
+trait Store<T> {
+    fn one(&self, scalar: Scalar, slot: &mut T) -> bool;
+
+    /// Stores as many items from `start` on as need no call into Ruby, and returns the index after them.
+    fn run(&self, _row: RArray, start: usize, _out: &mut [T]) -> usize {
+        start
+    }
+}
+
+struct Strings;
+struct Numbers {
+    requested: bool,
+}
+
+impl Store<Text> for Strings {
+    fn one(&self, scalar: Scalar, slot: &mut Text) -> bool {
+        let Scalar::Text(string) = scalar else { return false };
+        with_bytes(string, |bytes| slot.set(bytes));
+        true
+    }
+}
+
+impl<T: Element> Store<T> for Numbers {
+    fn one(&self, scalar: Scalar, slot: &mut T) -> bool {
+        T::from_scalar(scalar, self.requested).map(|element| *slot = element).is_some()
+    }
+
+    fn run(&self, row: RArray, start: usize, out: &mut [T]) -> usize {
+        convert_run(row, start, out, |item| match as_fixnum(item) {
+            Some(int) => T::from_scalar(Scalar::Int(int), self.requested),
+            None => T::from_scalar(Scalar::Real(as_float(item)?, true), self.requested),
+        })
+    }
+}
+
+fn walk<T>(value: Value, dims: &[i64], out: &mut [T], store: &impl Store<T>) -> Result<(), Stop> {
+    let leaf = |found, slot: &mut T| match store.one(Scalar::of(found), slot) {
         true => Ok(()),
         false => Err(Stop { position: Vec::new(), found, row_length: None }),
     };
@@ -102,8 +131,10 @@ fn walk<T>(value: Value, dims: &[i64], out: &mut [T], store: &impl Fn(Scalar, &m
     let array = row(value, length)?;
     let entry = |index| item(array, index).unwrap_or_else(|| Ruby::get_with(array).qnil().as_value());
     if inner.is_empty() {
-        for (index, slot) in out.iter_mut().enumerate() {
-            leaf(entry(index), slot).map_err(|stop| stop.inside(index))?;
+        let mut index = store.run(array, 0, out);
+        while index < out.len() {
+            leaf(entry(index), &mut out[index]).map_err(|stop| stop.inside(index))?;
+            index = store.run(array, index + 1, out);
         }
     } else {
         for (index, block) in out.chunks_exact_mut(out.len() / length as usize).enumerate() {

@@ -8,6 +8,7 @@ mod element;
 mod errors;
 mod from_ruby;
 mod graph;
+mod graveyard;
 mod interop;
 mod ops;
 mod runtime;

@@ -12,7 +12,7 @@ use super::element::with_element;
 use super::from_ruby::{self, Target};
 use super::runtime::context;
 use super::types::{self, dtype_symbol, shape_array};
-use super::{constant, ops, to_ruby};
+use super::{constant, graveyard, ops, to_ruby};
 use crate::error::{Error, Result};
 use crate::tf::dtype::DType;
 use crate::tf::handle::Handle;
@@ -41,6 +41,12 @@ enum Body {
 }
 
 impl DataTypeFunctions for Tensor {
+    fn free(self: Box<Self>) {
+        if let Body::Eager(handle) = self.body {
+            graveyard::bury(handle);
+        }
+    }
+
     fn size(&self) -> usize {
         size_of::<Self>() + self.charge.bytes()
     }
@@ -73,6 +79,7 @@ impl Tensor {
     }
 
     pub fn wrap(ruby: &Ruby, handle: Handle) -> Value {
+        graveyard::free_one();
         let overhead = if handle.dtype() == DType::STRING { handle.len() * size_of::<Text>() } else { 0 };
         let charge = Charge::new(ruby, handle.byte_size() + overhead);
         ruby.wrap(Self::new(Body::Eager(handle), charge)).as_value()

@@ -32,6 +32,16 @@ pub fn item(array: RArray, index: usize) -> Option<Value> {
     }
 }
 
+/// Converts the items from `start` on for as long as `convert`, which must not call Ruby, accepts them.
+/// Returns the index at which it stopped.
+#[inline]
+pub fn convert_run<T>(array: RArray, start: usize, out: &mut [T], convert: impl Fn(Value) -> Option<T>) -> usize {
+    // SAFETY: nothing can change the Array while no Ruby code runs.
+    let items = unsafe { array.as_slice() };
+    let pairs = items.iter().zip(out).skip(start);
+    start + pairs.map_while(|(&item, slot)| convert(item).map(|element| *slot = element)).count()
+}
+
 #[inline]
 pub fn as_fixnum(object: Value) -> Option<i64> {
     rb_sys::FIXNUM_P(object.as_raw()).then(|| object.as_raw() as i64 >> 1)
@@ -39,6 +49,12 @@ pub fn as_fixnum(object: Value) -> Option<i64> {
 
 #[inline]
 pub fn as_float(object: Value) -> Option<f64> {
+    const FLONUM_ZERO: u64 = 0x8000_0000_0000_0002;
+    let bits = object.as_raw();
+    // Ruby's own decoding of an immediate Float, which is otherwise a call into libruby.
+    if rb_sys::FLONUM_P(bits) && bits != FLONUM_ZERO {
+        return Some(f64::from_bits(((2 - (bits >> 63)) | (bits & !3)).rotate_right(3)));
+    }
     // SAFETY: NUM2DBL cannot raise on a Float.
     unsafe { rb_sys::RB_FLOAT_TYPE_P(object.as_raw()).then(|| rb_sys::macros::NUM2DBL(object.as_raw())) }
 }
