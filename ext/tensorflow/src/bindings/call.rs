@@ -94,7 +94,8 @@ impl BoundCall {
         let mut inputs = Rooted::new(ruby);
         bound.root_inputs(ruby, &mut inputs)?;
         let options = Options { device: device.as_deref(), cancellation: cancellation.map(|it| &it.0) };
-        let handles = eager_handles(ruby, &inputs)?.ok_or_else(|| invalid!("a symbolic tensor cannot be computed eagerly"));
+        let handles =
+            eager_handles(ruby, &inputs)?.ok_or_else(|| invalid!("a symbolic tensor cannot be computed eagerly"));
         let outputs = handles.and_then(|handles| run(ruby, &bound.call, &handles, options));
         let outputs = outputs.map_err(|error| explain(error, &bound.call, &inputs))?;
         Ok(ruby.ary_from_iter(outputs.into_iter().map(|handle| Tensor::wrap(ruby, handle))))
