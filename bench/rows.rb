@@ -8,7 +8,8 @@ module Rows
   def self.four = Tf.constant([1.0, 2.0, 3.0, 4.0])
 
   def self.network
-    variables = [[784, 128], [128], [128, 10], [10]].map { |shape| Tf::Variable.new(Tf::Random.normal(shape, stddev: 0.05)) }
+    shapes = [[784, 128], [128], [128, 10], [10]]
+    variables = shapes.map { |shape| Tf::Variable.new(Tf::Random.normal(shape, stddev: 0.05)) }
     [variables, Tf::Random.uniform([32, 784]), Tf::Random.uniform([32], maxval: 10, dtype: :int32)]
   end
 
@@ -28,12 +29,16 @@ module Rows
     row(:scale, "t * 2", 2.5) { four.then { |t| -> { t * 2 } } },
     row(:index, "t[i], 100 x 4", 2.5) { Tf::Random.uniform([100, 4]).then { |t| -> { t[7] } } },
     row(:matmul, "matmul, 1024 x 1024", 1) { Tf::Random.uniform([1024, 1024]).then { |m| -> { Tf.matmul(m, m) } } },
-    row(:from_array, "1,000,000 Floats to a tensor", 1.5) { Array.new(1_000_000) { rand }.then { |a| -> { Tf.constant(a) } } },
+    row(:from_array, "1,000,000 Floats to a tensor", 1.5) do
+      Array.new(1_000_000) { rand }.then { |a| -> { Tf.constant(a) } }
+    end,
     row(:to_array, "1,000,000 floats to an Array", 3) { Tf::Random.uniform([1_000_000]).then { |t| -> { t.to_a } } },
     row(:function, "a traced function of three ops", 3) do
       function = Tf.function { |x| Tf.tanh((x * x) + x) }
       four.then { |x| -> { function.call(x) } }
     end,
-    row(:tape_step, "an eager tape step, 784-128-10, batch 32", 2) { network.then { |parts| -> { train_step(*parts) } } }
+    row(:tape_step, "an eager tape step, 784-128-10, batch 32", 2) do
+      network.then { |parts| -> { train_step(*parts) } }
+    end
   ].freeze
 end

@@ -20,10 +20,16 @@ end
 
 def report_limit(title, seconds, limit) = line(title, Harness.duration(seconds), "", "", "under #{limit} ms")
 def ruby_side(work) = ->(count) { Harness.time(count, &work) }
-def output_of(*command) = Open3.capture2(*command).then { |text, status| status.success? ? text : abort("failed: #{command}") }
+
+def output_of(*command)
+  text, status = Open3.capture2(*command)
+  status.success? ? text : abort("failed: #{command}")
+end
 
 python_version = output_of(PYTHON, "-c", "import tensorflow; print(tensorflow.__version__)").strip
-abort "Python has TensorFlow #{python_version}, and the gem #{Tf.library_version}" if python_version != Tf.library_version
+if python_version != Tf.library_version
+  abort "Python has TensorFlow #{python_version}, and the gem #{Tf.library_version}"
+end
 puts "TensorFlow #{python_version}, Ruby #{RUBY_VERSION}, #{output_of(PYTHON, "--version")}", ""
 line("Work", "Gem", "Peer", "Ratio", "Target")
 line(*["---"] * 5)
@@ -39,15 +45,19 @@ if ONLY.match?("add")
     output_of("cc", "-O2", "-o", "#{folder}/add", File.join(__dir__, "native_add.c"), "-ldl")
     native = Harness::Peer.new("#{folder}/add", Tf.library_path)
     ours, floor = Harness.compare(ruby_side(Rows::ALL.first.setup.call), native.side(:add))
-    line("a + b, beside a loop in C", *[ours, floor].map { Harness.duration(_1) }, format("%.2fx slower", ours / floor), "1.75x")
+    durations = [ours, floor].map { Harness.duration(_1) }
+    line("a + b, beside a loop in C", *durations, format("%.2fx slower", ours / floor), "1.75x")
     native.close
   end
 end
 
 if ONLY.match?("start")
-  starts = [[*RUBY, 'require "tensorflow"; Tf.add(1.0, 2.0).value'], [PYTHON, "-c", "import tensorflow as tf; tf.add(1.0, 2.0).numpy()"]]
-  report("a new process, to its first result", *Harness.medians(Array.new(5) { starts.map { |command| Harness.time(1) { output_of(*command) } } }), 4)
-  timed = "clock = -> { Process.clock_gettime(Process::CLOCK_MONOTONIC) }; t = clock.(); require 'tensorflow'; p clock.() - t"
+  starts = [[*RUBY, 'require "tensorflow"; Tf.add(1.0, 2.0).value'],
+            [PYTHON, "-c", "import tensorflow as tf; tf.add(1.0, 2.0).numpy()"]]
+  rounds = Array.new(5) { starts.map { |command| Harness.time(1) { output_of(*command) } } }
+  report("a new process, to its first result", *Harness.medians(rounds), 4)
+  timed = "clock = -> { Process.clock_gettime(Process::CLOCK_MONOTONIC) }; " \
+          "t = clock.(); require 'tensorflow'; p clock.() - t"
   report_limit('require "tensorflow"', *Harness.medians(Array.new(5) { [Float(output_of(*RUBY, timed))] }), 50)
 end
 

@@ -7,7 +7,9 @@ require "zlib"
 
 Tf::Random.set_seed(1)
 
-rows = Zlib::GzipReader.open(File.join(__dir__, "digits.csv.gz")) { |csv| csv.map { |line| line.split(",").map(&:to_i) } }
+rows = Zlib::GzipReader.open(File.join(__dir__, "digits.csv.gz")) do |csv|
+  csv.map { |line| line.split(",").map(&:to_i) }
+end
 data = Tf::Random.shuffle(rows)
 images = data[true, ...64].cast(:float) / 16
 labels = data[true, 64]
@@ -21,7 +23,9 @@ puts "Training on #{rows.size - held_out} digits with TensorFlow #{Tf.library_ve
 (1..20).each do |epoch|
   losses = Tf::Random.shuffle(Tf.range(held_out, rows.size)).to_a.each_slice(32).map do |batch|
     tape = Tf::GradientTape.new
-    loss = tape.record { Tf::NN.sparse_softmax_cross_entropy_with_logits(labels[batch], model.call(images[batch])).mean }
+    loss = tape.record do
+      Tf::NN.sparse_softmax_cross_entropy_with_logits(labels[batch], model.call(images[batch])).mean
+    end
     variables = weights + biases
     variables.zip(tape.gradient(loss, variables)) { |variable, gradient| variable.assign_sub(gradient * 0.2) }
     loss.to_f

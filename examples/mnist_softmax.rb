@@ -35,7 +35,8 @@ x, truth, loss, train, accuracy = graph.as_default do
   y = Tf::NN.softmax(Tf.add(Tf.matmul(x, w), b), name: "y")
   loss = Tf.reduce_mean(-Tf.reduce_sum(truth * Tf::Math.log(y), axis: 1), name: "cross_entropy")
   correct = Tf.equal(Tf.argmax(y, axis: 1), Tf.argmax(truth, axis: 1))
-  [x, truth, loss, Tf::Train::GradientDescentOptimizer.new(0.5).minimize(loss), Tf.reduce_mean(Tf.cast(correct, :float))]
+  optimizer = Tf::Train::GradientDescentOptimizer.new(0.5)
+  [x, truth, loss, optimizer.minimize(loss), Tf.reduce_mean(Tf.cast(correct, :float))]
 end
 
 session = Tf::Session.new(graph)
@@ -43,6 +44,8 @@ session = Tf::Session.new(graph)
   first = (step - 1) * 100 % train_images.shape.first
   batch = first...(first + 100)
   _, value = session.run([train, loss], feed: {x => train_images[batch], truth => train_labels[batch]})
-  puts format("step %<step>4d  loss %<loss>.6f", step:, loss: value.to_f) if [1, 2, 10].include?(step) || (step % 100).zero?
+  next unless [1, 2, 10].include?(step) || (step % 100).zero?
+
+  puts format("step %<step>4d  loss %<loss>.6f", step:, loss: value.to_f)
 end
 puts format("Test accuracy: %.2f%%", session.run(accuracy, feed: {x => test_images, truth => test_labels}).to_f * 100)

@@ -21,10 +21,9 @@ class GradientRulesTest < Minitest::Test
     end
 
     def single? = (point + @weights).any? { |tensor| %i[float complex64].include?(tensor.dtype) }
-    
+
     # Not linear in the results, so that a second derivative passes through the gradient ops too.
     def value(inputs) = inner(results(inputs), @weights).then { |sum| sum + Tf.sin(sum / @scale) }
-
 
     def slope(inputs)
       tape = Tf::GradientTape.new
@@ -43,7 +42,8 @@ class GradientRulesTest < Minitest::Test
 
     def noise(like)
       draw = -> { @random.rand(-1.0..1.0) }
-      values = Array.new(like.element_count) { like.dtype.start_with?("complex") ? Complex(draw.call, draw.call) : draw.call }
+      complex = like.dtype.start_with?("complex")
+      values = Array.new(like.element_count) { complex ? Complex(draw.call, draw.call) : draw.call }
       Tf.constant(values, dtype: like.dtype, shape: like.shape)
     end
 
@@ -67,7 +67,9 @@ class GradientRulesTest < Minitest::Test
     end
   end
 
-  def self.raw(name, **attrs) = Objective.new([Tf.constant([0.5, -1.5], dtype: :double)]) { |(x)| Tf::RawOps.public_send(name, x, **attrs) }
+  def self.raw(name, **attrs)
+    Objective.new([Tf.constant([0.5, -1.5], dtype: :double)]) { |(x)| Tf::RawOps.public_send(name, x, **attrs) }
+  end
 
   # Ops that no public function reaches with a float, and the variable read.
   def self.extra_objectives
@@ -82,13 +84,17 @@ class GradientRulesTest < Minitest::Test
   end
 
   OBJECTIVES = RecordedCall.all.select(&:smooth?).to_h { [_1.source, objective_for(_1)] }.merge(extra_objectives).freeze
-  # TensorFlow has no kernel for the gradient of their gradient, and that of cumprod is exact at a zero only to first order.
-  FIRST_ORDER_ONLY = /cumprod\(T|igamma|local_response|dilation2d|erosion2d|argmax|crop_and|antialias|lanczos|gaussian|mitchell|\[\[0, 0\], \[1, 0\], \[0, 1/
+  # TensorFlow has no kernel for the gradient of their gradient, and that of cumprod is exact at a zero only to
+  # first order.
+  FIRST_ORDER_ONLY = /cumprod\(T|igamma|local_response|dilation2d|erosion2d|argmax|crop_and|antialias|lanczos|gaussian|
+                      mitchell|\[\[0,\ 0\],\ \[1,\ 0\],\ \[0,\ 1/x
 
   OBJECTIVES.each do |source, objective|
     define_method(:"test_#{source}") do
       assert_slope objective
-      assert_slope Objective.new(objective.point) { |inputs| objective.slope(inputs) } unless FIRST_ORDER_ONLY.match?(source)
+      next if FIRST_ORDER_ONLY.match?(source)
+
+      assert_slope Objective.new(objective.point) { |inputs| objective.slope(inputs) }
     end
   end
 
@@ -114,7 +120,7 @@ class GradientRulesTest < Minitest::Test
     specs = objective.point.map { |input| Tf::TensorSpec.new([nil] * input.num_dims, input.dtype) }
 
     assert_close expected, objective.slope(objective.point), tolerance, "eager"
-    assert_close expected, Tf.function(input_signature: specs) { |*inputs| objective.slope(inputs) }.call(*objective.point),
-                 tolerance, "traced"
+    traced = Tf.function(input_signature: specs) { |*inputs| objective.slope(inputs) }
+    assert_close expected, traced.call(*objective.point), tolerance, "traced"
   end
 end

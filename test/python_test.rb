@@ -35,7 +35,8 @@ class PythonTest < Minitest::Test
   def run_as_graph(recorded)
     graph = Tf::Graph.new
     placeholders = graph.as_default { recorded.loose_specs.map { |spec| Tf.placeholder(spec.dtype, spec.shape) } }
-    Tf::Session.new(graph).run(graph.as_default { recorded.call(placeholders) }, feed: placeholders.zip(recorded.inputs).to_h)
+    fetches = graph.as_default { recorded.call(placeholders) }
+    Tf::Session.new(graph).run(fetches, feed: placeholders.zip(recorded.inputs).to_h)
   end
 
   def assert_same_results(recorded, actual, mode)

@@ -8,7 +8,9 @@ module TensorFlow
   }.each { |name, file| autoload name, "#{__dir__}/transforms/#{file}" }
 
   class << self
-    def function(jit_compile: false, input_signature: nil, &block) = Function.new(jit_compile:, input_signature:, &block)
+    def function(jit_compile: false, input_signature: nil, &block)
+      Function.new(jit_compile:, input_signature:, &block)
+    end
 
     # Returns a lambda. The block returns its result and a lambda from that result's gradient to its arguments'.
     def custom_gradient(&body)
@@ -32,7 +34,8 @@ module TensorFlow
       # In a graph or a traced function, the gradient of the sum of `ys` for each of `xs`, as an Array.
       def gradients(ys, xs, grad_ys: nil, stop_gradients: nil, unconnected_gradients: :none)
         builder = Scope.current.builder or
-          raise FailedPreconditionError, "Tf.gradients works in Graph#as_default or Tf.function; eagerly, use a GradientTape"
+          raise FailedPreconditionError,
+                "Tf.gradients works in Graph#as_default or Tf.function; eagerly, use a GradientTape"
         require_relative "transforms/backprop"
         ys, xs, grad_ys, stops = [ys, xs, grad_ys, stop_gradients].map { |items| Nest.flatten(items) unless items.nil? }
         ys&.grep(SymbolicTensor) { |y| raise y.out_of_scope_error unless builder.sees?(y) }

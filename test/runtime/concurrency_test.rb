@@ -72,7 +72,9 @@ class ConcurrencyTest < Minitest::Test
   end
 
   def test_timeout_kill_and_interrupt_stop_an_endless_loop
-    assert_equal ["Timeout::Error", false, "Interrupt", 1, 3], in_child(<<~RUBY, before: 'require "timeout"', deadline: 30)
+    expected = ["Timeout::Error", false, "Interrupt", 1, 3]
+
+    assert_equal expected, in_child(<<~RUBY, before: 'require "timeout"', deadline: 30)
       #{ENDLESS}
       timeout = (Timeout.timeout(0.3) { endless.call } rescue $!.class.name)
       killed = Thread.new { endless.call }.tap { sleep 0.2 }.kill.join.alive?

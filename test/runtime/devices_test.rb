@@ -37,7 +37,8 @@ class DevicesTest < Minitest::Test
     Dir.mktmpdir do |folder|
       compile_library("#{folder}/op.so", CUSTOM_OP, *Dir.glob("#{File.dirname(Tf.library_path)}/libtensorflow*.so*"))
 
-      assert_equal [["the_answer"], 42], in_child("[Tf.load_op_library('#{folder}/op.so'), Tf::RawOps.the_answer.value]")
+      assert_equal [["the_answer"], 42],
+                   in_child("[Tf.load_op_library('#{folder}/op.so'), Tf::RawOps.the_answer.value]")
       assert_raises(Tf::NotFoundError) { Tf.load_op_library("#{folder}/absent.so") }
     end
   end

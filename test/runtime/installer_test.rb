@@ -51,7 +51,9 @@ class InstallerTest < Minitest::Test
 
   def test_missing_libclang_is_named
     linux_only
-    File.write("#{@folder}/hide.rb", "Dir.singleton_class.prepend(Module.new { def glob(*, **) = super.grep_v(/libclang/) })")
+    File.write("#{@folder}/hide.rb", <<~RUBY)
+      Dir.singleton_class.prepend(Module.new { def glob(*, **) = super.grep_v(/libclang/) })
+    RUBY
 
     assert_match(/needs libclang/, extconf({"CARGO" => "true", "LIBCLANG_PATH" => nil}, "-r#{@folder}/hide"))
   end
@@ -65,11 +67,18 @@ class InstallerTest < Minitest::Test
 
   private
 
-  def command(*words, env: {}) = run_command(RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/exe/tensorflow-ruby", *words, env:)
-  def extconf(env, *options) = run_command(RbConfig.ruby, *options, "#{ROOT}/ext/tensorflow/extconf.rb", env:, chdir: @folder)[1]
+  def command(*words, env: {})
+    run_command(RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/exe/tensorflow-ruby", *words, env:)
+  end
+
+  def extconf(env, *options)
+    run_command(RbConfig.ruby, *options, "#{ROOT}/ext/tensorflow/extconf.rb", env:, chdir: @folder)[1]
+  end
+
   def stored = Dir.glob("#{@folder}/a home/*/*").map { File.basename(_1) }.sort
 
   def install(env = {})
-    command("install", "--dir", "#{@folder}/a home", env: {"PATH" => "#{@folder}:/usr/bin:/bin", "LOG" => "#{@folder}/log", **env})
+    env = {"PATH" => "#{@folder}:/usr/bin:/bin", "LOG" => "#{@folder}/log", **env}
+    command("install", "--dir", "#{@folder}/a home", env:)
   end
 end

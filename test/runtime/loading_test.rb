@@ -48,7 +48,8 @@ class LoadingTest < Minitest::Test
   def test_no_library_says_what_was_tried_and_what_to_run
     Dir.mktmpdir do |folder|
       FileUtils.cp_r("#{ROOT}/lib", folder)
-      message, version = in_child(<<~RUBY, before: "$:.unshift('#{folder}/lib')", env: {"TENSORFLOW_DIR" => "#{folder}/none"})
+      env = {"TENSORFLOW_DIR" => "#{folder}/none"}
+      message, version = in_child(<<~RUBY, before: "$:.unshift('#{folder}/lib')", env:)
         Tf.ffi_lib = "libabsent.so"
         message = begin; Tf.add(1, 2); rescue Tf::LibraryError => e; e.message; end
         Tf.ffi_lib = [#{Tf.library_path.inspect}]
@@ -73,15 +74,17 @@ class LoadingTest < Minitest::Test
 
   def test_a_cpu_without_avx_is_refused
     emulator = "/usr/bin/qemu-x86_64"
-    RUBY_PLATFORM.start_with?("x86_64") && File.exist?(emulator) or skip "needs qemu-user on x86-64"
-    _, errors, = run_command(emulator, "-cpu", "Nehalem", RbConfig.ruby, "-I#{ROOT}/lib", "-rtensorflow", "-e", "Tf.add(1, 2)")
+    skip "needs qemu-user on x86-64" unless RUBY_PLATFORM.start_with?("x86_64") && File.exist?(emulator)
+    ruby = [RbConfig.ruby, "-I#{ROOT}/lib", "-rtensorflow", "-e", "Tf.add(1, 2)"]
+    _, errors, = run_command(emulator, "-cpu", "Nehalem", *ruby)
 
     assert_match(/no AVX.*LibraryError.*tensorflow-ruby doctor/m, errors)
   end
 
   {
     "openssl" => 'OpenSSL::PKey::EC.generate("prime256v1").then { _1.verify("SHA256", _1.sign("SHA256", "a"), "a") }',
-    "google/protobuf" => 'require("google/protobuf/wrappers_pb").then { Google::Protobuf::Int32Value.decode("\b\a").value == 7 }',
+    "google/protobuf" =>
+      'require("google/protobuf/wrappers_pb").then { Google::Protobuf::Int32Value.decode("\b\a").value == 7 }',
     "vips" => 'Vips::Image.new_from_buffer(Vips::Image.black(3, 2).write_to_buffer(".jpg"), "").width == 3'
   }.each do |feature, use|
     define_method(:"test_#{feature}_works_in_both_orders") do

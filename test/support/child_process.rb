@@ -68,7 +68,8 @@ module ChildProcess
   end
 
   def compile_library(path, source, *libraries)
-    output, status = Open3.capture2e("cc", "-shared", "-fPIC", "-o", path, "-xc", "-", "-xnone", *libraries, stdin_data: source)
+    command = ["cc", "-shared", "-fPIC", "-o", path, "-xc", "-", "-xnone", *libraries]
+    output, status = Open3.capture2e(*command, stdin_data: source)
     assert_predicate status, :success?, output
   end
 

@@ -45,7 +45,9 @@ class RecordedCall
 
   private
 
-  def arguments = @arguments ||= [decode(@record["args"]), @record["kwargs"].to_h { |key, value| [key.to_sym, decode(value)] }]
+  def arguments
+    @arguments ||= [decode(@record["args"]), @record["kwargs"].to_h { |key, value| [key.to_sym, decode(value)] }]
+  end
 
   def map_leaves(structure, &)
     case structure

@@ -4,12 +4,15 @@ module Sweep
   # Seeded arguments that are mostly wrong, but close enough to right to get past a kernel's first checks.
   class Inputs
     SHAPES = [
-      [], [], [], [0], [1], [1], [2], [2], [3], [4], [0, 0], [0, 2], [2, 0], [1, 1], [1, 2], [2, 1], [2, 2], [2, 2], [2, 4],
-      [3, 2], [0, 2, 2], [2, 0, 2], [2, 2, 0], [1, 1, 1], [2, 2, 2], [2, 2, 3], [0, 2, 2, 2], [1, 0, 2, 1], [1, 2, 2, 0],
-      [1, 1, 1, 1], [2, 2, 2, 2], [1, 2, 2, 3], [1, 1, 1, 1, 1], [2, 2, 2, 2, 2], [1, 0, 2, 2, 1], [2] * 6, [1] * 9, [2] * 9
+      [], [], [], [0], [1], [1], [2], [2], [3], [4],
+      [0, 0], [0, 2], [2, 0], [1, 1], [1, 2], [2, 1], [2, 2], [2, 2], [2, 4], [3, 2],
+      [0, 2, 2], [2, 0, 2], [2, 2, 0], [1, 1, 1], [2, 2, 2], [2, 2, 3],
+      [0, 2, 2, 2], [1, 0, 2, 1], [1, 2, 2, 0], [1, 1, 1, 1], [2, 2, 2, 2], [1, 2, 2, 3],
+      [1, 1, 1, 1, 1], [2, 2, 2, 2, 2], [1, 0, 2, 2, 1], [2] * 6, [1] * 9, [2] * 9
     ].freeze
     COMMON = %i[float int32 int64 double string bool].freeze
-    DTYPES = (COMMON + %i[half bfloat16 uint8 int8 int16 uint16 uint32 uint64 complex64 complex128 qint8 quint8 qint32]).freeze
+    RARE = %i[half bfloat16 uint8 int8 int16 uint16 uint32 uint64 complex64 complex128 qint8 quint8 qint32].freeze
+    DTYPES = (COMMON + RARE).freeze
     INTEGERS = [0, 0, 1, 1, 1, 2, 2, 2, 3, 4, -1, -2, 100].freeze
     # Each makes a result either small or far too large to allocate, so that no case is merely slow.
     HUGE = [2**62, -(2**62), 2**40].freeze

@@ -18,7 +18,9 @@ module Sweep
 
     def self.describe(value)
       case value
-      when Tf::Tensor then "#{value.dtype}#{value.shape}#{"=#{value.value}" if value.dtype.match?(/int/) && value.element_count < 7}"
+      when Tf::Tensor
+        shown = "=#{value.value}" if value.dtype.match?(/int/) && value.element_count < 7
+        "#{value.dtype}#{value.shape}#{shown}"
       when Array then "[#{value.map { describe(_1) }.join(", ")}]"
       when Hash then value.map { |key, item| "#{key}: #{describe(item)}" }.join(", ")
       else value.inspect
@@ -33,7 +35,8 @@ module Sweep
     def failures(target)
       found = []
       remaining = @seeds
-      while found.size < @failures_per_target && (failure = Dir.mktmpdir { |folder| supervise(target, remaining, folder) })
+      while found.size < @failures_per_target
+        failure = Dir.mktmpdir { |folder| supervise(target, remaining, folder) } or break
         found << failure
         remaining = (failure.seed + 1)..@seeds.last
       end
@@ -64,8 +67,10 @@ module Sweep
     end
 
     def cause(status, folder)
-      log = File.binread(File.join(folder, "log")).force_encoding("UTF-8").scrub.lines.grep(/^F\d|what\(\)|^raised|free|corrupt/).first
-      "#{status.signaled? ? Signal.signame(status.termsig) : "exit"} #{log&.sub(/\AF\d+ +\S+ +\d+ /, "")&.strip&.slice(0, 260)}"
+      log = File.binread(File.join(folder, "log")).force_encoding("UTF-8").scrub
+      line = log.lines.grep(/^F\d|what\(\)|^raised|free|corrupt/).first
+      reason = line&.sub(/\AF\d+ +\S+ +\d+ /, "")&.strip&.slice(0, 260)
+      "#{status.signaled? ? Signal.signame(status.termsig) : "exit"} #{reason}"
     end
 
     def work(target, seeds, progress, folder)
@@ -92,7 +97,8 @@ module Sweep
       Process.setrlimit(:DATA, MEMORY_BYTES)
       Process.setrlimit(:CORE, 0)
       # Ruby's own crash report spends seconds reading the library's symbols.
-      signal = Fiddle::Function.new(Fiddle::Handle::DEFAULT["signal"], [Fiddle::TYPE_INT, Fiddle::TYPE_VOIDP], Fiddle::TYPE_VOIDP)
+      parameters = [Fiddle::TYPE_INT, Fiddle::TYPE_VOIDP]
+      signal = Fiddle::Function.new(Fiddle::Handle::DEFAULT["signal"], parameters, Fiddle::TYPE_VOIDP)
       FATAL_SIGNALS.each { |name| signal.call(Signal.list[name], nil) }
     end
   end

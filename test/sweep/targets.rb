@@ -11,7 +11,8 @@ module Sweep
       names = Tf::RawOps.singleton_methods - %i[describe methods singleton_methods stateless_while]
       names.sort.filter_map do |name|
         op = Tf::RawOps.describe(name)
-        new(name) if !op.stateful? || op.name.match?(/\AResource|Variable|Random|\AStateful.*(Normal|Uniform)|Sampler|Rng/)
+        harmless = op.name.match?(/\AResource|Variable|Random|\AStateful.*(Normal|Uniform)|Sampler|Rng/)
+        new(name) if !op.stateful? || harmless
       end
     end
 
@@ -44,9 +45,11 @@ module Sweep
 
   PublicFunction = Struct.new(:owner, :function, :traced) do
     def self.all
-      [Tf, *NAMESPACES.map { Tf.const_get(_1) }].flat_map do |owner|
-        (owner.singleton_methods - SKIPPED).sort.product([false, true]).map { |function, traced| new(owner, function, traced) }
-      end.reject { |target| target.parameters.any? { |_, name| name == :* } }
+      targets = [Tf, *NAMESPACES.map { Tf.const_get(_1) }].flat_map do |owner|
+        functions = (owner.singleton_methods - SKIPPED).sort
+        functions.product([false, true]).map { |function, traced| new(owner, function, traced) }
+      end
+      targets.reject { |target| target.parameters.any? { |_, name| name == :* } }
     end
 
     def name = "#{owner}.#{function}#{" (traced)" if traced}"
@@ -55,8 +58,12 @@ module Sweep
     def call_for(seed)
       inputs = Inputs.new(seed)
       @dtype = inputs.dtype
-      arguments = parameters.flat_map { |kind, name| Array.new({req: 1, rest: 2}.fetch(kind, 0)) { value(name, inputs) } }
-      keywords = parameters.filter_map { |kind, name| [name, value(name, inputs)] if kind == :key && inputs.chance(0.25) }
+      arguments = parameters.flat_map do |kind, name|
+        Array.new({req: 1, rest: 2}.fetch(kind, 0)) { value(name, inputs) }
+      end
+      keywords = parameters.filter_map do |kind, name|
+        [name, value(name, inputs)] if kind == :key && inputs.chance(0.25)
+      end
       traced ? [self, :trace, [arguments, keywords.to_h], {}] : [owner, function, arguments, keywords.to_h]
     end
 
@@ -68,7 +75,8 @@ module Sweep
       case name
       when /type\z|\Aout_idx/ then inputs.dtype
       when :padding then inputs.pick(%i[same valid])
-      when /strides?\z|ksize|dilations|window_shape|rates|sizes\z/ then inputs.chance(0.5) ? inputs.integer : inputs.attr("list(int)", [])
+      when /strides?\z|ksize|dilations|window_shape|rates|sizes\z/
+        inputs.chance(0.5) ? inputs.integer : inputs.attr("list(int)", [])
       when /axis|axes|\Ak\z|num|size|length|depth|height|width|step|rate\z|dim/ then integers(inputs)
       when /indices|ids|shape|perm|paddings|multiples|begin_|end_/ then inputs.tensor(inputs.pick(%i[int32 int64]))
       else anything(inputs)
@@ -80,7 +88,8 @@ module Sweep
     def anything(inputs)
       return inputs.tensor(@dtype) if inputs.chance(0.75)
 
-      inputs.pick([-> { inputs.tensor }, -> { inputs.integer }, -> { Array.new(inputs.pick([0, 1, 2])) { inputs.tensor(@dtype) } },
+      inputs.pick([-> { inputs.tensor }, -> { inputs.integer },
+                   -> { Array.new(inputs.pick([0, 1, 2])) { inputs.tensor(@dtype) } },
                    -> { inputs.chance(0.5) }, -> { inputs.pick(Inputs::STRINGS) }]).call
     end
   end

@@ -46,7 +46,8 @@ class ConversionTest < Minitest::Test
   end
 
   def test_dtype_spellings
-    assert_equal %i[float double half int64 int32], [:float32, "float64", :float16, "INT64", 3].map { Tf.constant(1, dtype: _1).dtype }
+    assert_equal(%i[float double half int64 int32],
+                 [:float32, "float64", :float16, "INT64", 3].map { Tf.constant(1, dtype: _1).dtype })
     assert_refused(/:flaot is not a dtype/) { Tf.constant(1, dtype: :flaot) }
   end
 

@@ -32,7 +32,9 @@ class IndexingTest < Minitest::Test
   end
 
   def test_refusals
-    [3, -4, 2**70].each { |row| assert_refused(/index #{row} is out of range for axis 0 of shape \[3, 3\]/) { matrix[row] } }
+    [3, -4, 2**70].each do |row|
+      assert_refused(/index #{row} is out of range for axis 0 of shape \[3, 3\]/) { matrix[row] }
+    end
     assert_refused(/not in \[0, 3\)/) { matrix[[3]] }
     assert_refused(/too many/) { matrix[0, 0, 0] }
     assert_refused(/too many/) { Tf.constant(1)[0] }
@@ -41,7 +43,8 @@ class IndexingTest < Minitest::Test
   end
 
   def test_with_unknown_dimensions
-    function = Tf.function(input_signature: [Tf::TensorSpec.new([nil, nil], :int32)]) { |x| [x[-1], x[1.., 0], x[[-1]]] }
+    input_signature = [Tf::TensorSpec.new([nil, nil], :int32)]
+    function = Tf.function(input_signature:) { |x| [x[-1], x[1.., 0], x[[-1]]] }
 
     assert_equal [[6, 7, 8], [3, 6], [[6, 7, 8]]], function.call(matrix).map(&:value)
   end

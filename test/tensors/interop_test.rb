@@ -39,8 +39,8 @@ class InteropTest < Minitest::Test
   end
 
   def test_numo_is_optional
-    message = in_child("Tf.constant(1).numo rescue $!.message", before: '$:.reject! { File.exist?("#{_1}/numo") }',
-                                                                env: {"RUBYOPT" => "--disable-gems"})
+    before = '$:.reject! { File.exist?(File.join(_1, "numo")) }'
+    message = in_child("Tf.constant(1).numo rescue $!.message", before:, env: {"RUBYOPT" => "--disable-gems"})
 
     assert_match(/numo-narray gem/, message)
   end

@@ -63,7 +63,8 @@ class OriginalApiTest < Minitest::Test
   def test_chaining
     matrix = Tf.range(6).reshape([2, 3])
 
-    assert_equal [[3, 5, 7], 5, 0, [2, 2]], [matrix.sum(axis: 0), matrix.max, matrix.min, matrix.argmax(axis: 1)].map(&:value)
+    assert_equal [[3, 5, 7], 5, 0, [2, 2]],
+                 [matrix.sum(axis: 0), matrix.max, matrix.min, matrix.argmax(axis: 1)].map(&:value)
     assert_equal [[5, 14], [14, 50]], matrix.matmul(matrix.transpose).value
     assert_in_delta 2.5, matrix.cast(:float).mean.value
     assert_equal [[0, 1, 2], [3, 4, 5]], matrix.each.map(&:value)

@@ -23,7 +23,8 @@ class FunctionTest < Minitest::Test
   def test_nested_arguments_keywords_and_results
     function = Tf.function { |(a, b), named, scale:| {sum: [(a + b + named[:c]) * scale], none: nil, kind: :done} }
 
-    assert_equal({sum: [floats(12)], none: nil, kind: :done}, function.call([floats(1), floats(2)], {c: floats(3)}, scale: 2))
+    assert_equal({sum: [floats(12)], none: nil, kind: :done},
+                 function.call([floats(1), floats(2)], {c: floats(3)}, scale: 2))
   end
 
   def test_side_effects_happen_in_program_order
@@ -40,7 +41,8 @@ class FunctionTest < Minitest::Test
   def test_input_signature
     function = Tf.function(input_signature: [Tf::TensorSpec.new([nil, 2], :float)]) { |x| x.sum(axis: 0) }
 
-    assert_equal [[1, 2], [4, 6], 1], [function.call([[1, 2]]).value, function.call([[1, 2], [3, 4]]).value, function.trace_count]
+    assert_equal [[1, 2], [4, 6], 1],
+                 [function.call([[1, 2]]).value, function.call([[1, 2], [3, 4]]).value, function.trace_count]
     assert_refused(/expected shape \[nil, 2\], got \[2\]/) { function.call([1, 2]) }
   end
 
@@ -51,7 +53,8 @@ class FunctionTest < Minitest::Test
 
   def test_a_tape_around_a_function_reaches_arguments_captures_and_variables
     [false, true].each do |jit_compile|
-      x, captured = floats(2), floats(3)
+      x = floats(2)
+      captured = floats(3)
       weight = Tf::Variable.new([5.0])
       inner = Tf.function { |value| value * weight }
       function = Tf.function(jit_compile:) { |value| inner.call(value * value) * captured }
@@ -75,14 +78,16 @@ class FunctionTest < Minitest::Test
     function = Tf.function { (total ||= Tf::Variable.new(0)).assign_add(1) }
 
     assert_equal [1, 2], Array.new(2) { function.call.value }
-    assert_refused(/new Variable on each call/, Tf::FailedPreconditionError) { Tf.function { Tf::Variable.new(0) }.call }
+    assert_refused(/new Variable on each call/, Tf::FailedPreconditionError) do
+      Tf.function { Tf::Variable.new(0) }.call
+    end
   end
 
   def test_a_symbolic_tensor_explains_itself
     escaped = nil
     Tf.function { |x| escaped = x * 2 }.call(floats(1))
 
-    assert_refused(/no value until/, Tf::FailedPreconditionError) { Tf.function { |x| x.to_f }.call(floats(1)) }
+    assert_refused(/no value until/, Tf::FailedPreconditionError) { Tf.function { |x| x.to_f * 2 }.call(floats(1)) }
     assert_refused(/escaped/, Tf::FailedPreconditionError) { escaped + 1 }
     assert_refused(/escaped/, Tf::FailedPreconditionError) { Tf.function { escaped + 1 }.call }
   end
@@ -104,7 +109,9 @@ class FunctionTest < Minitest::Test
       assert_equal [[30, 9], [-1, 0]], [3.0, -3.0].map { slopes.call(Tf.constant(_1)).map(&:to_i) }
     end
     assert_equal 2, count.value
-    assert_refused(/same structure and dtypes/) { Tf.function { |x| Tf.cond(x, -> { 1 }, -> { 1.0 }) }.call(Tf.constant(true)) }
+    assert_refused(/same structure and dtypes/) do
+      Tf.function { |x| Tf.cond(x, -> { 1 }, -> { 1.0 }) }.call(Tf.constant(true))
+    end
   end
 
   def test_while_loop
@@ -119,7 +126,8 @@ class FunctionTest < Minitest::Test
 
   def test_a_loop_variable_that_grows
     grow = lambda do |**options|
-      Tf.function { Tf.while_loop(->(_) { true }, ->(x) { Tf.concat([x, x], 0) }, [[1]].map { Tf.constant(_1) }, **options) }.call
+      double = ->(x) { Tf.concat([x, x], 0) }
+      Tf.function { Tf.while_loop(->(_) { true }, double, [Tf.constant([1])], **options) }.call
     end
 
     assert_equal [4], grow.call(maximum_iterations: 2, shape_invariants: [[nil]]).first.shape

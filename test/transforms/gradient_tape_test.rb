@@ -46,7 +46,9 @@ class GradientTapeTest < Minitest::Test
 
   def test_custom_gradient_of_a_variable
     weight = Tf::Variable.new(2.0)
-    scaled = Tf.custom_gradient { |x| [x * weight, ->(upstream, variables:) { [upstream, [upstream * variables.size * 5]] }] }
+    scaled = Tf.custom_gradient do |x|
+      [x * weight, ->(upstream, variables:) { [upstream, [upstream * variables.size * 5]] }]
+    end
     forgetful = Tf.custom_gradient { |x| [x * weight, ->(upstream) { upstream }] }
 
     assert_close 5, gradient_of(weight) { scaled.call(1.0) }

@@ -59,7 +59,8 @@ module TensorFlow
       constant = !origin.nil? || constant_call?(call, hints)
       specs.each_with_index do |(dtype, shape), index|
         shape = @native.refine_shape([name, index], hints.shapes[index]) if hints.shapes
-        operation.outputs << SymbolicTensor.build(dtype, shape, builder: self, node: operation, index:, constant:, origin:)
+        output = SymbolicTensor.build(dtype, shape, builder: self, node: operation, index:, constant:, origin:)
+        operation.outputs << output
       end
       operation
     end

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+# Devices, and the libraries that add ops or devices.
 module TensorFlow
   class << self
     # The full name of each device, such as "/job:localhost/replica:0/task:0/device:CPU:0".

@@ -41,7 +41,8 @@ module TensorFlow
 
     def adopt(operation, sources)
       inputs = sources.map { |source| @nodes.fetch(source.node.name).outputs[source.endpoint.last] }
-      node(operation.call.with_inputs(inputs), Operation.hints(**operation.hints.to_h, name: operation.name), operation.device)
+      hints = Operation.hints(**operation.hints.to_h, name: operation.name)
+      node(operation.call.with_inputs(inputs), hints, operation.device)
     end
 
     def finish_export(variables)
@@ -66,7 +67,8 @@ module TensorFlow
       raise UnimplementedError, "of resources, a Graph takes only variables" unless dtype
 
       variable = @variables[handle]
-      name = unique_name((variable&.name || "").b.gsub(/\A[^A-Za-z0-9.]+|[^\w.\/-]/, "").then { _1.empty? ? "Variable" : _1 })
+      legal = (variable&.name || "").b.gsub(%r{\A[^A-Za-z0-9.]+|[^\w./-]}, "")
+      name = unique_name(legal.empty? ? "Variable" : legal)
       @variables_by_node[name] = variable if variable
       node(bind_op(:VarHandleOp, dtype:, shape:, shared_name: name), Operation.hints(name:)).outputs.first
     end

@@ -19,7 +19,8 @@ module TensorFlow
       def to_tensor(array, dtype)
         return Native.convert(array.to_a, dtype) if array.is_a?(::Numo::RObject)
 
-        own = array.is_a?(::Numo::Bit) ? :bool : CLASS_NAMES.find { |_, name| array.is_a?(::Numo.const_get(name)) }.first
+        own = :bool if array.is_a?(::Numo::Bit)
+        own ||= CLASS_NAMES.find { |_, name| array.is_a?(::Numo.const_get(name)) }.first
         shape = array.shape.empty? && array.empty? ? [0] : array.shape
         result = Native.from_numo(dense(array), own, shape)
         dtype.nil? || dtype == own ? result : Scope.eagerly { retype(result, dtype) }
@@ -32,7 +33,8 @@ module TensorFlow
         return objects(tensor) if tensor.dtype == :string
 
         wide = WIDER.key?(tensor.dtype) ? Scope.eagerly { op(:Cast, tensor, DstT: WIDER[tensor.dtype]) } : tensor
-        name = CLASS_NAMES[wide.dtype.name.delete_prefix("q").to_sym] or invalid!("Numo has no type for #{tensor.dtype}")
+        name = CLASS_NAMES[wide.dtype.name.delete_prefix("q").to_sym]
+        invalid!("Numo has no type for #{tensor.dtype}") unless name
         array = ::Numo.const_get(name).new(tensor.shape).allocate
         Native.copy_to_numo(wide, array)
         tensor.dtype == :bool ? ::Numo::Bit.cast(array) : array
@@ -64,7 +66,9 @@ module TensorFlow
       end
 
       def lossless?(source, result)
-        return op(:Cast, result, DstT: :double) == op(:Cast, source, DstT: :double) && round_trips?(source, result) if integer?(result)
+        if integer?(result)
+          return op(:Cast, result, DstT: :double) == op(:Cast, source, DstT: :double) && round_trips?(source, result)
+        end
         return false if complex?(source) || !float?(result)
 
         op(:IsFinite, result) == op(:IsFinite, float?(source) ? source : op(:Cast, source, DstT: :float))

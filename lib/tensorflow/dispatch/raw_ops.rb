@@ -42,7 +42,9 @@ module TensorFlow
       def define_op(name, type)
         inputs = Description.new(type).inputs.map(&:name)
         define_singleton_method(name) do |*given, **keywords|
-          absent = ->(input) { raise InvalidArgumentError, "#{type}: #{input}: is required; see RawOps.describe(:#{name})" }
+          absent = lambda do |input|
+            raise InvalidArgumentError, "#{type}: #{input}: is required; see RawOps.describe(:#{name})"
+          end
           values = given + inputs.drop(given.size).map { |input| keywords.delete(input, &absent) }
           hints = Operation.hints(name: keywords.delete(:name)) if keywords.key?(:name)
           hints ? Scope.current.dispatch(bind_op(type, *values, keywords), hints) : op(type, *values, keywords)

@@ -46,7 +46,8 @@ module TensorFlow
       unfed(operation) if operation.type == :Placeholder
       call = operation.call.with_inputs(operation.inputs.map { |input| resolve(input) })
       hints = Operation.hints(**operation.hints.to_h, name: operation.name, after: nil)
-      outputs = Scope.with(device: operation.device || Scope.current.device) { Scope.current.perform(call, hints).outputs }
+      device = operation.device || Scope.current.device
+      outputs = Scope.with(device:) { Scope.current.perform(call, hints).outputs }
       operation.outputs.zip(outputs) { |recorded, output| @results[recorded] ||= output }
       @results[operation] = true
     end

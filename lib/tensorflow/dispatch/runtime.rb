@@ -2,6 +2,7 @@
 
 require "monitor"
 
+# Finding, configuring and starting the library.
 module TensorFlow
   # Loads the library at first use, and makes a context in each process that needs one.
   module Runtime
@@ -76,7 +77,9 @@ module TensorFlow
         return if level.nil?
 
         index = LOG_LEVELS.each_index.find { |at| level.eql?(at) || LOG_LEVELS[at].name.casecmp?(level.to_s) }
-        index&.to_s or raise InvalidArgumentError, "log_level: must be one of #{LOG_LEVELS} or 0 to 3, got #{level.inspect}"
+        return index.to_s if index
+
+        raise InvalidArgumentError, "log_level: must be one of #{LOG_LEVELS} or 0 to 3, got #{level.inspect}"
       end
 
       def with_library
@@ -97,7 +100,8 @@ module TensorFlow
         rescue LibraryError => e
           raise LibraryError, "Cannot use #{candidate}: #{e.message}.\n#{remedy(e.message)}", cause: nil
         end
-        raise LibraryError, ["No usable TensorFlow library was found. Looked in:", *LibrarySearch.folders.map { "  #{_1}" },
+        raise LibraryError, ["No usable TensorFlow library was found. Looked in:",
+                             *LibrarySearch.folders.map { "  #{_1}" },
                              "and tried:", *tried.map { "  #{_1}" }, remedy].join("\n")
       end
 

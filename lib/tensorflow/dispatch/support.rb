@@ -96,7 +96,8 @@ module TensorFlow
 
       order = [*0...rank_of(x)]
       axis = axis_in(axis, order.size)
-      order[axis], order[-1] = order[-1], axis
+      order[axis] = order.last
+      order[-1] = axis
       order == order.sort ? yield(x) : op(:Transpose, yield(op(:Transpose, x, order)), order)
     end
 
@@ -113,12 +114,15 @@ module TensorFlow
       x = tensor(value)
       return x if x.shape.nil? || (ranks.is_a?(Range) ? ranks.cover?(x.shape.size) : ranks == x.shape.size)
 
-      wanted = ranks.is_a?(Range) ? "#{ranks.begin} #{ranks.end ? "to #{ranks.end}" : "or more"}" : ranks
+      wanted = ranks
+      wanted = ranks.end ? "#{ranks.begin} to #{ranks.end}" : "#{ranks.begin} or more" if ranks.is_a?(Range)
       invalid!("#{name} must have rank #{wanted}, got shape #{x.shape}")
     end
 
     def same_shape!(x, y, names)
-      invalid!("#{names} must have the same shape, got #{x.shape} and #{y.shape}") unless Shapes.compatible?(x.shape, y.shape)
+      return if Shapes.compatible?(x.shape, y.shape)
+
+      invalid!("#{names} must have the same shape, got #{x.shape} and #{y.shape}")
     end
 
     # An Array of things, from an Array or from the rows of a tensor.
@@ -146,7 +150,9 @@ module TensorFlow
       raise UnimplementedError, "the option #{name}: is not implemented" if name
     end
 
-    def brief(value) = value.is_a?(Array) || value.is_a?(Hash) ? "an #{value.class} of #{value.size}" : value.inspect[0, 80]
+    def brief(value)
+      value.is_a?(Array) || value.is_a?(Hash) ? "an #{value.class} of #{value.size}" : value.inspect[0, 80]
+    end
 
     def invalid!(message) = raise(InvalidArgumentError, message)
   end

@@ -5,7 +5,9 @@ module TensorFlow
   module Linalg
     extend Namespace
 
-    functions { %w[products diagonals decompositions solvers exponential].each { |file| require_relative "linalg/#{file}" } }
+    functions do
+      %w[products diagonals decompositions solvers exponential].each { |file| require_relative "linalg/#{file}" }
+    end
 
     forward :Tf, :einsum, :eye, :norm, :tensordot
     forward :Math, :l2_normalize

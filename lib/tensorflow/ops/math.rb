@@ -5,7 +5,9 @@ module TensorFlow
   module Math
     extend Namespace
 
-    functions { %w[unary binary reductions statistics segments special].each { |file| require_relative "math/#{file}" } }
+    functions do
+      %w[unary binary reductions statistics segments special].each { |file| require_relative "math/#{file}" }
+    end
 
     forward :NN, :log_softmax, :softmax, :softsign
     forward :Math, mod: :floormod

@@ -15,7 +15,8 @@ module TensorFlow
 
     # Defines aliases that leave the other namespace unloaded until one is called.
     def forward(namespace, *names, **renamed)
-      source = names.to_h { [_1, _1] }.merge(renamed).map { |from, to| "def self.#{from}(...) = #{namespace}.#{to}(...)" }
+      targets = names.to_h { [_1, _1] }.merge(renamed)
+      source = targets.map { |from, to| "def self.#{from}(...) = #{namespace}.#{to}(...)" }
       module_eval(source.join("\n"), __FILE__, __LINE__)
     end
 

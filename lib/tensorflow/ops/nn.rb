@@ -5,7 +5,10 @@ module TensorFlow
   module NN
     extend Namespace
 
-    functions { %w[activations losses normalization layout convolutions transposed_convolutions pooling embedding].each { |file| require_relative "nn/#{file}" } }
+    functions do
+      %w[activations losses normalization layout convolutions transposed_convolutions pooling embedding]
+        .each { |file| require_relative "nn/#{file}" }
+    end
 
     forward :Math, :in_top_k, :l2_normalize, :sigmoid, :softplus, :tanh, :top_k, :zero_fraction
     forward :NN, lrn: :local_response_normalization, swish: :silu

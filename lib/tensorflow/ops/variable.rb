@@ -48,7 +48,8 @@ module TensorFlow
     def ==(other) = equal?(other) || current == other
 
     def inspect
-      Inspector.new(Scope.eagerly { read_value }).describe("#{self.class} #{@name.inspect}#{" trainable=false" unless @trainable}")
+      title = "#{self.class} #{@name.inspect}#{" trainable=false" unless @trainable}"
+      Inspector.new(Scope.eagerly { read_value }).describe(title)
     end
 
     private

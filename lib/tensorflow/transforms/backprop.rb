@@ -42,8 +42,11 @@ module TensorFlow
 
     def from_targets(targets, seeds, unconnected)
       zero = option(unconnected, "unconnected_gradients", "none", "zero") == "zero"
-      seeds = seeds.nil? ? [] : Nest.flatten_like(targets, seeds) || invalid!("the output gradients must match the targets")
-      pairs = Nest.flatten(targets).zip(seeds).map { |target, seed| [Backprop.node_for(target), seed_for(target, seed)] }
+      seeds = seeds.nil? ? [] : Nest.flatten_like(targets, seeds)
+      invalid!("the output gradients must match the targets") unless seeds
+      pairs = Nest.flatten(targets).zip(seeds).map do |target, seed|
+        [Backprop.node_for(target), seed_for(target, seed)]
+      end
       run(pairs).zip(@sources).map { |gradient, source| gradient || (Backprop.zeros_for(source) if zero) }
     end
 

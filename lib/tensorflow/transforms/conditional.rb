@@ -28,7 +28,9 @@ module TensorFlow
     def add(predicate)
       @outputs = @traces.each_index.map { |side| outputs_of(side) }
       @captured = @traces.flat_map { |trace| trace.builder.captured }.uniq(&:__id__)
-      then_branch, else_branch = @traces.zip(@outputs).map { |trace, own| trace.builder.to_function([], @captured, own) }
+      then_branch, else_branch = @traces.zip(@outputs).map do |trace, own|
+        trace.builder.to_function([], @captured, own)
+      end
       @traces.each(&:announce_variables)
       call = bind_op(@traces.any? { _1.builder.stateful? } ? :If : :StatelessIf, predicate, @captured,
                      then_branch:, else_branch:, Tout: @outputs.first.map(&:dtype))
@@ -56,7 +58,8 @@ module TensorFlow
     def differentiate(operation, gradients, wanted)
       predicate, *values = operation.inputs
       indices = values.each_index.select { |index| wanted[index + 1] }
-      backward = @traces.each_index.map { |side| trace_backward(side, operation, gradients, @captured.values_at(*indices)) }
+      sources = @captured.values_at(*indices)
+      backward = @traces.each_index.map { |side| trace_backward(side, operation, gradients, sources) }
       connected = indices.select.with_index { |_, at| backward.any? { |trace| trace.structure[at] } }
       results = backward.map do |trace|
         found = indices.zip(trace.structure).to_h
@@ -67,7 +70,9 @@ module TensorFlow
     end
 
     def trace_backward(side, operation, gradients, sources)
-      observed = @outputs[side].zip(operation.outputs).select { |tensor, _| @observations[side].any? { _1.equal?(tensor) } }
+      observed = @outputs[side].zip(operation.outputs).select do |tensor, _|
+        @observations[side].any? { _1.equal?(tensor) }
+      end
       known = @captured.zip(operation.inputs.drop(1)) + observed
       Trace.new { @traces[side].gradients(known, @outputs[side].zip(gradients), sources) }
     end

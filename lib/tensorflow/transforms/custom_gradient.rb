@@ -9,13 +9,14 @@ module TensorFlow
     include Support
 
     def initialize(arguments)
-      @arguments = arguments.map { |argument| argument.is_a?(Variable) || argument.is_a?(Numeric) ? tensor(argument) : argument }
+      @arguments = arguments.map { _1.is_a?(Variable) || _1.is_a?(Numeric) ? tensor(_1) : _1 }
       @inputs = Nest.flatten(@arguments).grep(Tensor)
       @variables = {}.compare_by_identity
     end
 
     def call(keywords, body)
-      result, @gradient = returned = Scope.with(tapes: [*Scope.current.tapes, self]) { body.call(*@arguments, **keywords) }
+      returned = Scope.with(tapes: [*Scope.current.tapes, self]) { body.call(*@arguments, **keywords) }
+      result, @gradient = returned
       unless returned.is_a?(Array) && returned.size == 2 && @gradient.respond_to?(:call)
         invalid!("a custom_gradient block returns [result, a lambda from the result's gradient to the arguments']")
       end
@@ -35,14 +36,19 @@ module TensorFlow
     private
 
     def differentiate(operation, gradients, _wanted)
-      upstream = gradients.first(@count).zip(operation.outputs).map { |gradient, output| gradient || Tf.zeros_like(output) }
+      upstream = gradients.first(@count).zip(operation.outputs).map do |gradient, output|
+        gradient || Tf.zeros_like(output)
+      end
       own, of_variables = @variables.empty? ? [@gradient.call(*upstream), []] : with_variables(upstream)
       ([nil] * @count) + checked(own, @inputs) + checked(of_variables, @variables.values)
     end
 
     def with_variables(upstream)
       callable = @gradient.respond_to?(:parameters) ? @gradient : @gradient.method(:call)
-      unless callable.parameters.any? { |kind, name| kind == :keyrest || (name == :variables && kind.start_with?("key")) }
+      takes_variables = callable.parameters.any? do |kind, name|
+        kind == :keyrest || (name == :variables && kind.start_with?("key"))
+      end
+      unless takes_variables
         invalid!("the block reads variables (#{@variables.values.map(&:name).join(", ")}), so its gradient must " \
                  "take variables: and return [argument gradients, variable gradients]")
       end
@@ -51,7 +57,9 @@ module TensorFlow
 
     def checked(gradients, sources)
       gradients = Nest.flatten(gradients)
-      invalid!("the custom gradient gave #{gradients.size} values for #{sources.size} inputs") unless gradients.size == sources.size
+      unless gradients.size == sources.size
+        invalid!("the custom gradient gave #{gradients.size} values for #{sources.size} inputs")
+      end
       gradients.zip(sources).map do |gradient, source|
         gradient && tensor(gradient, source.dtype).tap { same_shape!(_1, source, "a custom gradient and its input") }
       end

@@ -73,7 +73,9 @@ module TensorFlow
     end
 
     def find(*key)
-      @traces[key] || @lock.synchronize { @traces[key] || remember(key, ConcreteFunction.new(trace(*key), jit_compile: @jit_compile)) }
+      @traces[key] || @lock.synchronize do
+        @traces[key] || remember(key, ConcreteFunction.new(trace(*key), jit_compile: @jit_compile))
+      end
     end
 
     # One that captured a tensor of an enclosing trace is of no use outside it.
@@ -95,10 +97,12 @@ module TensorFlow
     end
 
     def trace_once(*structure)
-      raise FailedPreconditionError, "a traced function cannot call itself; use Tf.while_loop" if @tracing.eql?(structure)
+      recursive = @tracing.eql?(structure)
+      raise FailedPreconditionError, "a traced function cannot call itself; use Tf.while_loop" if recursive
 
       begin
-        outer, @tracing = @tracing, structure
+        outer = @tracing
+        @tracing = structure
         Trace.new(Nest.flatten(structure).grep(Slot)) do |placeholders|
           remaining = placeholders.dup
           arguments, keywords = Nest.map(structure) { |leaf| leaf.is_a?(Slot) ? remaining.shift : leaf }

@@ -76,7 +76,9 @@ module TensorFlow
     # The gradient of the targets' sum for each source, in the sources' structure; nil where one has no effect.
     def gradient(target, sources, output_gradients: nil, unconnected_gradients: :none)
       refuse_if_spent
-      compute = -> { Backprop.between(@recording.operations, target, watched(sources), output_gradients, unconnected_gradients) }
+      compute = lambda do
+        Backprop.between(@recording.operations, target, watched(sources), output_gradients, unconnected_gradients)
+      end
       return compute.call if @persistent
 
       stop_recording(&compute).tap do

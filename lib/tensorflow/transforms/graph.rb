@@ -39,7 +39,8 @@ module TensorFlow
     private
 
     def suggestion(name)
-      close = defined?(DidYouMean) ? DidYouMean::SpellChecker.new(dictionary: operations.map(&:name)).correct(name.scrub) : []
+      names = operations.map(&:name)
+      close = defined?(DidYouMean) ? DidYouMean::SpellChecker.new(dictionary: names).correct(name.scrub) : []
       placeholders = operations.select { |operation| operation.type == :Placeholder }.map(&:name)
       "#{"; did you mean #{close.first.inspect}?" if close.any?} (its placeholders are #{placeholders.first(20)})"
     end

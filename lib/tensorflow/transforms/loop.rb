@@ -69,7 +69,8 @@ module TensorFlow
     def node(test, step, specs)
       captured = (test.builder.captured + step.builder.captured).uniq(&:__id__)
       cond = test.builder.to_function(test.placeholders, captured, test.outputs)
-      body = step.builder.to_function(step.placeholders, captured, step.outputs + captured.map { step.builder.argument(_1) })
+      passed_on = captured.map { step.builder.argument(_1) }
+      body = step.builder.to_function(step.placeholders, captured, step.outputs + passed_on)
       shapes = (specs + captured).map(&:shape)
       hints = Operation.hints(shapes:, rule: method(:refuse_gradient))
       Scope.current.perform(bind_op(:While, @initial + captured, cond:, body:, output_shapes: shapes), hints)

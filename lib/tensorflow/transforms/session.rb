@@ -26,7 +26,9 @@ module TensorFlow
       targets = Nest.flatten(fetches).map { |fetch| lookup(fetch) }
       fed = feed.keys.map { |key| feedable(key) }
       Scope.eagerly do
-        values = fed.zip(feed.values).map { |tensor, value| TensorSpec.from_tensor(tensor, name: tensor.name).convert(value) }
+        values = fed.zip(feed.values).map do |tensor, value|
+          TensorSpec.from_tensor(tensor, name: tensor.name).convert(value)
+        end
         plans.shift if plans.size > MAX_PLANS
         Nest.pack(fetches, (plans[[targets, fed]] ||= plan(targets, fed)).invoke(values))
       end
@@ -41,7 +43,8 @@ module TensorFlow
     def lookup(item)
       case item
       when String, Symbol then @graph[item]
-      when SymbolicTensor, Operation then own?(item) ? item : raise(InvalidArgumentError, "#{item.inspect} is not in this graph")
+      when SymbolicTensor, Operation
+        own?(item) ? item : raise(InvalidArgumentError, "#{item.inspect} is not in this graph")
       when Tensor, Variable, nil then item
       else raise InvalidArgumentError, "expected a tensor, a variable, an operation or a name, got #{item.class}"
       end
@@ -50,9 +53,10 @@ module TensorFlow
     def own?(item) = item.is_a?(Operation) ? @graph.builder.find(item.name).equal?(item) : @graph.builder.sees?(item)
 
     def feedable(key)
-      lookup(key).tap do |found|
-        raise InvalidArgumentError, "only a tensor of the graph can be fed, not #{key.inspect}" unless found.is_a?(SymbolicTensor)
-      end
+      found = lookup(key)
+      return found if found.is_a?(SymbolicTensor)
+
+      raise InvalidArgumentError, "only a tensor of the graph can be fed, not #{key.inspect}"
     end
 
     # Variables are read last, so they show what the other fetches did to them.

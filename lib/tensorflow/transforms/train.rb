@@ -28,13 +28,16 @@ module TensorFlow
         end
         tape = GradientTape.new
         value = tape.record { tape.watch(var_list || []).then { loss.call } }
-        (var_list || tape.watched_variables).then { |variables| tape.gradient(value, variables).zip(variables) }
+        variables = var_list || tape.watched_variables
+        tape.gradient(value, variables).zip(variables)
       end
 
       def apply_gradients(grads_and_vars, global_step: nil, name: nil)
         pairs = grads_and_vars.select(&:first)
         invalid!("the loss depends on no trainable variable, so there is nothing to minimise") if pairs.empty?
-        steps = pairs.map { |gradient, variable| Tf.assign_sub_variable_op(variable, gradient * as_dtype(@learning_rate, variable.dtype)) }
+        steps = pairs.map do |gradient, variable|
+          Tf.assign_sub_variable_op(variable, gradient * as_dtype(@learning_rate, variable.dtype))
+        end
         steps << Tf.assign_add_variable_op(global_step, 1) if global_step
         Scope.current.dispatch(bind_op(:NoOp), Operation.hints(name: name || "GradientDescent", after: steps.compact))
       end

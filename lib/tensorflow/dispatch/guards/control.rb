@@ -8,11 +8,14 @@ module TensorFlow
     refuse(/XlaLaunch(V2)?|XlaReplicaId/, "only TensorFlow's compiler may use it; see Tf.function(jit_compile: true)")
 
     guard(/(Ordered)?MapStage|Stage/) do
-      raise UnimplementedError, "its wait for room cannot be interrupted" if (attr(:capacity) + attr(:memory_limit)).positive?
+      bounded = (attr(:capacity) + attr(:memory_limit)).positive?
+      raise UnimplementedError, "its wait for room cannot be interrupted" if bounded
     end
 
-    guard(/(Stateless)?While|For|Queue(En|De)queue\w*V2|ReaderRead\w*V2|MutexLock|Recv|IteratorGetNext\w*|\w+Collective\w*|
-           Collective\w+|ReduceDataset|DatasetTo(SingleElement|TFRecord)|RemoteCall/x) { hint(endless: true) }
+    guard(/(Stateless)?While|For|Queue(En|De)queue\w*V2|ReaderRead\w*V2|MutexLock|Recv|IteratorGetNext\w*|
+           \w+Collective\w*|Collective\w+|ReduceDataset|DatasetTo(SingleElement|TFRecord)|RemoteCall/x) do
+      hint(endless: true)
+    end
 
     # The optimiser would run it while folding constants, beyond cancelling and one stack frame deeper each round.
     guard(/StatelessWhile/) { raise UnimplementedError, "use While in a graph or a function" if Scope.current.builder }
@@ -20,12 +23,13 @@ module TensorFlow
     guard(/AssignVariableOp|\w*Iterator\w*|Queue\w+V2/) do |*inputs|
       next unless inputs.any? { |input| input.dtype == :resource && Native.stranded?(input) }
 
-      raise FailedPreconditionError, "#{@call.type}: this iterator or resource was made before a fork; make it again here"
+      raise FailedPreconditionError,
+            "#{@call.type}: this iterator or resource was made before a fork; make it again here"
     end
 
     guard(/(Stateless)?(If|Case)/) do
-      branches = attr(:branches) || [attr(:then_branch), attr(:else_branch)]
-      wanted = [attr(:Tin), attr(:Tout)]
+      branches = @call[:branches] || [@call[:then_branch], @call[:else_branch]]
+      wanted = [@call[:Tin], @call[:Tout]]
       invalid!("each branch must take #{wanted.first} and give #{wanted.last}") unless branches.all?(wanted)
     end
 

@@ -4,14 +4,19 @@ module TensorFlow
   # Kernels that trust an attr, a dtype or an input's values.
   module Guards
     {
-      Conv: [:batch_dims, 0..], CustomAggregator: [:num_bins, 0...(2**24)], "QuantizeAndDequantizeV3": [:axis, -1..],
-      "(Learned|ThreadUnsafe)UnigramCandidateSampler": [:range_max, 1...(2**30)]
+      /Conv/ => [:batch_dims, 0..],
+      /CustomAggregator/ => [:num_bins, 0...(2**24)],
+      /QuantizeAndDequantizeV3/ => [:axis, -1..],
+      /(Learned|ThreadUnsafe)UnigramCandidateSampler/ => [:range_max, 1...(2**30)]
     }.each do |ops, (name, range)|
       guard(ops) { range.cover?(attr(name)) or invalid!("#{name} must be in #{range}, got #{attr(name)}") }
     end
 
     guard(/I?RFFT(2D|3D|ND)?/) { |_, fft_length| demand(fft_length > 0, "fft_length must be positive") }
-    guard(/ConjugateTranspose/) { |x| invalid!("x cannot be #{x.dtype}") if %i[string variant resource].include?(x.dtype) }
+
+    guard(/ConjugateTranspose/) do |x|
+      invalid!("x cannot be #{x.dtype}") if %i[string variant resource].include?(x.dtype)
+    end
 
     # These loop until a value is in range.
     guard(/AdjustHue/) { |_, delta| demand(Math.abs(delta) < 1e6, "delta must be finite and below 1e6 in size") }
@@ -24,12 +29,14 @@ module TensorFlow
     guard(/GatherV2/) do |params, indices|
       limit = [params.num_dims, indices.num_dims].compact.min || Shapes::MAX_RANK
       batch_dims = attr(:batch_dims)
-      invalid!("batch_dims #{batch_dims} does not suit shapes #{params.shape} and #{indices.shape}") if batch_dims > limit
+      next if batch_dims <= limit
+
+      invalid!("batch_dims #{batch_dims} does not suit shapes #{params.shape} and #{indices.shape}")
     end
 
     guard(/RaggedGather/) do |*splits, _, indices|
       wanted = rank_of(indices) + splits.size - 1
-      invalid!("OUTPUT_RAGGED_RANK must be #{wanted} for these inputs") unless attr(:OUTPUT_RAGGED_RANK) == wanted
+      invalid!("OUTPUT_RAGGED_RANK must be #{wanted} for these inputs") unless @call[:OUTPUT_RAGGED_RANK] == wanted
     end
 
     guard(/Xla(Variadic)?Reduce(V2)?/) do |x|

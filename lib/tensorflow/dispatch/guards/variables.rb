@@ -23,18 +23,22 @@ module TensorFlow
     guard(/Assign(Add|Sub)?VariableOp/) do |handle, value|
       dtype, shape = Native.variable_spec(handle)
       invalid!("the variable is #{dtype}, and the value #{value.dtype}") if dtype && dtype != value.dtype
-      invalid!("the variable has shape #{shape}, and the value #{value.shape}") unless Shapes.compatible?(shape, value.shape)
+      next if Shapes.compatible?(shape, value.shape)
+
+      invalid!("the variable has shape #{shape}, and the value #{value.shape}")
     end
 
     guard(/Resource(SparseApply|Apply|Scatter|Gather|StridedSlice|CountUpTo)\w*/) do |*inputs|
-      inputs.each { |input| variable_of(input, attr(:T) || attr(:dtype)) if input.dtype == :resource }
+      inputs.each { |input| variable_of(input, @call[:T] || @call[:dtype]) if input.dtype == :resource }
     end
 
     guard(/ResourceGather/) do |handle, indices|
       shape = variable_of(handle, attr(:dtype))
       batch = 0...attr(:batch_dims)
-      fits = shape && batch.end.between?(0, [shape.size - 1, rank_of(indices)].min) && shape[batch] == indices.shape[batch]
-      invalid!("batch_dims #{batch.end} does not suit shapes #{shape} and #{indices.shape}") unless batch.end.zero? || fits
+      in_range = shape && batch.end.between?(0, [shape.size - 1, rank_of(indices)].min)
+      next if batch.end.zero? || (in_range && shape[batch] == indices.shape[batch])
+
+      invalid!("batch_dims #{batch.end} does not suit shapes #{shape} and #{indices.shape}")
     end
   end
 end

@@ -29,7 +29,9 @@ module TensorFlow
     def norm(tensor, ord: "euclidean", axis: nil, keepdims: nil)
       x = inexact(tensor)
       axes = axis && axes_in(axis, rank_of(x))
-      invalid!("axis must be an Integer or two different ones, got #{axes}") if axes && (axes.uniq != axes || axes.size > 2)
+      if axes && (axes.uniq != axes || axes.size > 2)
+        invalid!("axis must be an Integer or two different ones, got #{axes}")
+      end
       result = axes&.size == 2 ? matrix_norm(x, ord, *axes) : vector_norm(x, ord, axes)
       keepdims ? result : squeeze(result, axis: axes)
     end
@@ -43,9 +45,12 @@ module TensorFlow
       invalid!("ord must be positive, got #{ord}") unless ord.positive?
       return sqrt(reduce_sum(x * Math.conj(x), axis:, keepdims: true)) if ord == 2
 
-      result = if ord == 1 then reduce_sum(abs(x), axis:, keepdims: true)
-               elsif ord.infinite? then reduce_max(abs(x), axis:, keepdims: true)
-               else reduce_sum(abs(x)**ord, axis:, keepdims: true)**(1.0 / ord)
+      result = if ord == 1
+                 reduce_sum(abs(x), axis:, keepdims: true)
+               elsif ord.infinite?
+                 reduce_max(abs(x), axis:, keepdims: true)
+               else
+                 reduce_sum(abs(x)**ord, axis:, keepdims: true)**(1.0 / ord)
                end
       cast(result, x.dtype)
     end
@@ -54,7 +59,9 @@ module TensorFlow
       return vector_norm(x, 2, [rows, columns]) if !real_number?(ord) && option(ord, "ord", "euclidean", "fro")
       return spectral_norm(x, rows, columns) if ord == 2
 
-      invalid!("the ord of a matrix norm is :fro, 1, 2 or infinity, got #{ord}") unless [1, Float::INFINITY].include?(ord)
+      unless [1, Float::INFINITY].include?(ord)
+        invalid!("the ord of a matrix norm is :fro, 1, 2 or infinity, got #{ord}")
+      end
       summed, largest = ord == 1 ? [rows, columns] : [columns, rows]
       cast(reduce_max(reduce_sum(abs(x), axis: summed, keepdims: true), axis: largest, keepdims: true), x.dtype)
     end

@@ -6,9 +6,14 @@ module TensorFlow
     # A tensor from Ruby values. `shape:` reshapes a list or repeats a scalar.
     def constant(value, dtype: nil, shape: nil, name: nil)
       result = tensor(value, dtype && Native.dtype(dtype))
-      result = Scope.with(builder: (Scope.current.builder if result.is_a?(SymbolicTensor))) { fit(result, shape) } if shape
+      if shape
+        owner = Scope.current.builder if result.is_a?(SymbolicTensor)
+        result = Scope.with(builder: owner) { fit(result, shape) }
+      end
       builder = Scope.current.builder or return result
-      result.is_a?(SymbolicTensor) || tensor?(value) ? builder.label([result], name).first : builder.constant(result, name)
+      return builder.label([result], name).first if result.is_a?(SymbolicTensor) || tensor?(value)
+
+      builder.constant(result, name)
     end
 
     # A tensor is returned as it is. `dtype_hint:` applies only where the value fits it.

@@ -43,7 +43,8 @@ module TensorFlow
       values = tensor(values)
       ascending = option(direction, "direction", "ASCENDING", "DESCENDING") == "ASCENDING"
       # Inverting the bits reverses the order of integers, with no overflow at the minimum.
-      flip = ->(x) { ascending ? op(integer?(x) ? :Invert : :Neg, x) : x }
+      reverse_order = ->(x) { op(integer?(x) ? :Invert : :Neg, x) }
+      flip = ascending ? reverse_order : :itself.to_proc
       along_last_axis(values, axis) do |rows|
         top = Math.top_k(flip.call(rows), k: dims(rows).last)
         part == :values ? flip.call(top.values) : top.indices

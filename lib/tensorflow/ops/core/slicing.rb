@@ -5,8 +5,8 @@ module TensorFlow
   define_ops "input_, begin_, size", slice: :Slice
 
   class << self
-    def strided_slice(input_, begin_, end_, strides: nil, begin_mask: 0, end_mask: 0, ellipsis_mask: 0, new_axis_mask: 0,
-                      shrink_axis_mask: 0)
+    def strided_slice(input_, begin_, end_, strides: nil, begin_mask: 0, end_mask: 0, ellipsis_mask: 0,
+                      new_axis_mask: 0, shrink_axis_mask: 0)
       op(:StridedSlice, input_, begin_, end_, strides || ones_like(unify(begin_, end_).first),
          begin_mask:, end_mask:, ellipsis_mask:, new_axis_mask:, shrink_axis_mask:)
     end

@@ -24,13 +24,15 @@ module TensorFlow
       def adjust_jpeg_quality(image, jpeg_quality, dct_method: "")
         image = ranked(image, 3, "image")
         jpeg = op(:EncodeJpegVariableQuality, convert_image_dtype(image, :uint8, saturate: true), jpeg_quality)
-        convert_image_dtype(IO.decode_jpeg(jpeg, channels: image.shape&.last || 0, dct_method:), image.dtype, saturate: true)
+        decoded = IO.decode_jpeg(jpeg, channels: image.shape&.last || 0, dct_method:)
+        convert_image_dtype(decoded, image.dtype, saturate: true)
       end
 
       # To mean 0 and variance 1; a uniform image gives zeros.
       def per_image_standardization(image)
         image = cast_to(ranked(image, 3.., "an image"), :float)
-        mean, deviation = %i[reduce_mean reduce_std].map { Math.public_send(_1, image, axis: [-1, -2, -3], keepdims: true) }
+        mean = Math.reduce_mean(image, axis: [-1, -2, -3], keepdims: true)
+        deviation = Math.reduce_std(image, axis: [-1, -2, -3], keepdims: true)
         (image - mean) / Math.maximum(deviation, Math.rsqrt(cast_to(product(dims(image).last(3)), :float)))
       end
     end

@@ -15,7 +15,9 @@ module TensorFlow
 
       def non_max_suppression_with_scores(boxes, scores, max_output_size, iou_threshold: 0.5,
                                           score_threshold: -Float::INFINITY, soft_nms_sigma: 0.0)
-        op(:NonMaxSuppressionV5, boxes, scores, max_output_size, iou_threshold, score_threshold, soft_nms_sigma).first(2)
+        outputs = op(:NonMaxSuppressionV5, boxes, scores, max_output_size, iou_threshold, score_threshold,
+                     soft_nms_sigma)
+        outputs.first(2)
       end
 
       def non_max_suppression_overlaps(overlaps, scores, max_output_size, overlap_threshold: 0.5,

@@ -7,7 +7,8 @@ module TensorFlow
     COLOR_MATRICES = {
       rgb_to_yiq: [[0.299, 0.59590059, 0.2115], [0.587, -0.27455667, -0.52273617], [0.114, -0.32134392, 0.31119955]],
       yiq_to_rgb: [[1, 1, 1], [0.95598634, -0.27201283, -1.10674021], [0.6208248, -0.64720424, 1.70423049]],
-      rgb_to_yuv: [[0.299, -0.14714119, 0.61497538], [0.587, -0.28886916, -0.51496512], [0.114, 0.43601035, -0.10001026]],
+      rgb_to_yuv: [[0.299, -0.14714119, 0.61497538], [0.587, -0.28886916, -0.51496512],
+                   [0.114, 0.43601035, -0.10001026]],
       yuv_to_rgb: [[1, 1, 1], [0, -0.394642334, 2.03206185], [1.13988303, -0.58062185, 0]]
     }.freeze
     private_constant :COLOR_MATRICES
@@ -25,10 +26,14 @@ module TensorFlow
         dtype = Native.dtype(dtype)
         from, to = [image.dtype, dtype].map { |type| pixel_maximum(type) }
         convert = ->(x) { saturate ? Tf.saturate_cast(x, dtype) : cast_to(x, dtype) }
-        if to.nil? then from ? cast_to(image, dtype) * (1.0 / from) : cast_to(image, dtype)
-        elsif from.nil? then convert.call(image * (to + 0.5))
-        elsif from > to then convert.call(floor_div(image, (from + 1) / (to + 1)))
-        else convert.call(image) * ((to + 1) / (from + 1))
+        if to.nil?
+          from ? cast_to(image, dtype) * (1.0 / from) : cast_to(image, dtype)
+        elsif from.nil?
+          convert.call(image * (to + 0.5))
+        elsif from > to
+          convert.call(floor_div(image, (from + 1) / (to + 1)))
+        else
+          convert.call(image) * ((to + 1) / (from + 1))
         end
       end
 
@@ -38,7 +43,9 @@ module TensorFlow
 
       def grayscale_to_rgb(images)
         images = ranked(images, 2.., "a grayscale image")
-        invalid!("a grayscale image has one channel, got shape #{images.shape}") unless [1, nil].include?(images.shape&.last)
+        unless [1, nil].include?(images.shape&.last)
+          invalid!("a grayscale image has one channel, got shape #{images.shape}")
+        end
         Tf.concat([images] * 3, -1)
       end
 
@@ -54,7 +61,8 @@ module TensorFlow
       # Yields the image as half or float, and converts the result back.
       def as_float(image, saturate: true)
         image = tensor(image)
-        convert_image_dtype(yield(image.dtype == :half ? image : convert_image_dtype(image, :float)), image.dtype, saturate:)
+        result = yield(image.dtype == :half ? image : convert_image_dtype(image, :float))
+        convert_image_dtype(result, image.dtype, saturate:)
       end
     end
   end

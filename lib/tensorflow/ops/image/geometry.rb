@@ -29,7 +29,8 @@ module TensorFlow
         image = picture(image)
         margins(height_and_width(image), [offset_height, offset_width], [target_height, target_width])
         batch = rank_of(image) - 3
-        Tf.slice(image, ([0] * batch) + [offset_height, offset_width, 0], ([-1] * batch) + [target_height, target_width, -1])
+        corner = ([0] * batch) + [offset_height, offset_width, 0]
+        Tf.slice(image, corner, ([-1] * batch) + [target_height, target_width, -1])
       end
 
       def pad_to_bounding_box(image, offset_height, offset_width, target_height, target_width)
@@ -43,13 +44,16 @@ module TensorFlow
         fraction = ranked(as_dtype(central_fraction, :double), 0, "central_fraction")
         check((fraction > 0) & (fraction <= 1), "central_fraction must be above 0 and at most 1")
         sizes = height_and_width(image)
-        offsets = sizes.map { |size| cast_to(size, :double).then { |whole| cast_to((whole - (whole * fraction)) / 2, :int32) } }
+        offsets = sizes.map do |size|
+          whole = cast_to(size, :double)
+          cast_to((whole - (whole * fraction)) / 2, :int32)
+        end
         crop_to_bounding_box(image, *offsets, *sizes.zip(offsets).map { |size, offset| size - (offset * 2) })
       end
 
       def resize_with_crop_or_pad(image, target_height, target_width)
         image = picture(image)
-        targets = [target_height, target_width].map { |size| tensor?(size) ? size : known_integer(size, "the target size") }
+        targets = [target_height, target_width].map { tensor?(_1) ? _1 : known_integer(_1, "the target size") }
         kept = height_and_width(image).zip(targets).map { |size, target| lesser(size, target) }
         centred = ->(outer) { outer.zip(kept).map { |size, inner| floor_div(size - inner, 2) } }
         cropped = crop_to_bounding_box(image, *centred.call(height_and_width(image)), *kept)
@@ -81,7 +85,8 @@ module TensorFlow
         outer.zip(offsets, inner, %w[height width]).map do |*values, axis|
           whole, offset, part = values.map { |value| ranked(tensor(value, :int32), 0, "each offset and size") }
           after = whole - offset - part
-          check((offset >= 0) & (part > 0) & (after >= 0), "the box must have a positive #{axis} and lie inside the image")
+          check((offset >= 0) & (part > 0) & (after >= 0),
+                "the box must have a positive #{axis} and lie inside the image")
           [offset, after]
         end
       end

@@ -52,7 +52,8 @@ module TensorFlow
       # Both images and their peak value, as floats on one scale.
       def comparable(a, b, max_val)
         a, b = unify(a, b).map { |image| ranked(image, 3.., "an image") }
-        invalid!("the images differ in size: #{a.shape} and #{b.shape}") unless Shapes.compatible?(a.shape&.last(3), b.shape&.last(3))
+        same_size = Shapes.compatible?(a.shape&.last(3), b.shape&.last(3))
+        invalid!("the images differ in size: #{a.shape} and #{b.shape}") unless same_size
         [a, b, cast_to(max_val, a.dtype)].map { |x| convert_image_dtype(x, :float) }
       end
 

@@ -12,13 +12,15 @@ module TensorFlow
       def decode_jpeg(contents, channels: 0, ratio: 1, fancy_upscaling: true, try_recover_truncated: false,
                       acceptable_fraction: 1, dct_method: "")
         op(:DecodeJpeg, contents,
-           channels:, ratio:, fancy_upscaling:, try_recover_truncated:, acceptable_fraction:, dct_method: dct_method.to_s.upcase)
+           channels:, ratio:, fancy_upscaling:, try_recover_truncated:, acceptable_fraction:,
+           dct_method: dct_method.to_s.upcase)
       end
 
       def decode_and_crop_jpeg(contents, crop_window, channels: 0, ratio: 1, fancy_upscaling: true,
                                try_recover_truncated: false, acceptable_fraction: 1, dct_method: "")
         op(:DecodeAndCropJpeg, contents, crop_window,
-           channels:, ratio:, fancy_upscaling:, try_recover_truncated:, acceptable_fraction:, dct_method: dct_method.to_s.upcase)
+           channels:, ratio:, fancy_upscaling:, try_recover_truncated:, acceptable_fraction:,
+           dct_method: dct_method.to_s.upcase)
       end
 
       # Any of the formats above. A GIF has a leading axis of frames unless `expand_animations:` is false.
@@ -30,8 +32,8 @@ module TensorFlow
 
       def encode_png(image, compression: -1) = op(:EncodePng, image, compression:)
 
-      def encode_jpeg(image, format: "", quality: 95, progressive: false, optimize_size: false, chroma_downsampling: true,
-                      density_unit: "in", x_density: 300, y_density: 300, xmp_metadata: "")
+      def encode_jpeg(image, format: "", quality: 95, progressive: false, optimize_size: false,
+                      chroma_downsampling: true, density_unit: "in", x_density: 300, y_density: 300, xmp_metadata: "")
         op(:EncodeJpeg, image, format:, quality:, progressive:, optimize_size:, chroma_downsampling:, density_unit:,
                                x_density:, y_density:, xmp_metadata:)
       end

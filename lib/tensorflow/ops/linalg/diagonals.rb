@@ -11,7 +11,7 @@ module TensorFlow
       def diag(diagonal, k: 0, num_rows: -1, num_cols: -1, padding_value: 0, align: "RIGHT_LEFT")
         diagonal = tensor(diagonal)
         # TensorFlow infers a wrong shape from a constant k and an unknown length, so k is hidden from it.
-        k = Tf.size(diagonal) * 0 + k unless Shapes.known?(diagonal.shape) || k.eql?(0)
+        k = (Tf.size(diagonal) * 0) + k unless Shapes.known?(diagonal.shape) || k.eql?(0)
         op(:MatrixDiagV3, diagonal, k, num_rows, num_cols, padding_for(diagonal, padding_value), align:)
       end
 

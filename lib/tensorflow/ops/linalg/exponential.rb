@@ -17,7 +17,8 @@ module TensorFlow
         result = pade(matrix / cast_to(2**squarings, matrix.dtype))
         most = known(Math.maximum(Math.reduce_max(squarings), 0))
         check(squarings <= TRACED_SQUARINGS, "a traced expm takes norms up to 9e7") unless most
-        (most&.to_i || TRACED_SQUARINGS).times { |step| result = Tf.where(squarings > step, matmul(result, result), result) }
+        steps = most&.to_i || TRACED_SQUARINGS
+        steps.times { |step| result = Tf.where(squarings > step, matmul(result, result), result) }
         result
       end
 

@@ -9,15 +9,15 @@ module TensorFlow
       def matmul(a, b, transpose_a: false, transpose_b: false, adjoint_a: false, adjoint_b: false, a_is_sparse: false,
                  b_is_sparse: false, output_type: nil, grad_a: false, grad_b: false)
         unsupported!(a_is_sparse:, b_is_sparse:, grad_a:, grad_b:) if a_is_sparse || b_is_sparse || grad_a || grad_b
-        invalid!("an operand cannot be both transposed and adjoint") if (transpose_a && adjoint_a) || (transpose_b && adjoint_b)
+        refuse_both_flips(transpose_a, adjoint_a)
+        refuse_both_flips(transpose_b, adjoint_b)
         a, b = unify(a, b)
-        if a.num_dims == 2 && b.num_dims == 2 && !(adjoint_a || adjoint_b || output_type)
-          return transpose_a || transpose_b ? op(:MatMul, a, b, transpose_a:, transpose_b:) : op(:MatMul, a, b)
-        end
+        plain = a.num_dims == 2 && b.num_dims == 2 && !(adjoint_a || adjoint_b || output_type)
+        return plain_matmul(a, b, transpose_a, transpose_b) if plain
 
-        a = Math.conj(a) if transpose_a
-        b = Math.conj(b) if transpose_b
-        batch_matmul(a, b, output_type, adj_x: transpose_a || adjoint_a, adj_y: transpose_b || adjoint_b)
+        a, adj_x = as_adjoint(a, transpose_a, adjoint_a)
+        b, adj_y = as_adjoint(b, transpose_b, adjoint_b)
+        batch_matmul(a, b, output_type, adj_x:, adj_y:)
       end
 
       def matvec(a, b, transpose_a: false, adjoint_a: false, a_is_sparse: false, b_is_sparse: false)
@@ -45,6 +45,17 @@ module TensorFlow
       end
 
       private
+
+      def refuse_both_flips(transpose, adjoint)
+        invalid!("an operand cannot be both transposed and adjoint") if transpose && adjoint
+      end
+
+      def plain_matmul(a, b, transpose_a, transpose_b)
+        transpose_a || transpose_b ? op(:MatMul, a, b, transpose_a:, transpose_b:) : op(:MatMul, a, b)
+      end
+
+      # The batched op only takes adjoints, and a transpose is the adjoint of the conjugate.
+      def as_adjoint(x, transpose, adjoint) = [transpose ? Math.conj(x) : x, transpose || adjoint]
 
       def batch_matmul(a, b, output_type, adjoints)
         return op(:BatchMatMulV2, a, b, adjoints) if output_type.nil? || Native.dtype(output_type) == a.dtype

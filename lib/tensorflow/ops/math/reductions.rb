@@ -17,7 +17,9 @@ module TensorFlow
     end
 
     {cumsum: :Cumsum, cumprod: :Cumprod, cumulative_logsumexp: :CumulativeLogsumexp}.each do |name, type|
-      define_singleton_method(name) { |x, axis: 0, exclusive: false, reverse: false| op(type, x, axis, exclusive:, reverse:) }
+      define_singleton_method(name) do |x, axis: 0, exclusive: false, reverse: false|
+        op(type, x, axis, exclusive:, reverse:)
+      end
     end
 
     class << self

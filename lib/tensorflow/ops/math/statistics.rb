@@ -6,7 +6,9 @@ module TensorFlow
     class << self
       def reduce_variance(input_tensor, axis: nil, keepdims: false)
         x = inexact(input_tensor)
-        invalid!("a variance needs a float or complex tensor, got #{x.dtype}; use Tf.cast") unless float?(x) || complex?(x)
+        unless float?(x) || complex?(x)
+          invalid!("a variance needs a float or complex tensor, got #{x.dtype}; use Tf.cast")
+        end
         deviation = x - reduce_mean(x, axis:, keepdims: true)
         reduce_mean(real(deviation * conj(deviation)), axis:, keepdims:)
       end
@@ -30,7 +32,8 @@ module TensorFlow
         values = Tf.convert_to_tensor(arr, dtype_hint: :int32)
         same_shape!(values, weights = tensor(weights), "arr and weights") if weights
         values, weights = [values, weights].map { |x| x && Tf.reshape(x, [-1]) } unless axis == -1
-        op(:DenseBincount, values, bin_total(values, minlength, maxlength), weights || tensor([], dtype), binary_output:)
+        bins = bin_total(values, minlength, maxlength)
+        op(:DenseBincount, values, bins, weights || tensor([], dtype), binary_output:)
       end
 
       def confusion_matrix(labels, predictions, num_classes: nil, weights: nil, dtype: :int32)

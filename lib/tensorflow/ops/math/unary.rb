@@ -4,8 +4,8 @@ module TensorFlow
   # Elementwise functions of one tensor.
   module Math
     define_ops "x",
-               acos: :Acos, acosh: :Acosh, asin: :Asin, asinh: :Asinh, atan: :Atan, atanh: :Atanh, ceil: :Ceil, cos: :Cos,
-               cosh: :Cosh, exp: :Exp, expm1: :Expm1, floor: :Floor, invert_permutation: :InvertPermutation,
+               acos: :Acos, acosh: :Acosh, asin: :Asin, asinh: :Asinh, atan: :Atan, atanh: :Atanh, ceil: :Ceil,
+               cos: :Cos, cosh: :Cosh, exp: :Exp, expm1: :Expm1, floor: :Floor, invert_permutation: :InvertPermutation,
                is_finite: :IsFinite, is_inf: :IsInf, is_nan: :IsNan, log: :Log, log1p: :Log1p, logical_not: :LogicalNot,
                negative: :Neg, reciprocal: :Reciprocal, rint: :Rint, round: :Round, rsqrt: :Rsqrt, sigmoid: :Sigmoid,
                sign: :Sign, sin: :Sin, sinh: :Sinh, sqrt: :Sqrt, square: :Square, tan: :Tan, tanh: :Tanh

@@ -37,10 +37,12 @@ module TensorFlow
         end
       end
 
-      def separable_conv2d(input, depthwise_filter, pointwise_filter, strides, padding, data_format: nil, dilations: nil)
+      def separable_conv2d(input, depthwise_filter, pointwise_filter, strides, padding, data_format: nil,
+                           dilations: nil)
         spread = depthwise_conv2d(input, depthwise_filter, strides, padding, data_format:, dilations:)
         pointwise = ranked(unify(pointwise_filter, spread).first, 4, "pointwise_filter")
-        invalid!("pointwise_filter must be 1 by 1, got #{pointwise.shape}") unless Shapes.compatible?(pointwise.shape&.first(2), [1, 1])
+        one_by_one = Shapes.compatible?(pointwise.shape&.first(2), [1, 1])
+        invalid!("pointwise_filter must be 1 by 1, got #{pointwise.shape}") unless one_by_one
         conv2d(spread, pointwise, 1, "VALID", data_format:)
       end
 
@@ -65,13 +67,15 @@ module TensorFlow
 
       def convolve1(x, filters, strides, rates, padding)
         padding = [[0, 0], *padding] if padding.is_a?(Array)
-        Tf.squeeze(convolve2(Tf.expand_dims(x, 1), Tf.expand_dims(filters, 0), [1, *strides], [1, *rates], padding), axis: 1)
+        wide = convolve2(Tf.expand_dims(x, 1), Tf.expand_dims(filters, 0), [1, *strides], [1, *rates], padding)
+        Tf.squeeze(wide, axis: 1)
       end
 
       # On the CPU, the op's own dilation has no gradient.
       def convolve2(x, filters, strides, rates, padding)
         if strides.all?(1) && !rates.all?(1)
-          return dilated(x, dims(filters).first(2), rates, strides, padding) { convolve2(_1, filters, [1, 1], [1, 1], "VALID") }
+          window = dims(filters).first(2)
+          return dilated(x, window, rates, strides, padding) { convolve2(_1, filters, [1, 1], [1, 1], "VALID") }
         end
 
         op(:Conv2D, x, filters, strides: [1, *strides, 1], dilations: [1, *rates, 1], **padding_attrs(padding))
@@ -79,7 +83,9 @@ module TensorFlow
 
       def convolve3(x, filters, strides, rates, padding)
         run = ->(input, edges) { op(:Conv3D, input, filters, strides: [1, *strides, 1], padding: edges) }
-        return dilated(x, dims(filters).first(3), rates, strides, padding) { run.call(_1, "VALID") } unless rates.all?(1)
+        unless rates.all?(1)
+          return dilated(x, dims(filters).first(3), rates, strides, padding) { run.call(_1, "VALID") }
+        end
 
         padding.is_a?(Array) ? run.call(Tf.pad(x, [[0, 0], *padding, [0, 0]]), "VALID") : run.call(x, padding)
       end

@@ -52,7 +52,9 @@ module TensorFlow
       def without_batch_and_channels(items, format, neutral, name)
         rest = items.drop(1)
         others = [items.first, rest.delete_at(channels_first?(format) ? 0 : -1)]
-        others.all?(neutral) ? rest : invalid!("#{name} must be #{neutral} for the batch and the channels, got #{items}")
+        return rest if others.all?(neutral)
+
+        invalid!("#{name} must be #{neutral} for the batch and the channels, got #{items}")
       end
 
       # "SAME", "VALID", or a [before, after] pair for each spatial axis.
@@ -75,7 +77,9 @@ module TensorFlow
       def dilated(x, window, rates, strides, padding)
         invalid!("strides and dilations cannot both be above 1") unless strides.all?(1)
         spans = window.zip(rates).map { |size, rate| (size - 1) * rate }
-        padding = spans.map { |span| padding == "SAME" ? [span / 2, span - (span / 2)] : [0, 0] } unless padding.is_a?(Array)
+        unless padding.is_a?(Array)
+          padding = spans.map { |span| padding == "SAME" ? [span / 2, span - (span / 2)] : [0, 0] }
+        end
         paddings, crops = Tf.required_space_to_batch_paddings(dims(x)[1..-2], rates, base_paddings: padding)
         Tf.batch_to_space(yield(Tf.space_to_batch(x, rates, paddings)), rates, crops)
       end

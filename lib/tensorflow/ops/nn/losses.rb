@@ -38,7 +38,8 @@ module TensorFlow
         in_single_precision(logits) do |scores|
           next op(:SparseSoftmaxCrossEntropyWithLogits, scores, labels).first if scores.num_dims == 2
 
-          Tf.reshape(op(:SparseSoftmaxCrossEntropyWithLogits, as_rows(scores), Tf.reshape(labels, [-1])).first, shape_of(labels))
+          losses, = op(:SparseSoftmaxCrossEntropyWithLogits, as_rows(scores), Tf.reshape(labels, [-1]))
+          Tf.reshape(losses, shape_of(labels))
         end
       end
 

@@ -48,7 +48,8 @@ module TensorFlow
         (x * cast_to(factor, x.dtype)) + cast_to(shift, x.dtype)
       end
 
-      def batch_norm_with_global_normalization(input, mean, variance, beta, gamma, variance_epsilon, scale_after_normalization)
+      def batch_norm_with_global_normalization(input, mean, variance, beta, gamma, variance_epsilon,
+                                               scale_after_normalization)
         batch_normalization(input, mean, variance, beta, (gamma if scale_after_normalization), variance_epsilon)
       end
 

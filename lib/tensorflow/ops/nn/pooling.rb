@@ -13,7 +13,8 @@ module TensorFlow
       end
 
       {1 => "NWC", 2 => "NHWC", 3 => "NDHWC"}.each do |spatial, default_format|
-        define_singleton_method(:"#{kind}_pool#{spatial}d") do |input, ksize, strides, padding, data_format: default_format|
+        name = :"#{kind}_pool#{spatial}d"
+        define_singleton_method(name) do |input, ksize, strides, padding, data_format: default_format|
           window = spatial_sizes(ksize, spatial, data_format, "ksize")
           pool(ranked(input, spatial + 2, "input"), window, kind, strides:, padding:, data_format:)
         end
@@ -49,7 +50,8 @@ module TensorFlow
           padding = [[0, 0], *padding] if padding.is_a?(Array)
           return Tf.squeeze(pooled(type, Tf.expand_dims(x, 1), [1, *window], [1, *strides], padding), axis: 1)
         end
-        op(window.size == 3 ? :"#{type}3D" : type, x, ksize: [1, *window, 1], strides: [1, *strides, 1], **padding_attrs(padding))
+        type = :"#{type}3D" if window.size == 3
+        op(type, x, ksize: [1, *window, 1], strides: [1, *strides, 1], **padding_attrs(padding))
       end
     end
   end

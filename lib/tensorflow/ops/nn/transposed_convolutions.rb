@@ -6,7 +6,8 @@ module TensorFlow
     {1 => "NWC", 2 => "NHWC", 3 => "NDHWC"}.each do |spatial, default_format|
       define_singleton_method(:"conv#{spatial}d_transpose") do |input, filters, output_shape, strides, padding: "SAME",
                                                                 data_format: default_format, dilations: nil|
-        conv_transpose(input, ranked(filters, spatial + 2, "filters"), output_shape, strides, padding:, data_format:, dilations:)
+        filters = ranked(filters, spatial + 2, "filters")
+        conv_transpose(input, filters, output_shape, strides, padding:, data_format:, dilations:)
       end
     end
 
@@ -18,7 +19,9 @@ module TensorFlow
         filters = with_holes(filters, rates) unless rates.all?(1)
         shape = Tf.unstack(tensor(output_shape, :int32), num: spatial + 2)
         shape << shape.delete_at(1) if channels_first?(data_format)
-        channels_last(input, spatial, data_format) { |x| send(:"deconvolve#{spatial}", x, filters, shape, strides, padding) }
+        channels_last(input, spatial, data_format) do |x|
+          send(:"deconvolve#{spatial}", x, filters, shape, strides, padding)
+        end
       end
 
       def atrous_conv2d_transpose(value, filters, output_shape, rate, padding)
@@ -50,14 +53,16 @@ module TensorFlow
       def with_holes(filters, rates)
         rates.each_with_index.reduce(filters) do |spread, (rate, axis)|
           sizes = dims(spread).dup.tap { _1[axis] *= rate }
-          padded = Tf.pad(Tf.expand_dims(spread, axis + 1), Array.new(sizes.size + 1) { [0, _1 == axis + 1 ? rate - 1 : 0] })
+          gaps = Array.new(sizes.size + 1) { [0, _1 == axis + 1 ? rate - 1 : 0] }
+          padded = Tf.pad(Tf.expand_dims(spread, axis + 1), gaps)
           Tf.reshape(padded, sizes)[*[true] * axis, ...(sizes[axis] - rate + 1)]
         end
       end
 
       def deconvolve1(x, filters, shape, strides, padding)
         padding = [[0, 0], *padding] if padding.is_a?(Array)
-        wide = deconvolve2(Tf.expand_dims(x, 1), Tf.expand_dims(filters, 0), shape.dup.insert(1, 1), [1, *strides], padding)
+        wide_shape = shape.dup.insert(1, 1)
+        wide = deconvolve2(Tf.expand_dims(x, 1), Tf.expand_dims(filters, 0), wide_shape, [1, *strides], padding)
         Tf.squeeze(wide, axis: 1)
       end
 

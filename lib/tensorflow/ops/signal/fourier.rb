@@ -27,7 +27,8 @@ module TensorFlow
 
       def transform_lengths(lengths, count)
         lengths = known(lengths) || Tf.unstack(lengths, num: count) if tensor?(lengths)
-        return lengths if lengths.is_a?(Array) && lengths.size == count && lengths.all? { _1.is_a?(Integer) || tensor?(_1) }
+        integers = lengths.is_a?(Array) && lengths.all? { _1.is_a?(Integer) || tensor?(_1) }
+        return lengths if integers && lengths.size == count
 
         invalid!("fft_length must be an Array of #{count} Integers, got #{brief(lengths)}")
       end

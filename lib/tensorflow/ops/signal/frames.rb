@@ -12,7 +12,8 @@ module TensorFlow
         count = pad_end ? -floor_div(-samples, step) : greater_of(floor_div(samples - length, step) + 1, 0)
         if pad_end
           missing = greater_of(((count - 1) * step) + length - samples, 0)
-          signal = Tf.pad(signal, Array.new(signal.num_dims) { [0, _1 == axis ? missing : 0] }, constant_values: pad_value)
+          paddings = Array.new(signal.num_dims) { [0, _1 == axis ? missing : 0] }
+          signal = Tf.pad(signal, paddings, constant_values: pad_value)
         end
         Tf.gather(signal, frame_indices(count, length, step), axis:)
       end
@@ -23,7 +24,8 @@ module TensorFlow
         length, step = frame_sizes(length, frame_step)
         last = signal.num_dims - 1
         frames_first = Tf.transpose(signal, perm: [last - 1, last, *0...outer.size])
-        sums = Math.unsorted_segment_sum(frames_first, frame_indices(count, length, step), ((count - 1) * step) + length)
+        positions = frame_indices(count, length, step)
+        sums = Math.unsorted_segment_sum(frames_first, positions, ((count - 1) * step) + length)
         Tf.transpose(sums, perm: [*1..outer.size, 0])
       end
 

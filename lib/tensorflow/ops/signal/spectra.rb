@@ -25,7 +25,9 @@ module TensorFlow
       end
 
       # As in SciPy, the inverse only up to a factor unless `norm: :ortho` is given.
-      def idct(input, type: 2, n: nil, axis: -1, norm: nil) = dct(input, type: {2 => 3, 3 => 2}.fetch(type, type), n:, axis:, norm:)
+      def idct(input, type: 2, n: nil, axis: -1, norm: nil)
+        dct(input, type: {2 => 3, 3 => 2}.fetch(type, type), n:, axis:, norm:)
+      end
 
       def mfccs_from_log_mel_spectrograms(log_mel_spectrograms)
         result = dct(log_mel_spectrograms)
@@ -39,8 +41,9 @@ module TensorFlow
               "the edges must rise from 0 to at most half the sample rate, with at least one mel bin")
         bins = Tf.expand_dims(mel(Tf.linspace(0, rate / 2, num_spectrogram_bins)[1..]), 1)
         edges = Tf.linspace(mel(low), mel(high), num_mel_bins + 2)
-        left, centre, right = edges[...-2], edges[1...-1], edges[2..]
-        Tf.pad(NN.relu(Math.minimum((bins - left) / (centre - left), (right - bins) / (right - centre))), [[1, 0], [0, 0]])
+        left, centre, right = [...-2, 1...-1, 2..].map { |part| edges[part] }
+        triangles = NN.relu(Math.minimum((bins - left) / (centre - left), (right - bins) / (right - centre)))
+        Tf.pad(triangles, [[1, 0], [0, 0]])
       end
 
       private
@@ -48,8 +51,10 @@ module TensorFlow
       def mel(hertz) = Math.log(1 + (hertz / 700)) * 1127
 
       def windowed(frames, window_fn, length)
-        invalid!("window_fn must be callable or nil, got #{brief(window_fn)}") unless window_fn.nil? || window_fn.respond_to?(:call)
-        window_fn ? frames * window_fn.call(length, dtype: frames.dtype) : frames
+        return frames if window_fn.nil?
+
+        invalid!("window_fn must be callable or nil, got #{brief(window_fn)}") unless window_fn.respond_to?(:call)
+        frames * window_fn.call(length, dtype: frames.dtype)
       end
 
       def power_of_two_from(length)

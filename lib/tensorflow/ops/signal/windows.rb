@@ -5,7 +5,10 @@ module TensorFlow
   module Signal
     class << self
       def hann_window(window_length, periodic: true, dtype: :float) = raised_cosine(window_length, periodic, dtype, 0.5)
-      def hamming_window(window_length, periodic: true, dtype: :float) = raised_cosine(window_length, periodic, dtype, 0.54)
+
+      def hamming_window(window_length, periodic: true, dtype: :float)
+        raised_cosine(window_length, periodic, dtype, 0.54)
+      end
 
       def vorbis_window(window_length, dtype: :float)
         steps, length = window_steps(window_length, dtype)

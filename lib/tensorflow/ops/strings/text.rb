@@ -44,14 +44,18 @@ module TensorFlow
 
       def bytes_split(input) = op(:StringSplit, one_string(input), "", skip_empty: false)[1]
 
-      def ngrams(data, ngram_width, separator: " ", pad_values: nil, padding_width: nil, preserve_short_sequences: false)
+      def ngrams(data, ngram_width, separator: " ", pad_values: nil, padding_width: nil,
+                 preserve_short_sequences: false)
         data = ranked(tensor(data, :string), 1.., "data")
         left_pad, right_pad = pad_values.is_a?(Array) ? pad_values : [pad_values] * 2
-        invalid!("padding_width needs pad_values, and must be positive") if padding_width && !(pad_values && padding_width.positive?)
+        if padding_width && !(pad_values && padding_width.positive?)
+          invalid!("padding_width needs pad_values, and must be positive")
+        end
+        pad_width = pad_values ? padding_width || -1 : 0
         *outer, length = dims(data)
         grams, = op(:StringNGrams, Tf.reshape(data, [-1]), Tf.range(product(outer) + 1) * length,
                     separator:, ngram_widths: known_integers(ngram_width, "ngram_width"), left_pad: left_pad || "",
-                    right_pad: right_pad || "", pad_width: pad_values ? padding_width || -1 : 0, preserve_short_sequences:)
+                    right_pad: right_pad || "", pad_width:, preserve_short_sequences:)
         Tf.reshape(grams, outer + [floor_div(Tf.size(grams), greater_of(product(outer), 1))])
       end
 
@@ -66,7 +70,8 @@ module TensorFlow
         text = tensor(input, :string)
         return Tf.reshape(text, [1]) if Shapes.compatible?(text.shape, [])
 
-        raise UnimplementedError, "splitting #{text.shape} strings would give a ragged result; pass one string at a time"
+        raise UnimplementedError,
+              "splitting #{text.shape} strings would give a ragged result; pass one string at a time"
       end
     end
   end

@@ -6,8 +6,11 @@ module TensorFlow
     define_ops "input", unicode_script: :UnicodeScript
 
     class << self
-      def unicode_decode(input, input_encoding, errors: "replace", replacement_char: 65_533, replace_control_characters: false)
-        unicode_decode_with_offsets(input, input_encoding, errors:, replacement_char:, replace_control_characters:).first
+      def unicode_decode(input, input_encoding, errors: "replace", replacement_char: 65_533,
+                         replace_control_characters: false)
+        points, = unicode_decode_with_offsets(input, input_encoding,
+                                              errors:, replacement_char:, replace_control_characters:)
+        points
       end
 
       # Returns the code points of one string, and the byte at which each starts.
@@ -21,7 +24,8 @@ module TensorFlow
         points = ranked(tensor(input, :int32), 1.., "input")
         *outer, length = dims(points)
         splits = Tf.range(product(outer) + 1) * length
-        Tf.reshape(op(:UnicodeEncode, Tf.reshape(points, [-1]), splits, output_encoding:, errors:, replacement_char:), outer)
+        encoded = op(:UnicodeEncode, Tf.reshape(points, [-1]), splits, output_encoding:, errors:, replacement_char:)
+        Tf.reshape(encoded, outer)
       end
 
       def unicode_split(input, input_encoding, errors: "replace", replacement_char: 65_533)
@@ -35,7 +39,8 @@ module TensorFlow
 
       def unicode_transcode(input, input_encoding, output_encoding, errors: "replace", replacement_char: 65_533,
                             replace_control_characters: false)
-        op(:UnicodeTranscode, input, input_encoding:, output_encoding:, errors:, replacement_char:, replace_control_characters:)
+        op(:UnicodeTranscode, input,
+           input_encoding:, output_encoding:, errors:, replacement_char:, replace_control_characters:)
       end
     end
   end

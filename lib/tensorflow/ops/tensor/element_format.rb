@@ -29,7 +29,7 @@ module TensorFlow
 
       (1..9).lazy.map { |digits| format("%.#{digits}g", float).to_f }.find do |decimal|
         unit = ::Math.ldexp(1, [::Math.frexp(decimal).last, least_exponent].max - bits)
-        (decimal / unit).round(half: :even) * unit == float # rubocop:disable Lint/FloatComparison
+        (decimal / unit).round(half: :even) * unit == float
       end
     end
   end

@@ -43,7 +43,9 @@ module TensorFlow
     def check_count
       @taken = @indices.sum { |index| axes_taken(index) }
       invalid!("#{@taken} indices are too many for shape #{@source.shape}") if @taken > (@source.num_dims || @taken)
-      invalid!("a tensor takes at most 30 indices, with one :ellipsis") if @indices.size > 30 || @indices.count(:ellipsis) > 1
+      return if @indices.size <= 30 && @indices.count(:ellipsis) <= 1
+
+      invalid!("a tensor takes at most 30 indices, with one :ellipsis")
     end
 
     def add(index)
@@ -75,7 +77,8 @@ module TensorFlow
     end
 
     def add_range(range, step)
-      first, last = range.begin, range.end
+      first = range.begin
+      last = range.end
       unless step.is_a?(Integer) && step != 0 && [first, last].all? { _1.nil? || _1.is_a?(Integer) || tensor?(_1) }
         invalid!("a range in an index needs Integers, got #{range.inspect}")
       end
@@ -85,9 +88,11 @@ module TensorFlow
 
     # One step past the last element in either direction is no index, but the open end.
     def exclusive_end(last, step)
-      return Tf.where(last.eq(step.positive? ? -1 : 0), (step <=> 0) * ((2**31) - 1), last + (step <=> 0)) if tensor?(last)
+      final = step.positive? ? -1 : 0
+      direction = step <=> 0
+      return Tf.where(last.eq(final), direction * ((2**31) - 1), last + direction) if tensor?(last)
 
-      last + (step <=> 0) unless last == (step.positive? ? -1 : 0)
+      last + direction unless last == final
     end
 
     def add_selection(index)

@@ -39,7 +39,8 @@ module TensorFlow
     rule(:SoftmaxCrossEntropyWithLogits, several: true, broadcasts: true) do |gs, logits|
       of_loss, of_difference = gs
       by_labels = lambda do
-        [of_loss && (op(:ExpandDims, of_loss, -1) * op(:LogSoftmax, logits)), of_difference].compact.reduce(:+).then(&:-@)
+        from_loss = of_loss && (op(:ExpandDims, of_loss, -1) * op(:LogSoftmax, logits))
+        -[from_loss, of_difference].compact.reduce(:+)
       end
       [-> { cross_entropy_gradient(gs, logits) }, by_labels]
     end

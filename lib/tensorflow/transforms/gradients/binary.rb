@@ -22,7 +22,10 @@ module TensorFlow
 
     # A tie goes to x.
     {Maximum: :GreaterEqual, Minimum: :LessEqual}.each do |type, wins|
-      binary(type) { |g, x, y| op(wins, x, y).then { |first| [-> { Tf.where(first, g, 0) }, -> { Tf.where(first, 0, g) }] } }
+      binary(type) do |g, x, y|
+        first = op(wins, x, y)
+        [-> { Tf.where(first, g, 0) }, -> { Tf.where(first, 0, g) }]
+      end
     end
 
     binary(:Pow) do |g, x, y|
@@ -32,14 +35,17 @@ module TensorFlow
 
     # Where x is 0 the result is 0 whatever y is, and so is each gradient.
     binary(:Xlogy) { |g, x, y| [-> { g * Math.xlogy(cast_to(x.ne(0), x.dtype), y) }, -> { g * Math.xdivy(x, y) }] }
-    binary(:Xlog1py) { |g, x, y| [-> { g * Math.xlog1py(cast_to(x.ne(0), x.dtype), y) }, -> { g * Math.xdivy(x, y + 1) }] }
+    binary(:Xlog1py) do |g, x, y|
+      [-> { g * Math.xlog1py(cast_to(x.ne(0), x.dtype), y) }, -> { g * Math.xdivy(x, y + 1) }]
+    end
     binary(:Xdivy) { |g, x, y| [-> { g * Math.xdivy(cast_to(x.ne(0), x.dtype), y) }, -> { -g * Math.xdivy(x, y * y) }] }
 
     binary(:Polygamma) { |g, n, x| [-> { no_gradient!("the order") }, -> { g * Math.polygamma(n + 1, x) }] }
     binary(:Zeta) { |g, x, q| [-> { no_gradient!("x") }, -> { -g * x * Math.zeta(x + 1, q) }] }
     {Igamma: 1, Igammac: -1}.each do |type, sign|
       binary(type) do |g, a, x|
-        [-> { g * op(:IgammaGradA, a, x) * sign }, -> { g * Math.exp(Math.xlogy(a - 1, x) - x - Math.lgamma(a)) * sign }]
+        [-> { g * op(:IgammaGradA, a, x) * sign },
+         -> { g * Math.exp(Math.xlogy(a - 1, x) - x - Math.lgamma(a)) * sign }]
       end
     end
 

@@ -22,7 +22,8 @@ module TensorFlow
           mm(basis, gradient, adjoint_a: true).then { |inner| gaps * (inner - Linalg.adjoint(inner)) }
         end
         inverse = Math.reciprocal_no_nan(s)
-        from_u = mm(u, scale_columns(left, s) + (Tf.expand_dims(s, -1) * right)) + scale_columns(outside(u, of_u), inverse)
+        within = mm(u, scale_columns(left, s) + (Tf.expand_dims(s, -1) * right))
+        from_u = within + scale_columns(outside(u, of_u), inverse)
         mm(from_u, v, adjoint_b: true) + mm(scale_columns(u, inverse), outside(v, of_v), adjoint_b: true)
       end
     end
@@ -45,16 +46,20 @@ module TensorFlow
 
     rule(:Svd, several: true) do |(of_s, of_u, of_v), x|
       s, u, v = attr(:compute_uv) && !attr(:full_matrices) ? outs : op(:Svd, x)
+
       from_values = mm(scale_columns(u, of_s || Tf.zeros_like(s)), v, adjoint_b: true)
       next from_values unless attr(:compute_uv) && (of_u || of_v)
 
       no_gradient!("complex singular vectors") if complex?(x)
-      check(Math.equal(*dims(x).last(2)), "full singular vectors have a gradient only for a square matrix") if attr(:full_matrices)
+      if attr(:full_matrices)
+        check(Math.equal(*dims(x).last(2)), "full singular vectors have a gradient only for a square matrix")
+      end
       from_values + singular_vector_terms(of_u || Tf.zeros_like(u), of_v || Tf.zeros_like(v), s, u, v)
     end
 
     rule(:Qr, several: true) do |gs, x|
-      no_gradient!("a wide, full or complex factorisation") if complex?(x) || !Shapes.compatible?(*outs.last.shape.last(2).map { [_1] })
+      supported = !complex?(x) && Shapes.compatible?(*outs.last.shape.last(2).map { [_1] })
+      no_gradient!("a wide, full or complex factorisation") unless supported
       q, r = outs
       of_q, of_r = or_zeros(gs)
       lower = Linalg.band_part(mm(r, of_r, adjoint_b: true) - mm(of_q, q, adjoint_a: true), -1, 0)

@@ -24,7 +24,8 @@ module TensorFlow
       # The real transform is the complex one with half its result dropped.
       rule(:"RFFT#{suffix}") do |g, x, lengths|
         whole = fitted(g, Tf.unstack(lengths, num: axes))
-        reshape_like(fitted(Math.real(op(:"IFFT#{suffix}", whole) * transform_size(whole, axes)), dims(x).last(axes)), x)
+        signal = Math.real(op(:"IFFT#{suffix}", whole) * transform_size(whole, axes))
+        reshape_like(fitted(signal, dims(x).last(axes)), x)
       end
 
       # Each bin counts twice, for itself and its mirror image, except the first and the one at half the length.

@@ -31,8 +31,10 @@ module TensorFlow
     end
 
     rule(:CropAndResize) do |g, image, boxes, indices|
+      bilinear = attr(:method) == "bilinear"
+
       [-> { op(:CropAndResizeGradImage, g, boxes, indices, shape_of(image), T: image.dtype, method: attr(:method)) },
-       -> { attr(:method) == "bilinear" ? op(:CropAndResizeGradBoxes, g, image, boxes, indices) : Tf.zeros_like(boxes) }]
+       -> { bilinear ? op(:CropAndResizeGradBoxes, g, image, boxes, indices) : Tf.zeros_like(boxes) }]
     end
 
     rule(:AdjustContrastv2) do |g, x, factor|
@@ -43,7 +45,8 @@ module TensorFlow
     # With v the largest channel and c its distance from the smallest: s = c / v, and h = (offset + difference / c) / 6.
     rule(:RGBToHSV) do |g, x|
       of_hue, of_saturation, of_value = Tf.split(g, 3, axis: -1)
-      largest, smallest = %i[argmax argmin].map { |pick| Tf.one_hot(Math.public_send(pick, x, axis: -1), 3, dtype: x.dtype) }
+      largest = Tf.one_hot(Math.argmax(x, axis: -1), 3, dtype: x.dtype)
+      smallest = Tf.one_hot(Math.argmin(x, axis: -1), 3, dtype: x.dtype)
       total = ->(weights) { Tf.reduce_sum(weights * x, axis: -1, keepdims: true) }
       quotient = lambda do |top, bottom|
         Math.divide_no_nan(top - (bottom * Math.divide_no_nan(total.call(top), total.call(bottom))), total.call(bottom))

@@ -14,9 +14,11 @@ module TensorFlow
         batches = product(sizes.first(batch_dims))
         outer, inner = [batch_dims...axis, (axis + 1)..].map { |axes| product(sizes[axes]) }
         picks = product(dims(indices).drop(batch_dims))
-        ids = Tf.reshape(cast_to(indices, :int32), [batches, picks]) + Tf.expand_dims(Tf.range(batches) * sizes[axis], 1)
+        ids = Tf.reshape(cast_to(indices, :int32), [batches, picks])
+        ids += Tf.expand_dims(Tf.range(batches) * sizes[axis], 1)
         rows = Tf.transpose(Tf.reshape(g, [batches, outer, picks, inner]), perm: [0, 2, 1, 3])
-        sums = Tf.reshape(op(:UnsortedSegmentSum, rows, ids, batches * sizes[axis]), [batches, sizes[axis], outer, inner])
+        sums = op(:UnsortedSegmentSum, rows, ids, batches * sizes[axis])
+        sums = Tf.reshape(sums, [batches, sizes[axis], outer, inner])
         Tf.reshape(Tf.transpose(sums, perm: [0, 2, 1, 3]), sizes)
       end
     end
@@ -30,7 +32,9 @@ module TensorFlow
       op(:StridedSliceGrad, as_dtype(shape_of(x), bounds.first.dtype), *bounds, g, attrs(*SLICE_MASKS))
     end
 
-    rule(:StridedSliceGrad) { |g, _, *bounds, _| [nil, nil, nil, nil, op(:StridedSlice, g, *bounds, attrs(*SLICE_MASKS))] }
+    rule(:StridedSliceGrad) do |g, _, *bounds, _|
+      [nil, nil, nil, nil, op(:StridedSlice, g, *bounds, attrs(*SLICE_MASKS))]
+    end
 
     rule(:GatherV2) do |g, params, indices, axis|
       if known(axis).eql?(0)
@@ -38,7 +42,8 @@ module TensorFlow
       end
 
       batch_dims = attr(:batch_dims)
-      scatter_rows(g, params, indices, axis_in(axis, rank_of(params)), batch_dims.negative? ? batch_dims + rank_of(indices) : batch_dims)
+      batch_dims += rank_of(indices) if batch_dims.negative?
+      scatter_rows(g, params, indices, axis_in(axis, rank_of(params)), batch_dims)
     end
 
     rule(:GatherNd) do |g, params, indices|

@@ -11,7 +11,9 @@ module TensorFlow
       def lower_or_upper(matrix) = attr(:lower) ? Linalg.band_part(matrix, -1, 0) : Linalg.band_part(matrix, 0, -1)
 
       # The gradient of the system's matrix, from that of its right-hand side.
-      def matrix_of_system(by_rhs) = attr(:adjoint) ? -mm(out, by_rhs, adjoint_b: true) : -mm(by_rhs, out, adjoint_b: true)
+      def matrix_of_system(by_rhs)
+        attr(:adjoint) ? -mm(out, by_rhs, adjoint_b: true) : -mm(by_rhs, out, adjoint_b: true)
+      end
 
       # An operand's gradient is the einsum of the result's gradient with the other operand. Labels that
       # neither has were summed away, so the gradient is broadcast along them.
@@ -32,14 +34,16 @@ module TensorFlow
         present_axes = axis_labels(present, rank_of(partial))
         order = (present_axes - own_axes) + (own_axes & present_axes)
         sizes = present_axes.zip(dims(partial)).to_h
-        places = own_axes.each_with_index.map { |label, axis| own_axes.index(label) == axis ? sizes.fetch(label, 1) : 1 }
+        places = own_axes.map.with_index { |label, axis| own_axes.index(label) == axis ? sizes.fetch(label, 1) : 1 }
         aligned = Tf.reshape(Tf.transpose(partial, perm: order.map { present_axes.index(_1) }),
                              sizes.values_at(*(present_axes - own_axes)) + places)
         unbroadcast(aligned * diagonal_mask(own_axes, x), x)
       end
 
       # The axes of an ellipsis are numbered from the right, as broadcasting lines them up.
-      def axis_labels(labels, rank) = labels.flat_map { |label| label == "..." ? [*(labels.size - 1 - rank)..-1] : label }
+      def axis_labels(labels, rank)
+        labels.flat_map { |label| label == "..." ? [*(labels.size - 1 - rank)..-1] : label }
+      end
 
       # Ones of x's shape, with zeros wherever two axes of one label differ in index.
       def diagonal_mask(labels, x)
@@ -53,8 +57,17 @@ module TensorFlow
     rule(:MatMul) do |g, a, b|
       flip_a = attr(:transpose_a)
       flip_b = attr(:transpose_b)
-      [-> { flip_a ? op(:MatMul, conj(b), g, transpose_a: flip_b, transpose_b: true) : op(:MatMul, g, conj(b), transpose_b: !flip_b) },
-       -> { flip_b ? op(:MatMul, g, conj(a), transpose_a: true, transpose_b: flip_a) : op(:MatMul, conj(a), g, transpose_a: !flip_a) }]
+      by_a = lambda do
+        next op(:MatMul, g, conj(b), transpose_b: !flip_b) unless flip_a
+
+        op(:MatMul, conj(b), g, transpose_a: flip_b, transpose_b: true)
+      end
+      by_b = lambda do
+        next op(:MatMul, conj(a), g, transpose_a: !flip_a) unless flip_b
+
+        op(:MatMul, g, conj(a), transpose_a: true, transpose_b: flip_a)
+      end
+      [by_a, by_b]
     end
 
     rule(:BatchMatMulV2, broadcasts: true) do |g, a, b|

@@ -56,7 +56,8 @@ module TensorFlow
       order = Tf.argsort(cast_to(gone, :int32))
       moved = Tf.transpose(x, perm: order)
       rows = Tf.reshape(moved, [Tf.size(out), Tf.reduce_prod(Tf.where(gone, Tf.shape(x), 1))])
-      others = Math.cumprod(rows, axis: 1, exclusive: true) * Math.cumprod(rows, axis: 1, exclusive: true, reverse: true)
+      before = Math.cumprod(rows, axis: 1, exclusive: true)
+      others = before * Math.cumprod(rows, axis: 1, exclusive: true, reverse: true)
       restored = Tf.transpose(Tf.reshape(others, Tf.shape(moved)), perm: Math.invert_permutation(order))
       reshape_like(spread(g, x, axes) * conj(restored), x)
     end

@@ -10,7 +10,7 @@ module TensorFlow
     rule(:StopGradient, :ZerosLike, :OnesLike, :Floor, :Ceil, :Round, :Rint) { nil }
     rule(:Sign) { |_, x| complex?(x) ? no_gradient!("a complex input") : Tf.zeros_like(x) }
     rule(:Cast) { |g, x| cast_to(g, x.dtype) }
-    rule(:Neg) { |g| -g }
+    rule(:Neg) { |g, _| -g }
     rule(:Abs) { |g, x| g * Math.sign(x) }
 
     # The derivative, from x and the result y.
@@ -49,7 +49,9 @@ module TensorFlow
       ReciprocalGrad: ->(y) { y * -2 },
       SqrtGrad: ->(y) { -0.5 / (y * y) },
       RsqrtGrad: ->(y) { y * y * -1.5 }
-    }.each { |type, by_y| rule(type) { |g, y, dy| [-> { conj(g) * dy * conj(by_y.call(y)) }, -> { op(type, conj(y), g) }] } }
+    }.each do |type, by_y|
+      rule(type) { |g, y, dy| [-> { conj(g) * dy * conj(by_y.call(y)) }, -> { op(type, conj(y), g) }] }
+    end
 
     # Unlike those above, these two kernels do not conjugate y themselves.
     {Sigmoid: ->(y) { 1 - (y * 2) }, Tanh: ->(y) { y * -2 }}.each do |type, by_y|

@@ -14,10 +14,13 @@ module TensorFlow
        [*CONVOLUTION, :explicit_paddings]]
     ].each do |forward, by_input, by_filter, names|
       rule(forward) do |g, x, filter|
-        [-> { op(by_input, shape_of(x), filter, g, attrs(*names)) }, -> { op(by_filter, x, shape_of(filter), g, attrs(*names)) }]
+        [-> { op(by_input, shape_of(x), filter, g, attrs(*names)) },
+         -> { op(by_filter, x, shape_of(filter), g, attrs(*names)) }]
       end
       rule(by_input) do |g, _, filter, dy|
-        [nil, -> { op(by_filter, g, shape_of(filter), dy, attrs(*names)) }, -> { op(forward, g, filter, attrs(*names)) }]
+        [nil,
+         -> { op(by_filter, g, shape_of(filter), dy, attrs(*names)) },
+         -> { op(forward, g, filter, attrs(*names)) }]
       end
       rule(by_filter) do |g, x, _, dy|
         [-> { op(by_input, shape_of(x), g, dy, attrs(*names)) }, nil, -> { op(forward, x, g, attrs(*names)) }]
@@ -45,7 +48,9 @@ module TensorFlow
     end
 
     rule(:Dilation2D) do |g, x, filter|
-      %i[Dilation2DBackpropInput Dilation2DBackpropFilter].map { |type| -> { op(type, x, filter, g, attrs(:strides, :rates, :padding)) } }
+      %i[Dilation2DBackpropInput Dilation2DBackpropFilter].map do |type|
+        -> { op(type, x, filter, g, attrs(:strides, :rates, :padding)) }
+      end
     end
   end
 end
