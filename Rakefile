@@ -28,6 +28,9 @@ namespace :test do
   desc "Check that memory stays flat over long runs (minutes)"
   task(soak: :compile) { ruby "-Ilib", "-Itest", "test/slow/soak.rb" }
 
+  desc "Run Sidekiq, Redis and Puma on loopback, under load (minutes)"
+  task(servers: :compile) { ruby "-Ilib", "-Itest", "test/slow/servers.rb" }
+
   desc "Call every function and stateless op with bad input, looking for crashes (minutes)"
   task(sweep: :compile) { ruby "-Ilib", "test/sweep/run.rb" }
 end
@@ -46,9 +49,11 @@ task bench: %i[compile python] do
   ruby "-Ilib", "bench/run.rb"
 end
 
-desc "Record Python's answers to test/oracle/calls.txt"
+desc "Write the tests' fixtures again, with Python"
 task oracle: :python do
-  sh({"TF_ENABLE_ONEDNN_OPTS" => "0"}, ENV.fetch("PYTHON"), "test/oracle/record.py")
+  FileList["test/oracle/{record,export}*.py"].each do |script|
+    sh({"TF_ENABLE_ONEDNN_OPTS" => "0"}, ENV.fetch("PYTHON"), script)
+  end
 end
 
 # Sets PYTHON to one with the pinned TensorFlow, in a virtual environment outside the project, unless it is set.
@@ -59,7 +64,8 @@ task :python do
   package = TensorFlow.const_get(:Package)
   home = File.join(ENV.fetch("XDG_CACHE_HOME", "#{Dir.home}/.cache"), "tensorflow-ruby", "python-#{package::VERSION}")
   sh "python3", "-m", "venv", home unless File.exist?("#{home}/bin/pip")
-  sh "#{home}/bin/pip", "install", "--quiet", "#{package.find(:cpu).name}==#{package::VERSION}"
+  sh "#{home}/bin/pip", "install", "--quiet", "tensorboard",
+     *%i[cpu lite].map { |flavor| package.find(flavor).then { "#{_1.name}==#{_1.version}" } }
   ENV["PYTHON"] = "#{home}/bin/python"
 end
 

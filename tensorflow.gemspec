@@ -11,7 +11,7 @@ Gem::Specification.new do |spec|
   spec.required_ruby_version = ">= 3.1"
   spec.metadata["rubygems_mfa_required"] = "true"
 
-  spec.files = Dir.glob(%w[README.md LICENSE.txt docs/*.md exe/* lib/**/*.rb sig/**/*.rbs
+  spec.files = Dir.glob(%w[README.md LICENSE.txt docs/*.md exe/* lib/**/*.rb sig/**/*.{rbs,yaml}
                            ext/tensorflow/{Cargo.toml,Cargo.lock,extconf.rb,src/**/*.rs}], base: __dir__)
   spec.bindir = "exe"
   spec.executables = ["tensorflow-ruby"]

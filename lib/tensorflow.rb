@@ -1,17 +1,14 @@
 # frozen_string_literal: true
 
 require_relative "tensorflow/version"
-require_relative "tensorflow/values/errors"
-require_relative "tensorflow/values/nest"
-require_relative "tensorflow/values/shapes"
-require_relative "tensorflow/values/tensor_spec"
+%w[errors nest shapes tensor_spec].each { |file| require_relative "tensorflow/values/#{file}" }
 require_relative "tensorflow/library/search"
 
 require "tensorflow/tensorflow_ruby"
 
-%w[runtime fork_gate support operation interruptible guards scope devices conversion tensor symbolic_tensor replay raw_ops]
-  .each { |file| require_relative "tensorflow/dispatch/#{file}" }
-%w[core operand variable].each { |file| require_relative "tensorflow/ops/#{file}" }
+%w[runtime fork_gate support operation interruptible guards scope devices conversion tensor symbolic_tensor replay
+   raw_ops].each { |file| require_relative "tensorflow/dispatch/#{file}" }
+%w[core operand variable serialization].each { |file| require_relative "tensorflow/ops/#{file}" }
 require_relative "tensorflow/transforms"
 
 # TensorFlow for Ruby. Requiring it loads no library and starts no thread; the first op does.
@@ -20,8 +17,21 @@ module TensorFlow
 
   {
     Audio: "ops/audio", Bitwise: "ops/bitwise", Image: "ops/image", IO: "ops/io", Linalg: "ops/linalg",
-    Math: "ops/math", NN: "ops/nn", Random: "ops/random", Signal: "ops/signal", Strings: "ops/strings"
+    Math: "ops/math", NN: "ops/nn", Random: "ops/random", Signal: "ops/signal", Strings: "ops/strings",
+    Lite: "lite", Model: "models/model", ModelRegistry: "models/registry"
   }.each { |name, file| autoload name, "#{__dir__}/tensorflow/#{file}" }
+
+  # Loads a SavedModel folder, a frozen .pb graph, a .tflite file or a .keras file. Loading a model runs its code.
+  # `tags:` picks a SavedModel's graph; `inputs:` and `outputs:` name a frozen graph's tensors.
+  def self.load_model(path, tags: nil, inputs: nil, outputs: nil)
+    require_relative "tensorflow/models/loader"
+    ModelLoader.load(path, {tags:, inputs:, outputs:}.compact)
+  end
+
+  # The models of one folder, by name: `Tf.models[:churn]`.
+  def self.models = ModelRegistry.instance
 end
 
 Tf = TensorFlow
+
+require_relative "tensorflow/rails" if defined?(Rails::Railtie) || defined?(ActiveJob)

@@ -7,10 +7,13 @@ require_relative "support/assertions"
 require_relative "support/child_process"
 
 ROOT = File.expand_path("..", __dir__)
+MODELS = File.join(ROOT, "test/fixtures/models")
 
 module Minitest
   class Test
     include TensorAssertions
     include ChildProcess
+
+    def load_fixture(name, **options) = Tf.load_model(File.join(MODELS, name), **options)
   end
 end

@@ -26,7 +26,8 @@ download = TensorFlow.const_get(:Installer).wanted?(ARGV)
 abort "tensorflow needs cargo (Rust 1.85 or later) on PATH to build its extension." unless runs?(cargo, "--version")
 abort "tensorflow needs libclang to build its extension; on Debian, install libclang-19-dev." unless libclang?
 begin
-  TensorFlow.const_get(:Installer).pip if download && TensorFlow.const_get(:LibrarySearch).files.empty?
+  search = TensorFlow.const_get(:LibrarySearch)
+  TensorFlow.const_get(:Installer).pip if download && (search.files.empty? || search.lite_file.nil?)
 rescue TensorFlow::LibraryError => e
   abort e.message
 end

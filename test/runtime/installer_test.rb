@@ -13,8 +13,9 @@ class InstallerTest < Minitest::Test
     [ -z "$CUT_OFF" ] || exit 1
     sleep 0.2
     touch libtensorflow_framework.so.2 THIRD_PARTY_NOTICES.txt
+    mkdir ../ai_edge_litert && touch ../ai_edge_litert/libLiteRt.so
   SH
-  KEPT = %w[THIRD_PARTY_NOTICES.txt libtensorflow_cc.so.2 libtensorflow_framework.so.2].freeze
+  KEPT = %w[THIRD_PARTY_NOTICES.txt libLiteRt.so libtensorflow_cc.so.2 libtensorflow_framework.so.2].freeze
 
   def setup
     @folder = Dir.mktmpdir
@@ -36,9 +37,9 @@ class InstallerTest < Minitest::Test
     assert_equal [false, []], [status.success?, stored]
   end
 
-  def test_two_installs_at_once_fetch_once
+  def test_two_installs_at_once_fetch_each_library_once
     assert(Array.new(2) { Thread.new { install } }.all? { _1.value.last.success? })
-    assert_equal [KEPT, 1], [stored, File.readlines("#{@folder}/log").size]
+    assert_equal [KEPT, 2], [stored, File.readlines("#{@folder}/log").size]
   end
 
   def test_missing_pip_is_named

@@ -88,7 +88,7 @@ class LoadingTest < Minitest::Test
     "vips" => 'Vips::Image.new_from_buffer(Vips::Image.black(3, 2).write_to_buffer(".jpg"), "").width == 3'
   }.each do |feature, use|
     define_method(:"test_#{feature}_works_in_both_orders") do
-      run_ruby("require '#{feature}'").last.success? or skip "#{feature} is not installed"
+      needs feature
       ours = "Tf::Image.decode_jpeg(Tf::Image.encode_jpeg(Tf.zeros([2, 3, 1], dtype: :uint8))).shape == [2, 3, 1]"
 
       assert_equal [true] * 2, in_child("[#{ours}, #{use}]", before: "require '#{feature}'; #{use}")

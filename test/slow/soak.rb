@@ -17,4 +17,17 @@ class SoakTest < Minitest::Test
   def test_dropped_functions_leave_memory_flat
     assert_flat_memory "Tf.function { |y| (y * y) + index }.call(x)", 10_000, setup: "x = Tf.constant([1.0, 2.0])"
   end
+
+  def test_a_million_mixed_operations_leave_memory_and_threads_flat
+    assert_flat_memory "work[index % work.size].call(index) rescue Tf::Error === $! or raise", 1_000_000, setup: <<~RUBY
+      x = Tf.constant([[1.0] * 4])
+      w = Tf::Variable.new(x)
+      model, lite = %w[churn pair.tflite].map { Tf.load_model(File.join("#{MODELS}", _1)) }
+      function = Tf.function { w.assign(_1 * 2) }
+      work = [proc { x + _1 }, proc { x.matmul(x) }, proc { Tf.constant(["a" * (_1 % 999)]).value }, proc { function.call(x) },
+              proc { model.predict(amounts: x, plan: [_1]) }, proc { model.predict(amounts: 1) }, proc { Tf.constant([1, nil]) },
+              proc { lite.predict(z: x, a: [[_1]]) }, proc { Marshal.load(Marshal.dump(x)) }, proc { Tf::Random.normal([3]) },
+              proc { Tf::GradientTape.new.then { |tape| tape.gradient(tape.record { w * w }, w) } }, proc { Tf::Variable.new(x) }]
+    RUBY
+  end
 end

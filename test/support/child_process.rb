@@ -73,5 +73,9 @@ module ChildProcess
     assert_predicate status, :success?, output
   end
 
+  def needs(*features)
+    features.each { |feature| run_ruby("require '#{feature}'").last.success? or skip "#{feature} is not installed" }
+  end
+
   def linux_only = RUBY_PLATFORM.include?("linux") || skip("reads /proc")
 end

@@ -34,6 +34,16 @@ class RandomTest < Minitest::Test
     refute_equal function.call, function.call
   end
 
+  def test_draws_compile_with_xla
+    function = Tf.function(jit_compile: true) do
+      [Tf::Random.normal([4], seed: 2), Tf::NN.dropout([1.0] * 40, 0.5), Tf::Random.categorical([[0.0] * 9], 20)]
+    end
+    first, again = Array.new(2) { Tf::Random.set_seed(1).then { [function.call, function.call] } }
+
+    assert_equal first, again
+    first.transpose.each { |one, other| refute_equal one, other }
+  end
+
   def test_each_forked_child_draws_its_own_and_repeats_under_a_seed
     runs = Array.new(2) do
       in_child(<<~RUBY)

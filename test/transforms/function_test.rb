@@ -27,6 +27,18 @@ class FunctionTest < Minitest::Test
                  function.call([floats(1), floats(2)], {c: floats(3)}, scale: 2))
   end
 
+  def test_the_order_of_hash_keys_never_swaps_values
+    function = Tf.function { |pair, a:, b:| [pair[:x] - pair[:y], a - b] }
+    x, y = [floats(5), floats(2)]
+    function.concrete_function({x:, y:}, b: y, a: x)
+
+    [{x:, y:}, {y:, x:}].each { |pair| assert_equal [floats(3)] * 2, function.call(pair, a: x, b: y) }
+  end
+
+  def test_named_results_keep_their_names
+    assert_equal floats(2), Tf.function { Tf::Math.top_k(_1) }.call(floats(1, 2)).values
+  end
+
   def test_side_effects_happen_in_program_order
     [false, true].each do |jit_compile|
       variable = Tf::Variable.new(1.0)

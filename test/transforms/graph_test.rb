@@ -45,6 +45,12 @@ class GraphTest < Minitest::Test
     assert_equal [[[1]], [[3]], [[3]]], [@weight.value, @session.run(assignment).value, @weight.value]
   end
 
+  def test_an_op_without_outputs_takes_a_name
+    @graph.as_default { Tf.assign_add_variable_op(@weight, [[2]], name: "grow") }
+
+    assert_equal [nil, [[3]]], [@session.run("grow"), @weight.value]
+  end
+
   def test_names_are_unique
     names = @graph.as_default { Array.new(2) { Tf.constant(1, name: "x").name } }
 

@@ -1,7 +1,11 @@
 //! The native half of the `tensorflow` gem. See docs/architecture.md.
 
 mod bindings;
+mod c_table;
 mod error;
+#[allow(unsafe_code)]
+mod lite;
+mod stack;
 #[allow(unsafe_code)]
 mod tf;
 #[allow(unsafe_code)]

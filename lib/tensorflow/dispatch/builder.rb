@@ -43,6 +43,9 @@ module TensorFlow
       Scope.current.perform(call, Operation.hints(name:)).outputs
     end
 
+    # A node with this name that runs the operation.
+    def after(operation, name) = node(bind_op(:NoOp), Operation.hints(name:, after: [operation]))
+
     # The tensor's node in this graph.
     def local(tensor) = own?(tensor) ? tensor : @captures[tensor] ||= capture(tensor)
 

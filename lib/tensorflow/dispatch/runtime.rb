@@ -26,6 +26,8 @@ module TensorFlow
 
     class << self
       attr_accessor :preferred
+      # 0 means one for each core.
+      attr_reader :threads
 
       def configure(threads, onednn, log_level)
         before_first_use("Tf.configure", Native.library_path) do
@@ -52,6 +54,12 @@ module TensorFlow
       # Runs the block after each new context, which includes the first use in a forked child.
       def on_start(&block) = @on_start << block
 
+      def thread_count(threads)
+        return threads if threads.is_a?(Integer) && threads.between?(1, MAX_THREADS)
+
+        raise InvalidArgumentError, "threads: must be an Integer from 1 to #{MAX_THREADS}, got #{threads.inspect}"
+      end
+
       private
 
       def before_first_use(caller, too_late, &)
@@ -59,12 +67,6 @@ module TensorFlow
 
         @lock.synchronize(&)
         nil
-      end
-
-      def thread_count(threads)
-        return threads if threads.is_a?(Integer) && threads.between?(1, MAX_THREADS)
-
-        raise InvalidArgumentError, "threads: must be an Integer from 1 to #{MAX_THREADS}, got #{threads.inspect}"
       end
 
       def onednn_flag(onednn)

@@ -151,7 +151,9 @@ module TensorFlow
     end
 
     def brief(value)
-      value.is_a?(Array) || value.is_a?(Hash) ? "an #{value.class} of #{value.size}" : value.inspect[0, 80]
+      return "an Array of #{value.size}" if value.is_a?(Array)
+
+      value.is_a?(Hash) ? "a Hash of #{value.size}" : value.inspect[0, 80]
     end
 
     def invalid!(message) = raise(InvalidArgumentError, message)

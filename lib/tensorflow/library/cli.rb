@@ -11,12 +11,14 @@ module TensorFlow
     USAGE = <<~TEXT.freeze
       Usage: tensorflow-ruby COMMAND
 
-        install         Fetch TensorFlow #{Package::VERSION} and store it with the gem
+        install         Fetch TensorFlow #{Package::VERSION} and LiteRT #{Package::LITE_VERSION}, and store them with the gem
           --gpu           the CUDA build (Linux x86-64; needs CUDA 12 and cuDNN 9)
-          --dir DIR       store it under DIR instead
-          --force         replace the stored copy
-          --if-missing    do nothing if a usable library is found
+          --dir DIR       store them under DIR instead
+          --force         replace the stored copies
+          --if-missing    fetch only what is not found
         doctor          Report what was found, and what to do
+        inspect MODEL   Print a model's signatures, and a Ruby call to paste
+          --tags A,B      the graph of a SavedModel to load
         version         Print the gem's version
     TEXT
 
@@ -26,6 +28,7 @@ module TensorFlow
         case arguments
         in ["install", *options] then install(**install_options(options))
         in ["doctor"] then doctor
+        in ["inspect", *words] then inspect_model(words)
         in ["version" | "--version"] then say(VERSION)
         in [] | ["help" | "--help" | "-h"] then say(USAGE)
         else complain("Unknown command: #{arguments.join(" ")}\n\n#{USAGE}")
@@ -47,9 +50,22 @@ module TensorFlow
       end
 
       def install(gpu: false, dir: LibrarySearch::HOME, force: false, if_missing: false)
-        return say("A usable TensorFlow library is already present.") if if_missing && Doctor.new.healthy?
+        flavors = [gpu ? :gpu : :cpu, :lite]
+        flavors.delete(:cpu) if if_missing && Doctor.new.healthy?
+        flavors.delete(:lite) if if_missing && LibrarySearch.lite_file
+        flavors.map { |flavor| Package.find(flavor) }.all? do |package|
+          say("#{package.name} #{package.version} is in #{Installer.new(package, dir).install(force:)}")
+        end
+      end
 
-        say("TensorFlow #{Package::VERSION} is in #{Installer.new(Package.find(gpu ? :gpu : :cpu), dir).install(force:)}")
+      def inspect_model(words)
+        options = {}
+        paths = OptionParser.new { |parser| parser.on("--tags A,B", Array) }.parse(words, into: options)
+        return complain("Usage: tensorflow-ruby inspect MODEL [--tags A,B]") unless paths.size == 1
+
+        require "tensorflow"
+        require_relative "../models/report"
+        say(ModelReport.new(TensorFlow.load_model(paths.first, **options), paths.first, options))
       end
 
       def doctor

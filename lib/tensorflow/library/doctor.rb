@@ -27,7 +27,9 @@ module TensorFlow
     def healthy? = @status.success?
 
     def report
-      ["Gem:      tensorflow #{VERSION}", "Ruby:     #{RUBY_VERSION} (#{RUBY_PLATFORM})", findings].join("\n")
+      lite = LibrarySearch.lite_file || "not found; for .tflite models, run `tensorflow-ruby install`"
+      ["Gem:      tensorflow #{VERSION}", "Ruby:     #{RUBY_VERSION} (#{RUBY_PLATFORM})", "LiteRT:   #{lite}", findings]
+        .join("\n")
     end
 
     private

@@ -6,11 +6,11 @@ require_relative "search"
 module TensorFlow
   # Fetches a package through pip, which brings mirrors, proxies and hash checks, and keeps its shared libraries.
   class Installer
-    KEPT = ["libtensorflow_{cc,framework}.*", "THIRD_PARTY_NOTICES.txt"].freeze
     PIPS = [%w[python3 -m pip], %w[pip3], %w[pip]].freeze
 
     def self.wanted?(build_arguments)
-      !build_arguments.include?("--skip-download") && ["", "0", "false"].include?(ENV.fetch("TENSORFLOW_SKIP_DOWNLOAD", ""))
+      opted_out = !["", "0", "false"].include?(ENV.fetch("TENSORFLOW_SKIP_DOWNLOAD", ""))
+      !opted_out && !build_arguments.include?("--skip-download")
     end
 
     def self.pip
@@ -58,11 +58,10 @@ module TensorFlow
       fetched = system(environment, *self.class.pip, "install", "--no-deps", "--no-compile", "--no-cache-dir",
                        "--only-binary=:all:", "--require-hashes", "--python-version", Package::PYTHON_VERSION,
                        "--platform", @package.platform, "--target", File.join(staging, "package"), "-r", requirements)
-      folder = File.join(staging, "package", "tensorflow")
-      files = Dir.glob(KEPT, base: folder).map { |name| File.join(folder, name) }
-      return files if fetched && files.size > KEPT.size
+      found = @package.kept.map { |pattern| Dir.glob("package/#{pattern}", base: staging) }
+      return found.flatten.map { |name| File.join(staging, name) } if fetched && found.none?(&:empty?)
 
-      raise LibraryError, "pip could not fetch #{@package.name} #{Package::VERSION}; its output is above. " \
+      raise LibraryError, "pip could not fetch #{@package.name} #{@package.version}; its output is above. " \
                           "Try again with `tensorflow-ruby install`."
     end
 

@@ -3,9 +3,10 @@
 require_relative "../values/errors"
 
 module TensorFlow
-  # One of Google's Python packages, which hold the only official builds of the C library.
+  # One of Google's Python packages, which hold the only official builds of the C libraries.
   class Package
     VERSION = "2.22.0"
+    LITE_VERSION = "2.1.6"
     # Any one will do, as the shared libraries need no Python; it selects the file that the hashes pin.
     PYTHON_VERSION = "3.12"
 
@@ -26,7 +27,13 @@ module TensorFlow
       [/\Aaarch64-linux(-gnu)?\z/, new("tensorflow", "manylinux_2_27_aarch64", :cpu,
                                        "9a86a175f3dc1cff8f550a861fe40fae4eb2c161cc300e7afb236433bc838e48")],
       [/\Aarm64-darwin/, new("tensorflow", "macosx_12_0_arm64", :cpu,
-                             "ab6d7f097da34647b41abdcb4ae4cdf95ae02d440e74fb8749504606b885f848")]
+                             "ab6d7f097da34647b41abdcb4ae4cdf95ae02d440e74fb8749504606b885f848")],
+      [/\Ax86_64-linux(-gnu)?\z/, new("ai-edge-litert", "manylinux_2_27_x86_64", :lite,
+                                      "0156d9051c9a2500cd4c4ecedb77676eff0b45bd8efb1001e8e730a8cd0db4ee")],
+      [/\Aaarch64-linux(-gnu)?\z/, new("ai-edge-litert", "manylinux_2_27_aarch64", :lite,
+                                       "e8aa6393e1293fac837f764b5a9ba3ef81bb16068c94a2068d9dfb109a24e3b9")],
+      [/\Aarm64-darwin/, new("ai-edge-litert", "macosx_12_0_arm64", :lite,
+                             "5adf0c9afde6151dc7f2989d039c800f3060d98d40bb5dfc95e426ad4eb3680b")]
     ].freeze
 
     def self.find(flavor, ruby_platform = RUBY_PLATFORM)
@@ -35,9 +42,17 @@ module TensorFlow
                                      "Install with TENSORFLOW_SKIP_DOWNLOAD=1 and set TENSORFLOW_DIR to your own build."
     end
 
-    def self.folder_name(flavor) = "tensorflow-#{VERSION}-#{flavor}"
+    def self.folder_name(flavor) = flavor == :lite ? "litert-#{LITE_VERSION}" : "tensorflow-#{VERSION}-#{flavor}"
 
-    def requirement = "#{name}==#{VERSION} --hash=sha256:#{sha256}"
+    def version = flavor == :lite ? LITE_VERSION : VERSION
+    def requirement = "#{name}==#{version} --hash=sha256:#{sha256}"
+
+    # What is kept of the unpacked package; each pattern must match.
+    def kept
+      return ["ai_edge_litert/libLiteRt.*"] if flavor == :lite
+
+      %w[libtensorflow_cc.* libtensorflow_framework.* THIRD_PARTY_NOTICES.txt].map { |name| "tensorflow/#{name}" }
+    end
   end
   private_constant :Package
 end

@@ -3,7 +3,7 @@
 require_relative "package"
 
 module TensorFlow
-  # Where the TensorFlow library may be, best first.
+  # Where the libraries may be, best first.
   module LibrarySearch
     # Inside the gem, so that whoever can load the gem can load the library.
     HOME = File.expand_path("../../../vendor", __dir__)
@@ -13,14 +13,24 @@ module TensorFlow
       else
         %w[libtensorflow_cc.so.2 libtensorflow.so.2 libtensorflow.so].freeze
       end
+    LITE_NAME = RUBY_PLATFORM.include?("darwin") ? "libLiteRt.dylib" : "libLiteRt.so"
 
     module_function
 
-    def folders
-      chosen = ENV.fetch("TENSORFLOW_DIR", "")
-      own = chosen.empty? ? [] : [File.expand_path(chosen), File.expand_path("lib", chosen)]
-      own + %i[gpu cpu].map { |flavor| File.join(HOME, Package.folder_name(flavor)) }
+    def chosen(*relatives)
+      folder = ENV.fetch("TENSORFLOW_DIR", "")
+      folder.empty? ? [] : [".", "lib", *relatives].map { |relative| File.expand_path(relative, folder) }
     end
+
+    def folders = chosen + %i[gpu cpu].map { |flavor| File.join(HOME, Package.folder_name(flavor)) }
+
+    # `install --dir` puts the two libraries' folders side by side.
+    def lite_paths
+      own = Package.folder_name(:lite)
+      [*chosen("../#{own}"), File.join(HOME, own)].map { |folder| File.join(folder, LITE_NAME) }
+    end
+
+    def lite_file = lite_paths.find { |path| File.file?(path) }
 
     def files = folders.product(NAMES).map { |parts| File.join(*parts) }.select { |path| File.file?(path) }
 

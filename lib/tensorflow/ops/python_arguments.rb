@@ -41,6 +41,7 @@ module TensorFlow
 
     def self.label(result, name)
       return result unless Scope.current.builder
+      return Scope.current.builder.after(result, name) if result.is_a?(Operation)
 
       tensors = Nest.flatten(result)
       return result unless tensors.all?(Tensor)

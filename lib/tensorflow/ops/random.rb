@@ -20,9 +20,9 @@ module TensorFlow
           dtype = Native.dtype(dtype)
           if Support::INTEGER_RANGES.key?(dtype)
             invalid!("an integer draw needs maxval:") if maxval.nil?
-            return op(:StatelessRandomUniformInt, shape, RandomStream.next_seed(seed), minval, maxval, dtype:)
+            return op(:StatelessRandomUniformIntV2, shape, *RandomStream.next_draw(seed), minval, maxval, dtype:)
           end
-          unit = op(:StatelessRandomUniform, shape, RandomStream.next_seed(seed), dtype:)
+          unit = op(:StatelessRandomUniformV2, shape, *RandomStream.next_draw(seed), dtype:)
           return unit if minval.eql?(0) && maxval.nil?
 
           low, high = [minval, maxval || 1].map { |bound| tensor(bound, dtype) }
@@ -30,12 +30,12 @@ module TensorFlow
         end
 
         def normal(shape, mean: 0.0, stddev: 1.0, dtype: :float, seed: nil)
-          (op(:StatelessRandomNormal, shape, RandomStream.next_seed(seed), dtype:) * stddev) + mean
+          (op(:StatelessRandomNormalV2, shape, *RandomStream.next_draw(seed), dtype:) * stddev) + mean
         end
 
         # Values more than two standard deviations out are drawn again.
         def truncated_normal(shape, mean: 0.0, stddev: 1.0, dtype: :float, seed: nil)
-          (op(:StatelessTruncatedNormal, shape, RandomStream.next_seed(seed), dtype:) * stddev) + mean
+          (op(:StatelessTruncatedNormalV2, shape, *RandomStream.next_draw(seed), dtype:) * stddev) + mean
         end
 
         # Along the first axis.
@@ -43,13 +43,13 @@ module TensorFlow
           value = tensor(value)
           return value if value.shape == []
 
-          key, counter = op(:StatelessRandomGetKeyCounter, RandomStream.next_seed(seed))
-          Tf.gather(value, op(:StatelessShuffle, Tf.range(dims(value).first), key, counter, RandomStream::PHILOX))
+          Tf.gather(value, op(:StatelessShuffle, Tf.range(dims(value).first), *RandomStream.next_draw(seed)))
         end
 
         # Draws class indices from each row of unnormalised log-probabilities.
         def categorical(logits, num_samples, dtype: nil, seed: nil)
-          op(:StatelessMultinomial, inexact(logits), num_samples, RandomStream.next_seed(seed), output_dtype: dtype)
+          pair = op(:StatelessRandomUniformFullIntV2, [2], *RandomStream.next_draw(seed), dtype: :int32)
+          op(:StatelessMultinomial, inexact(logits), num_samples, pair, output_dtype: dtype)
         end
       end
     end

@@ -20,12 +20,13 @@ module TensorFlow
         restart
       end
 
-      # Two int64 values, new for each draw.
-      def next_seed(own_seed)
-        current = op(:RngReadAndSkip, state, PHILOX, 1)
-        return op(:Slice, current, [0], [2]) if own_seed.nil?
-
-        op(:BitwiseXor, op(:GatherV2, current, [0, 2], 0), [0, key(known_integer(own_seed, "seed"))])
+      # The key, the counter and the algorithm that a stateless op takes, new for each draw.
+      def next_draw(own_seed)
+        words = op(:RngReadAndSkip, state, PHILOX, 1)
+        words = op(:BitwiseXor, words, [0, 0, key(known_integer(own_seed, "seed"))]) unless own_seed.nil?
+        words = op(:Bitcast, words, type: :uint64)
+        # The count of draws is the counter's high word, so that no two draws overlap.
+        [op(:Slice, words, [own_seed.nil? ? 1 : 2], [1]), op(:Pad, op(:Slice, words, [0], [1]), [[1, 0]]), PHILOX]
       end
 
       private

@@ -35,7 +35,7 @@ module TensorFlow
       @calls += 1
       inputs = []
       specs = @signature ? conform(arguments, inputs) : describe(arguments, inputs)
-      find(specs, keywords.empty? ? keywords : describe(keywords.sort_by { _1.first.to_s }.to_h, inputs)).invoke(inputs)
+      find(specs, keywords.empty? ? keywords : describe(sorted(keywords), inputs)).invoke(inputs)
     end
     alias [] call
 
@@ -43,23 +43,25 @@ module TensorFlow
 
     # The trace for these arguments, among which a TensorSpec may stand for a tensor.
     def concrete_function(*arguments, **keywords)
-      find(@signature && arguments.empty? ? describe(@signature, []) : describe(arguments, []), describe(keywords, []))
+      inputs = []
+      find(describe(@signature && arguments.empty? ? @signature : arguments, inputs), describe(sorted(keywords), inputs))
     end
 
     def inspect = "#<#{self.class} #{@block.source_location&.join(":")} traces=#{@trace_count}>"
 
     private
 
-    # Stands for a tensor in a cache key.
-    Slot = Struct.new(:dtype, :shape)
+    # Stands for a tensor in a cache key. Hashes are equal in any order, so it also has its place among the inputs.
+    Slot = Struct.new(:dtype, :shape, :position)
     private_constant :Slot
+
+    def sorted(keywords) = keywords.sort_by { |name, _| name.to_s }.to_h
 
     # The structure with a Slot for each tensor. The tensors themselves are added to `inputs`.
     def describe(structure, inputs)
       Nest.map(structure) do |leaf|
         leaf = Native.convert(leaf, nil) if NumoBridge.array?(leaf)
-        inputs << leaf if leaf.is_a?(Tensor)
-        next Slot.new(leaf.dtype, leaf.shape) if leaf.is_a?(Tensor) || leaf.is_a?(TensorSpec)
+        next Slot.new(leaf.dtype, leaf.shape, (inputs << leaf).size) if leaf.is_a?(Tensor) || leaf.is_a?(TensorSpec)
 
         leaf.is_a?(String) ? -leaf : leaf
       end
@@ -97,12 +99,13 @@ module TensorFlow
     end
 
     def trace_once(*structure)
-      recursive = @tracing.eql?(structure)
+      # After a fork, another thread's mark may still be here.
+      recursive = @tracing.eql?([Fiber.current, structure])
       raise FailedPreconditionError, "a traced function cannot call itself; use Tf.while_loop" if recursive
 
       begin
         outer = @tracing
-        @tracing = structure
+        @tracing = [Fiber.current, structure]
         Trace.new(Nest.flatten(structure).grep(Slot)) do |placeholders|
           remaining = placeholders.dup
           arguments, keywords = Nest.map(structure) { |leaf| leaf.is_a?(Slot) ? remaining.shift : leaf }

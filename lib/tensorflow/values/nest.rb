@@ -13,11 +13,14 @@ module TensorFlow
       end
 
       case structure
-      when Array then structure.map { |item| map(item, depth + 1, &) }
+      when Array then like(structure, structure.map { |item| map(item, depth + 1, &) })
       when Hash then structure.transform_values { |item| map(item, depth + 1, &) }
       else yield structure
       end
     end
+
+    # Results with named items, such as top_k's, keep their class.
+    def like(array, items) = array.instance_of?(Array) ? items : array.dup.replace(items)
 
     def flatten(structure)
       leaves = []

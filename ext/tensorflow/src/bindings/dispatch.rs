@@ -99,6 +99,13 @@ pub fn eager_handles<'a>(ruby: &Ruby, inputs: &'a Rooted) -> Result<Option<Small
     Ok(Some(handles))
 }
 
+/// For models, which cannot take part in a trace.
+pub fn eager_inputs(inputs: &Rooted) -> Result<SmallVec<[&Handle; 8]>> {
+    (0..inputs.len())
+        .map(|at| inputs.wrapped::<Tensor>(at).ok_or_else(|| invalid!("expected a tensor"))?.handle())
+        .collect()
+}
+
 pub fn run(ruby: &Ruby, call: &Call, inputs: &[&Handle], options: Options) -> Result<Outputs> {
     let context = context(ruby)?;
     call.functions().try_for_each(|function| function.register(context))?;

@@ -19,6 +19,10 @@ impl IntoError for Error {
     }
 }
 
+pub fn closed() -> Error {
+    Error::Status(tensorflow::Code::FailedPrecondition, "this model is closed".into())
+}
+
 /// Names a value in a message, briefly: containers go by their class, as they may be huge or endless.
 pub fn quote(value: Value) -> String {
     let ruby = Ruby::get_with(value);

@@ -3,17 +3,21 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use magnus::{function, method, prelude::*, RArray, RModule, Ruby, Value};
+use magnus::{function, method, prelude::*, RArray, RModule, RString, Ruby, Value};
 
 use super::call::BoundCall;
 use super::dispatch::explain;
 use super::runtime::context;
 use super::types::{self, dtype_symbol, shape_array};
 use crate::error::Result;
+use crate::stack::on_large_stack;
+use crate::tf::dtype::DType;
 use crate::tf::function;
 use crate::tf::graph::{self, Body, Endpoint, Node};
+use crate::tf::shape::PartialShape;
+use crate::vm::gvl::without_gvl;
 use crate::vm::memory::Charge;
-use crate::vm::values::{allocating, Rooted};
+use crate::vm::values::{allocating, with_bytes, Rooted};
 
 /// Rough native sizes, so that the garbage collector finds abandoned graphs and functions in time.
 const NODE_BYTES: usize = 4 << 10;
@@ -32,6 +36,7 @@ pub struct Function {
 }
 
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
+    native.define_singleton_method("describe_nodes", function!(describe_nodes, 2))?;
     native.define_class("Function", ruby.class_object())?;
     let class = native.define_class("Graph", ruby.class_object())?;
     class.define_singleton_method("new", function!(Graph::new, 0))?;
@@ -60,10 +65,10 @@ impl Graph {
         let mut tensors = Rooted::new(ruby);
         bound.root_inputs(ruby, &mut tensors)?;
         let node = Node { name: &name, call: &bound.call, inputs: &inputs, after: &after, device: device.as_deref() };
-        let outputs = graph.inner.borrow_mut().add(&node).map_err(|error| explain(error, &bound.call, &tensors))?;
+        let outputs = on_large_stack(|| graph.inner.borrow_mut().add(&node))
+            .map_err(|error| explain(error, &bound.call, &tensors))?;
         graph.charge.add(ruby, NODE_BYTES + bound.call.constant_bytes() * 2);
-        Ok(ruby
-            .ary_from_iter(outputs.iter().map(|(dtype, shape)| (dtype_symbol(ruby, *dtype), shape_array(ruby, shape)))))
+        Ok(specs(ruby, &outputs))
     }
 
     fn refine_shape(ruby: &Ruby, graph: &Self, endpoint: Endpoint, shape: Value) -> Result<Option<RArray>> {
@@ -92,7 +97,22 @@ impl Graph {
         jit_compile: bool,
     ) -> Result<Function> {
         let body = Body { inputs: &inputs, outputs: &outputs, effects: &effects };
-        let inner = Arc::new(graph.inner.borrow().to_function(&name, &body, jit_compile)?);
+        let inner = Arc::new(on_large_stack(|| graph.inner.borrow().to_function(&name, &body, jit_compile))?);
         Ok(Function { inner, _charge: Charge::new(ruby, FUNCTION_BYTES + graph.charge.bytes()) })
     }
+}
+
+fn specs(ruby: &Ruby, outputs: &[(DType, PartialShape)]) -> RArray {
+    ruby.ary_from_iter(outputs.iter().map(|(dtype, shape)| (dtype_symbol(ruby, *dtype), shape_array(ruby, shape))))
+}
+
+/// The dtype and shape of each output of these nodes of a serialised graph.
+fn describe_nodes(ruby: &Ruby, graph_def: RString, names: Vec<String>) -> Result<RArray> {
+    context(ruby)?;
+    let bytes = with_bytes(graph_def, <[u8]>::to_vec);
+    let nodes = without_gvl(ruby, || {
+        let graph = graph::Graph::import(&bytes)?;
+        names.iter().map(|name| graph.describe(name)).collect::<Result<Vec<_>>>()
+    })??;
+    Ok(ruby.ary_from_iter(nodes.iter().map(|outputs| specs(ruby, outputs))))
 }

@@ -28,7 +28,7 @@ fn require_plain(dtype: DType) -> Result<()> {
     dtype.is_plain().then_some(()).ok_or_else(|| invalid!("a {dtype} tensor has no binary form"))
 }
 
-fn from_bytes(bytes: &[u8], dtype: DType, dims: &[i64]) -> Result<HostTensor> {
+pub fn from_bytes(bytes: &[u8], dtype: DType, dims: &[i64]) -> Result<HostTensor> {
     require_plain(dtype)?;
     let needed = element_count(dims)? as u128 * dtype.size() as u128;
     if bytes.len() as u128 != needed {

@@ -10,8 +10,10 @@ mod from_ruby;
 mod graph;
 mod graveyard;
 mod interop;
+mod lite;
 mod ops;
 mod runtime;
+mod session;
 mod tensor;
 mod to_ruby;
 mod types;
@@ -28,6 +30,8 @@ pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
     ops::init(native)?;
     call::init(ruby, native)?;
     dispatch::init(native)?;
+    session::init(ruby, native)?;
+    lite::init(ruby, native)?;
     graph::init(ruby, native)
 }
 

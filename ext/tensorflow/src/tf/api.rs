@@ -12,6 +12,7 @@ pub use tensorflow_sys_runtime::{
     TF_Status, TF_TString, TF_Tensor,
 };
 
+use crate::c_table::functions;
 use crate::error::{invalid, Result};
 
 macro_rules! opaque {
@@ -21,28 +22,7 @@ macro_rules! opaque {
         pub struct $name([u8; 0]);
     )* };
 }
-opaque!(TFE_CancellationManager TFE_Context TFE_ContextOptions TFE_Op TFE_TensorHandle);
-
-macro_rules! functions {
-    ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
-        #[allow(non_snake_case)]
-        pub struct Api {
-            $(pub $name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
-        }
-
-        impl Api {
-            /// Fails with the name of the first function that the library lacks.
-            pub fn resolve(library: &libloading::Library) -> Result<Self, &'static str> {
-                // SAFETY: each signature is the one in TensorFlow's headers, and the library is never unloaded.
-                unsafe {
-                    Ok(Self {
-                        $($name: *library.get(stringify!($name).as_bytes()).map_err(|_| stringify!($name))?,)*
-                    })
-                }
-            }
-        }
-    };
-}
+opaque!(TF_DeprecatedSession TF_ImportGraphDefOptions TF_SessionOptions TFE_CancellationManager TFE_Context TFE_ContextOptions TFE_Op TFE_TensorHandle);
 
 type Status = *mut TF_Status;
 type Text = *const c_char;
@@ -109,6 +89,20 @@ functions! {
     TFE_CancellationManagerStartCancel(*mut TFE_CancellationManager);
     TFE_DeleteCancellationManager(*mut TFE_CancellationManager);
 
+    TF_NewSessionOptions() -> *mut TF_SessionOptions;
+    TF_SetConfig(*mut TF_SessionOptions, Bytes, usize, Status);
+    TF_DeleteSessionOptions(*mut TF_SessionOptions);
+    TF_NewDeprecatedSession(*mut TF_SessionOptions, Status) -> *mut TF_DeprecatedSession;
+    TF_DeleteDeprecatedSession(*mut TF_DeprecatedSession, Status);
+    TF_ExtendGraph(*mut TF_DeprecatedSession, Bytes, usize, Status);
+    TF_Run(
+        *mut TF_DeprecatedSession, *const TF_Buffer, *const Text, *const *mut TF_Tensor, c_int,
+        *const Text, *mut *mut TF_Tensor, c_int, *const Text, c_int, *const TF_Buffer, Status
+    );
+
+    TF_NewImportGraphDefOptions() -> *mut TF_ImportGraphDefOptions;
+    TF_DeleteImportGraphDefOptions(*mut TF_ImportGraphDefOptions);
+    TF_GraphImportGraphDef(Graph, *const TF_Buffer, *mut TF_ImportGraphDefOptions, Status);
     TF_NewGraph() -> Graph;
     TF_DeleteGraph(Graph);
     TF_GraphOperationByName(Graph, Text) -> Node;

@@ -31,6 +31,17 @@ extern "C" fn forget_parent() {
     CURRENT.store(std::ptr::null_mut(), Release);
 }
 
+/// With 0 threads, TensorFlow takes one for each core.
+pub(super) fn config(threads: i32) -> Config {
+    Config {
+        intra_op_parallelism_threads: threads,
+        inter_op_parallelism_threads: threads,
+        gpu_options: Some(GpuOptions { allow_growth: true }),
+        allow_soft_placement: true,
+        use_per_session_threads: false,
+    }
+}
+
 pub struct Context {
     pub(super) raw: *mut TFE_Context,
     /// A bit for each hash of attrs seen, so that counting kernels takes no lock.
@@ -49,20 +60,14 @@ impl Context {
         unsafe { CURRENT.load(Acquire).as_ref() }
     }
 
-    /// Makes this process's context. With 0 threads, TensorFlow takes one for each core.
+    /// Makes this process's context.
     pub fn start(threads: i32) -> Result<()> {
         static WATCH_FORKS: Once = Once::new();
         WATCH_FORKS.call_once(|| {
             // SAFETY: the handler only stores to atomics, which is safe in a forked child.
             unsafe { libc::pthread_atfork(None, None, Some(forget_parent)) };
         });
-        let config = Config {
-            intra_op_parallelism_threads: threads,
-            inter_op_parallelism_threads: threads,
-            gpu_options: Some(GpuOptions { allow_growth: true }),
-            allow_soft_placement: true,
-        }
-        .encode_to_vec();
+        let config = config(threads).encode_to_vec();
         // SAFETY: the options and the config outlive the calls that read them.
         let raw = unsafe {
             let options = c!(TFE_NewContextOptions());

@@ -40,8 +40,8 @@ const BROADCAST: &str = "AddV2 Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex Div
     Greater GreaterEqual LeftShift Less LessEqual LogicalAnd LogicalOr Maximum Minimum Mul MulNoNan NotEqual Pow \
     RealDiv RightShift SelectV2 SoftmaxCrossEntropyWithLogits SquaredDifference Sub TruncateDiv TruncateMod Xdivy \
     Xlogy";
-const SHAPED_BY_FIRST: &str = "Fill StatelessRandomNormal StatelessRandomUniform StatelessRandomUniformInt \
-    StatelessTruncatedNormal";
+const SHAPED_BY_FIRST: &str = "Fill StatelessRandomNormalV2 StatelessRandomUniformIntV2 StatelessRandomUniformV2 \
+    StatelessTruncatedNormalV2";
 
 impl Cost {
     pub fn of(op: &str) -> Self {

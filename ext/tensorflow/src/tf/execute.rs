@@ -5,7 +5,6 @@ use std::ffi::CStr;
 use std::hash::Hasher;
 use std::ptr::{null, null_mut};
 
-use corosensei::stack::DefaultStack;
 use rustc_hash::FxHasher;
 use smallvec::{smallvec, SmallVec};
 use tensorflow::Code;
@@ -16,10 +15,7 @@ use super::context::{generation, Context};
 use super::handle::Handle;
 use super::status::Status;
 use crate::error::{invalid, Error, Result};
-
-/// Kernels use up to 240 KB of stack and the compilers more, which a Fiber may not have left.
-/// Only the pages that get touched are resident.
-const STACK_BYTES: usize = 8 << 20;
+use crate::stack::on_large_stack;
 
 pub type Outputs = SmallVec<[Handle; 1]>;
 
@@ -62,7 +58,7 @@ struct ReusableOp {
 }
 
 thread_local! {
-    static RUNNER: RefCell<Option<(ReusableOp, DefaultStack)>> = const { RefCell::new(None) };
+    static OP: RefCell<Option<ReusableOp>> = const { RefCell::new(None) };
 }
 
 pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Options) -> Result<Outputs> {
@@ -73,12 +69,12 @@ pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Opti
     if inputs.len() != call.input_count() {
         return Err(invalid!("takes {} inputs, got {}", call.input_count(), inputs.len()));
     }
-    RUNNER.with_borrow_mut(|runner| {
-        let (op, stack) = match runner {
-            Some(runner) if runner.0.generation == generation() => runner,
-            stale => stale.insert((ReusableOp::new(context)?, new_stack()?)),
+    OP.with_borrow_mut(|op| {
+        let op = match op {
+            Some(op) if op.generation == generation() => op,
+            stale => stale.insert(ReusableOp::new(context)?),
         };
-        let result = corosensei::on_stack(stack, || op.run(context, call, inputs, options));
+        let result = on_large_stack(|| op.run(context, call, inputs, options));
         if result.is_err() || options.cancellation.is_some() {
             // Lets go of the inputs and of the cancellation manager.
             op.reset(c"NoOp", None)?;
@@ -90,10 +86,6 @@ pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Opti
 /// For a trivial op in any context, even an ancestor's.
 pub fn execute_once(context: &Context, call: &Call, inputs: &[&Handle]) -> Result<Outputs> {
     ReusableOp::new(context)?.run(context, call, inputs, Options::default())
-}
-
-fn new_stack() -> Result<DefaultStack> {
-    DefaultStack::new(STACK_BYTES).map_err(|error| Error::Status(Code::ResourceExhausted, error.to_string()))
 }
 
 impl ReusableOp {

@@ -62,7 +62,7 @@ impl Function {
         // SAFETY: we own the function, and the context parses its own copy.
         unsafe {
             let mut bytes = filled_buffer(|buffer, status| c!(TF_FunctionToFunctionDef(self.raw, buffer, status)))?;
-            xla::withdraw_requests(&mut bytes);
+            xla::withdraw_requests(&mut bytes)?;
             checked(|status| c!(TFE_ContextAddFunctionDef(context.raw, bytes.as_ptr().cast(), bytes.len(), status)))?;
         }
         self.registered_in.store(generation(), Relaxed);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use prost::Message;
 
-use super::api::{c, c_string, filled_buffer, TF_Graph, TF_Operation, TF_Output};
+use super::api::{c, c_string, filled_buffer, TF_Buffer, TF_Graph, TF_Operation, TF_Output};
 use super::attr::shape_proto;
 use super::call::Call;
 use super::dtype::DType;
@@ -17,6 +17,7 @@ use super::registry::{Arg, ArgType, Signature};
 use super::shape::{self, PartialShape};
 use super::status::checked;
 use crate::error::{invalid, Result};
+use crate::stack::on_large_stack;
 
 /// A node's name and the index of one of its outputs.
 pub type Endpoint = (String, usize);
@@ -51,6 +52,27 @@ impl Graph {
         Self { raw: unsafe { c!(TF_NewGraph()) }, functions: HashMap::new() }
     }
 
+    pub fn import(graph_def: &[u8]) -> Result<Self> {
+        let graph = Self::new();
+        let buffer = TF_Buffer { data: graph_def.as_ptr().cast(), length: graph_def.len(), data_deallocator: None };
+        // SAFETY: the options and the bytes outlive the call that reads them.
+        on_large_stack(|| unsafe {
+            let options = c!(TF_NewImportGraphDefOptions());
+            let imported = checked(|status| c!(TF_GraphImportGraphDef(graph.raw, &buffer, options, status)));
+            c!(TF_DeleteImportGraphDefOptions(options));
+            imported
+        })?;
+        Ok(graph)
+    }
+
+    /// The dtype and the inferred shape of each of a node's outputs.
+    pub fn describe(&self, name: &str) -> Result<Vec<(DType, PartialShape)>> {
+        let oper = self.node(name)?;
+        // SAFETY: the node is in this graph.
+        let outputs = (0..unsafe { c!(TF_OperationNumOutputs(oper)) }).map(|index| TF_Output { oper, index });
+        outputs.map(|output| Ok((dtype_of(output), self.shape_of(output)?))).collect()
+    }
+
     /// Returns each output's dtype and inferred shape. A node that fails its checks is not added.
     pub fn add(&mut self, node: &Node) -> Result<Vec<(DType, PartialShape)>> {
         let (call, name, device) = (node.call, c_string(node.name)?, node.device.map(c_string).transpose()?);
@@ -78,11 +100,10 @@ impl Graph {
                     c!(TF_SetAttrValueProto(draft, name.as_ptr(), value.as_ptr().cast(), value.len(), status))
                 })
             });
-            let oper = checked(|status| c!(TF_FinishOperation(draft, status)))?;
+            checked(|status| c!(TF_FinishOperation(draft, status)))?;
             attrs?;
-            let outputs = (0..c!(TF_OperationNumOutputs(oper))).map(|index| TF_Output { oper, index });
-            outputs.map(|output| Ok((dtype_of(output), self.shape_of(output)?))).collect()
         }
+        self.describe(node.name)
     }
 
     /// Merges what the caller knows into what was inferred.
@@ -196,7 +217,9 @@ impl Graph {
 
 fn dtype_of(output: TF_Output) -> DType {
     // SAFETY: every TF_Output in this file has been checked against its graph.
-    DType(unsafe { c!(TF_OperationOutputType(output)) })
+    let code = unsafe { c!(TF_OperationOutputType(output)) };
+    // TensorFlow 1 adds 100 for a reference.
+    DType(code % 100)
 }
 
 impl Drop for Graph {

@@ -1,6 +1,6 @@
 //! An eager tensor, on whichever device holds it.
 
-use super::api::{c, copy_text, TFE_TensorHandle};
+use super::api::{c, copy_text, TFE_TensorHandle, TF_Tensor};
 use super::context::generation;
 use super::dtype::DType;
 use super::host::HostTensor;
@@ -47,6 +47,15 @@ impl Handle {
             _ => handle.len() * dtype.size(),
         };
         Ok(handle)
+    }
+
+    /// # Safety
+    /// `tensor` must be one that the caller owns; it is deleted here.
+    pub(super) unsafe fn from_tensor(tensor: *mut TF_Tensor) -> Result<Self> {
+        let status = Status::new();
+        let raw = status.check(|status| c!(TFE_NewTensorHandle(tensor, status)));
+        c!(TF_DeleteTensor(tensor));
+        Self::from_raw(raw?, &status)
     }
 
     pub fn dtype(&self) -> DType {

@@ -7,12 +7,10 @@ use libloading::os::unix::Library;
 
 use super::api::{c, c_string, copy_text, Api, API};
 use super::status::checked;
+use crate::c_table::OPEN_FLAGS;
 use crate::error::{Error, Result};
 
 const OLDEST_VERSION: (u32, u32) = (2, 21);
-
-/// RTLD_GLOBAL would let TensorFlow's BoringSSL replace OpenSSL's symbols, and unloading crashes at exit.
-const OPEN_FLAGS: i32 = libc::RTLD_NOW | libc::RTLD_LOCAL | libc::RTLD_NODELETE;
 
 pub fn is_loaded() -> bool {
     API.get().is_some()
@@ -27,7 +25,7 @@ pub fn load(path: &OsStr) -> Result<Option<String>> {
         return Err(Error::Library("this CPU has no AVX instructions, which Google's builds need".into()));
     }
     // SAFETY: the user or the installer named this file as TensorFlow, whose initialisers are sound.
-    let library: libloading::Library = match unsafe { Library::open(Some(path), OPEN_FLAGS) } {
+    let library: libloading::Library = match unsafe { Library::open(Some(path), OPEN_FLAGS | isolation()?) } {
         Ok(library) => library.into(),
         Err(error) => return Ok(Some(error.to_string())),
     };
@@ -46,6 +44,27 @@ pub fn load(path: &OsStr) -> Result<Option<String>> {
     let api = Api::resolve(&library).map_err(|name| Error::Library(format!("TensorFlow {version} lacks {name}")))?;
     API.get_or_init(|| api);
     Ok(None)
+}
+
+/// Another libre2, such as that of Debian's grpc gem, would stand in for TensorFlow's own and crash it.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn isolation() -> Result<i32> {
+    // SAFETY: the addresses are only compared.
+    let find = |name: &std::ffi::CStr| unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
+    match (find(c"_ZN3re23RE2D1Ev").is_null(), find(c"malloc") == find(c"__libc_malloc") && find(c"mallctl").is_null())
+    {
+        (true, _) => Ok(0),
+        (false, true) => Ok(libc::RTLD_DEEPBIND),
+        // RTLD_DEEPBIND would mix two allocators.
+        (false, false) => Err(Error::Library(
+            "libre2 and another malloc are both loaded; call Tf.library_version before requiring grpc or re2".into(),
+        )),
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn isolation() -> Result<i32> {
+    Ok(0)
 }
 
 pub fn version() -> String {

@@ -14,6 +14,7 @@ pub mod host;
 pub mod library;
 mod proto;
 pub mod registry;
+pub mod session;
 pub mod shape;
 mod status;
 pub mod variable;

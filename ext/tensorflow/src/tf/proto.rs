@@ -161,6 +161,14 @@ pub struct Config {
     pub gpu_options: Option<GpuOptions>,
     #[prost(bool, tag = "7")]
     pub allow_soft_placement: bool,
+    #[prost(bool, tag = "9")]
+    pub use_per_session_threads: bool,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct RunOptions {
+    #[prost(int32, tag = "3")]
+    pub inter_op_thread_pool: i32,
 }
 
 #[derive(Clone, PartialEq, Message)]

@@ -5,4 +5,5 @@ pub mod gvl;
 pub mod memory;
 pub mod memory_view;
 pub mod numo;
+pub mod pace;
 pub mod values;

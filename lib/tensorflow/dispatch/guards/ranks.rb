@@ -13,6 +13,8 @@ module TensorFlow
     ranks(/XlaDynamicSlice/, input: nil, start_indices: 1, size_indices: 1)
     guard(/ScatterNdNonAliasingAdd/) { |_, indices| demand(rank(indices) > 0, "indices must have rank 1 or more") }
 
+    guard(/Inplace(Update|Add|Sub)/) { |x| demand(rank(x) > 0, "x must have rank 1 or more") }
+
     guard(/SparseCrossHashed/) do |*, num_buckets, strong_hash, _|
       {num_buckets:, strong_hash:}.each { |name, x| demand_rank(x, 0, name) }
     end

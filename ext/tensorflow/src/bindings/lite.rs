@@ -1,0 +1,114 @@
+//! `Native::LiteFile`, and `Native::LiteRunner`, which one thread at a time may use.
+
+use std::cell::{RefCell, RefMut};
+use std::path::PathBuf;
+
+use magnus::{function, method, prelude::*, RArray, RModule, RString, Ruby};
+
+use super::dispatch::{eager_inputs, root};
+use super::errors::closed;
+use super::interop::from_bytes;
+use super::runtime::context;
+use super::tensor::Tensor;
+use crate::error::{invalid, Error, Result};
+use crate::lite::model::{File, Slot};
+use crate::lite::{api, greeting, runner};
+use crate::stack::on_large_stack;
+use crate::tf::dtype::DType;
+use crate::tf::host::HostTensor;
+use crate::vm::gvl::without_gvl;
+use crate::vm::memory::Charge;
+use crate::vm::pace::Pace;
+use crate::vm::values::{with_bytes, Rooted};
+
+/// Stands for its arena and threads; the packed weights are counted as the file's size.
+const RUNNER_BYTES: usize = 1 << 20;
+
+#[magnus::wrap(class = "TensorFlow::Native::LiteFile", free_immediately)]
+struct LiteFile {
+    file: File,
+    _charge: Charge,
+}
+
+#[magnus::wrap(class = "TensorFlow::Native::LiteRunner", free_immediately)]
+struct Runner {
+    inner: RefCell<Option<(runner::Runner, Charge)>>,
+    paces: Vec<Pace>,
+}
+
+pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
+    native.define_singleton_method("load_lite", function!(|path: PathBuf| api::load(path.as_os_str()), 1))?;
+    native.define_singleton_method("lite_loaded?", function!(api::is_loaded, 0))?;
+    native
+        .define_class("LiteFile", ruby.class_object())?
+        .define_singleton_method("new", function!(LiteFile::new, 1))?;
+    let class = native.define_class("LiteRunner", ruby.class_object())?;
+    class.define_singleton_method("new", function!(Runner::new, 2))?;
+    class.define_method("signatures", method!(Runner::signatures, 0))?;
+    class.define_method("resize", method!(Runner::resize, 2))?;
+    class.define_method("run", method!(Runner::run, 2))?;
+    class.define_method(
+        "close",
+        method!(|it: &Runner| it.inner.try_borrow_mut().map(|mut inner| *inner = None).is_ok(), 0),
+    )
+}
+
+impl LiteFile {
+    fn new(ruby: &Ruby, bytes: RString) -> Result<Self> {
+        let file = with_bytes(bytes, File::new)?;
+        Ok(Self { _charge: Charge::new(ruby, file.size()), file })
+    }
+}
+
+impl Runner {
+    fn new(ruby: &Ruby, source: &LiteFile, threads: i32) -> Result<Self> {
+        if !api::is_loaded() {
+            return Err(Error::Library("LiteRT is not loaded".into()));
+        }
+        let (file, size) = (source.file.clone(), source.file.size());
+        let compile = || on_large_stack(|| runner::Runner::new(file, threads));
+        let runner = if greeting::is_pending() { compile() } else { without_gvl(ruby, compile)? }?;
+        let paces = runner.signatures.iter().map(|_| Pace::default()).collect();
+        Ok(Self { inner: RefCell::new(Some((runner, Charge::new(ruby, RUNNER_BYTES + size)))), paces })
+    }
+
+    fn open(&self) -> Result<RefMut<'_, runner::Runner>> {
+        let inner = self.inner.try_borrow_mut().map_err(|_| invalid!("another thread is using this interpreter"))?;
+        RefMut::filter_map(inner, |inner| inner.as_mut().map(|open| &mut open.0)).map_err(|_| closed())
+    }
+
+    /// Each is a key, inputs and outputs.
+    fn signatures(ruby: &Ruby, own: &Self) -> Result<RArray> {
+        let slot = |slot: &Slot| {
+            let (shape, numbers) = (slot.declared.layout.dims().to_vec(), slot.quantization);
+            (slot.key.clone(), slot.name.clone(), ruby.sym_new(slot.dtype), shape, numbers.scale, numbers.zero_point)
+        };
+        let slots = |slots: &[Slot]| ruby.ary_from_iter(slots.iter().map(slot));
+        let runner = own.open()?;
+        Ok(ruby
+            .ary_from_iter(runner.signatures.iter().map(|it| (it.key.clone(), slots(&it.inputs), slots(&it.outputs)))))
+    }
+
+    fn resize(ruby: &Ruby, own: &Self, signature: usize, shapes: Vec<Vec<i64>>) -> Result<Vec<Vec<Vec<i32>>>> {
+        let (mut runner, shapes) = (own.open()?, Vec::from_iter(shapes.iter().map(Vec::as_slice)));
+        let sides = without_gvl(ruby, || on_large_stack(|| runner.resize(signature, &shapes)))??;
+        Ok(sides.iter().map(|layouts| layouts.iter().map(|layout| layout.dims().to_vec()).collect()).collect())
+    }
+
+    fn run(ruby: &Ruby, own: &Self, signature: usize, tensors: RArray) -> Result<RArray> {
+        context(ruby)?;
+        let mut inputs = Rooted::new(ruby);
+        root(ruby, tensors, &mut inputs)?;
+        let hosts = eager_inputs(&inputs)?.iter().map(|handle| handle.to_host()).collect::<Result<Vec<_>>>()?;
+        let views: Vec<_> = hosts.iter().map(|host| (host.dims().into(), host.bytes())).collect();
+        let pace = own.paces.get(signature).ok_or_else(|| invalid!("there is no signature {signature}"))?;
+        let mut runner = own.open()?;
+        let dtypes: Vec<_> =
+            runner.signatures[signature].outputs.iter().flat_map(|it| DType::from_name(it.dtype)).collect();
+        let outputs = pace.run(ruby, hosts.iter().map(HostTensor::byte_size).sum(), || {
+            let outputs = on_large_stack(|| runner.run(signature, &views))?.into_iter().zip(dtypes);
+            outputs.map(|((dims, bytes), dtype)| from_bytes(bytes, dtype, &dims)).collect::<Result<Vec<_>>>()
+        })??;
+        ruby.ary_try_from_iter(outputs.iter().map(|host| Tensor::from_host(ruby, host)))
+    }
+}

@@ -1,0 +1,70 @@
+//! `Native::Session`, and `Native::Plan`: the names that one kind of run feeds, fetches and triggers.
+
+use std::cell::RefCell;
+use std::ffi::CString;
+use std::sync::Arc;
+
+use magnus::{function, method, prelude::*, RArray, RModule, RString, Ruby};
+
+use super::dispatch::{eager_inputs, root};
+use super::errors::closed;
+use super::runtime::context;
+use super::tensor::Tensor;
+use crate::error::{invalid, Result};
+use crate::tf::session;
+use crate::vm::gvl::without_gvl;
+use crate::vm::memory::Charge;
+use crate::vm::pace::Pace;
+use crate::vm::values::{with_bytes, Rooted};
+
+/// Stands for its threads and caches, so that the garbage collector finds abandoned sessions in time.
+const SESSION_BYTES: usize = 2 << 20;
+
+/// A run holds its own reference, so closing never frees what another thread is using.
+#[magnus::wrap(class = "TensorFlow::Native::Session", free_immediately)]
+struct Session(RefCell<Option<(Arc<session::Session>, Charge)>>);
+
+#[magnus::wrap(class = "TensorFlow::Native::Plan", free_immediately)]
+struct Plan(session::Plan, Pace);
+
+pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
+    native.define_class("Plan", ruby.class_object())?.define_singleton_method("new", function!(Plan::new, 3))?;
+    let class = native.define_class("Session", ruby.class_object())?;
+    class.define_singleton_method("new", function!(Session::new, 3))?;
+    class.define_method("run", method!(Session::run, 2))?;
+    class.define_method("inherited?", method!(|it: &Session| it.open().is_ok_and(|open| open.is_inherited()), 0))?;
+    class.define_method("close", method!(|it: &Session| drop(it.0.take()), 0))
+}
+
+impl Plan {
+    fn new(feeds: Vec<String>, fetches: Vec<String>, targets: Vec<String>) -> Result<Self> {
+        let c_names = |names: Vec<String>| -> Result<Vec<_>> {
+            names.into_iter().map(|name| CString::new(name).map_err(|_| invalid!("a name holds a NUL byte"))).collect()
+        };
+        let plan = session::Plan { feeds: c_names(feeds)?, fetches: c_names(fetches)?, targets: c_names(targets)? };
+        Ok(Self(plan, Pace::default()))
+    }
+}
+
+impl Session {
+    fn new(ruby: &Ruby, graph_def: RString, threads: i32, weight_bytes: usize) -> Result<Self> {
+        context(ruby)?;
+        let bytes = with_bytes(graph_def, <[u8]>::to_vec);
+        let charge = Charge::new(ruby, SESSION_BYTES + weight_bytes + 2 * bytes.len());
+        let session = without_gvl(ruby, || session::Session::new(bytes, threads))??;
+        Ok(Self(RefCell::new(Some((Arc::new(session), charge)))))
+    }
+
+    fn open(&self) -> Result<Arc<session::Session>> {
+        self.0.borrow().as_ref().map(|(session, _)| Arc::clone(session)).ok_or_else(closed)
+    }
+
+    fn run(ruby: &Ruby, own: &Self, plan: &Plan, tensors: RArray) -> Result<RArray> {
+        let mut inputs = Rooted::new(ruby);
+        root(ruby, tensors, &mut inputs)?;
+        let (session, handles) = (own.open()?, eager_inputs(&inputs)?);
+        let size = handles.iter().map(|handle| handle.byte_size()).sum();
+        let outputs = plan.1.run(ruby, size, || session.run(&plan.0, &handles))??;
+        Ok(ruby.ary_from_iter(outputs.into_iter().map(|handle| Tensor::wrap(ruby, handle))))
+    }
+}

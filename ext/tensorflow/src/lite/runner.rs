@@ -1,0 +1,220 @@
+//! A compiled model with its buffers. Callers see only copies, so no resize or close can leave them a stale pointer.
+
+use std::ffi::{CStr, CString};
+use std::mem::ManuallyDrop;
+use std::ptr::null_mut;
+
+use smallvec::SmallVec;
+use tensorflow::Code;
+
+use super::api::{api, check, fetch, fetch_raw, Layout, Owned, Raw, MAX_RANK};
+use super::buffer::{byte_size, Buffer};
+use super::greeting;
+use super::model::{File, Model, Signature, Slot};
+use crate::error::{invalid, Error, Result};
+
+const CPU: i32 = 1;
+const BUFFERED_ERRORS: &str = "error_reporter_mode = 2\n";
+
+pub struct Runner {
+    /// Leaked in a forked child, where its thread pool is gone.
+    compiled: ManuallyDrop<(Owned, Owned)>,
+    process: u32,
+    /// Inputs and outputs, for each signature.
+    buffers: Vec<[Vec<Buffer>; 2]>,
+    pub signatures: Vec<Signature>,
+    model: Model,
+    threads: i32,
+}
+
+/// A tensor's dims and bytes.
+pub type View<'a> = (SmallVec<[i64; 4]>, &'a [u8]);
+
+impl Runner {
+    pub fn new(file: File, threads: i32) -> Result<Self> {
+        let model = Model::parse(file)?;
+        let (signatures, custom_ops) = (model.signatures()?, Vec::from_iter(model.custom_ops()?));
+        if custom_ops.iter().any(|name| name.starts_with("Flex")) {
+            let message = format!("LiteRT lacks TensorFlow's ops, and this model needs {}", custom_ops.join(", "));
+            return Err(Error::Status(Code::Unimplemented, message + "; load its SavedModel instead"));
+        }
+        let compiled = greeting::without(|| compile(&model, threads)).map_err(|error| match custom_ops.is_empty() {
+            true => error.within("the model does not compile"),
+            false => error.within(format!("the model, which needs {}, does not compile", custom_ops.join(", "))),
+        })?;
+        let (compiled, buffers) = (ManuallyDrop::new(compiled), signatures.iter().map(|_| <_>::default()).collect());
+        Ok(Self { compiled, process: std::process::id(), buffers, signatures, model, threads })
+    }
+
+    /// Gives the inputs these shapes where there are any, and returns the inputs' and the outputs' shapes.
+    pub fn resize(&mut self, signature: usize, shapes: &[&[i64]]) -> Result<[Vec<Layout>; 2]> {
+        self.check_use(signature)?;
+        for (index, shape) in shapes.iter().enumerate() {
+            let dims: Vec<_> = shape.iter().map_while(|&dim| i32::try_from(dim).ok().filter(|&dim| dim > 0)).collect();
+            if dims.len() != shape.len() || dims.len() > MAX_RANK {
+                return Err(invalid!("a Lite tensor has up to {MAX_RANK} dimensions, each at least 1; got {shape:?}"));
+            }
+            if self.input_layout(signature, index)?.dims() != dims {
+                let resize = api().LiteRtCompiledModelResizeInputTensorNonStrict;
+                self.buffers[signature][0].clear();
+                // SAFETY: LiteRT checks the indices and copies the dims.
+                self.explain(unsafe { resize(self.raw(), signature, index, dims.as_ptr(), dims.len()) })?;
+            }
+        }
+        let inputs = (0..self.signatures[signature].inputs.len()).map(|index| self.input_layout(signature, index));
+        Ok([inputs.collect::<Result<_>>()?, self.output_layouts(signature)?])
+    }
+
+    pub fn run(&mut self, signature: usize, inputs: &[View]) -> Result<Vec<View<'_>>> {
+        self.check_use(signature)?;
+        let fits = |(buffer, (dims, _)): (&Buffer, &View)| wide(&buffer.layout) == *dims;
+        let held = &self.buffers[signature][0];
+        if held.is_empty() || !held.iter().zip(inputs).all(fits) {
+            let layouts = self.resize(signature, &Vec::from_iter(inputs.iter().map(|(dims, _)| &dims[..])))?;
+            let slots = &self.signatures[signature];
+            self.buffers[signature] = [allocate(&slots.inputs, &layouts[0])?, allocate(&slots.outputs, &layouts[1])?];
+        }
+        let held = &mut self.buffers[signature][0];
+        if !held.iter().map(|buffer| buffer.bytes.as_ref().len()).eq(inputs.iter().map(|(_, bytes)| bytes.len())) {
+            return Err(invalid!("the inputs do not match the model's"));
+        }
+        held.iter_mut().zip(inputs).for_each(|(buffer, (_, bytes))| buffer.bytes.as_mut().copy_from_slice(bytes));
+        let layouts = self.invoke(signature)?;
+        let outputs = self.signatures[signature].outputs.iter().zip(&self.buffers[signature][1]).zip(&layouts);
+        outputs
+            .map(|((slot, buffer), layout)| Ok((wide(layout), &buffer.bytes.as_ref()[..byte_size(slot, layout)?])))
+            .collect()
+    }
+
+    /// An output whose shape depends on the values may outgrow its buffer; then the model runs again with a larger one.
+    fn invoke(&mut self, signature: usize) -> Result<Vec<Layout>> {
+        for _ in 0..self.signatures[signature].outputs.len() + 2 {
+            self.buffers[signature][1].iter_mut().for_each(Buffer::mark);
+            let [inputs, outputs] =
+                self.buffers[signature].each_ref().map(|side| Vec::from_iter(side.iter().map(Buffer::raw)));
+            // SAFETY: there is a live buffer for each input and output, and LiteRT checks their sizes.
+            let outcome = self.explain(unsafe {
+                let run = api().LiteRtRunCompiledModel;
+                run(self.raw(), signature, inputs.len(), inputs.as_ptr(), outputs.len(), outputs.as_ptr())
+            });
+            let layouts = match self.output_layouts(signature) {
+                Ok(layouts) => layouts,
+                Err(error) => return outcome.and(Err(error)),
+            };
+            if self.grow_outputs(signature, &layouts)? {
+                self.recompile(signature)?;
+                continue;
+            }
+            outcome?;
+            let mut outputs = self.buffers[signature][1].iter_mut().zip(&layouts);
+            if outputs.all(|(buffer, layout)| layout.dims().contains(&0) || buffer.was_written()) {
+                return Ok(layouts);
+            }
+        }
+        let message = "LiteRT cannot hand over an output that its last op sizes while it runs, such as that of Where; \
+                       end the model with another op, or load its SavedModel";
+        Err(Error::Status(Code::Unimplemented, message.into()))
+    }
+
+    fn grow_outputs(&mut self, signature: usize, layouts: &[Layout]) -> Result<bool> {
+        let mut grown = false;
+        let slots = self.signatures[signature].outputs.iter().zip(layouts);
+        for ((slot, layout), buffer) in slots.zip(&mut self.buffers[signature][1]) {
+            if byte_size(slot, layout)? > buffer.bytes.as_ref().len() {
+                (*buffer, grown) = (Buffer::new(slot, *layout)?, true);
+            }
+        }
+        Ok(grown)
+    }
+
+    /// A run that failed halfway leaves LiteRT's memory plan unusable.
+    fn recompile(&mut self, signature: usize) -> Result<()> {
+        *self.compiled = compile(&self.model, self.threads)?;
+        let kept = std::mem::take(&mut self.buffers[signature]);
+        self.buffers.fill_with(<_>::default);
+        let shapes = Vec::from_iter(kept[0].iter().map(|buffer| wide(&buffer.layout)));
+        self.resize(signature, &Vec::from_iter(shapes.iter().map(|shape| &shape[..])))?;
+        self.buffers[signature] = kept;
+        Ok(())
+    }
+
+    fn check_use(&self, signature: usize) -> Result<()> {
+        if self.process != std::process::id() {
+            return Err(invalid!("the interpreter is another process's"));
+        }
+        (signature < self.signatures.len()).then_some(()).ok_or_else(|| invalid!("there is no signature {signature}"))
+    }
+
+    fn raw(&self) -> Raw {
+        self.compiled.0 .0
+    }
+
+    fn input_layout(&self, signature: usize, index: usize) -> Result<Layout> {
+        let get = api().LiteRtGetCompiledModelInputTensorLayout;
+        // SAFETY: LiteRT checks the indices.
+        fetch(Layout::default(), |out| unsafe { get(self.raw(), signature, index, out) })
+    }
+
+    fn output_layouts(&self, signature: usize) -> Result<Vec<Layout>> {
+        let count = self.signatures[signature].outputs.len();
+        // LiteRT does not check an output's rank against the room in a layout, so there is room to spare.
+        let mut layouts = vec![Layout::default(); count + 8];
+        let get = api().LiteRtGetCompiledModelOutputTensorLayouts;
+        // SAFETY: there is a layout for each output.
+        self.explain(unsafe { get(self.raw(), signature, count, layouts.as_mut_ptr(), false) })?;
+        layouts.truncate(count);
+        Ok(layouts)
+    }
+
+    /// Adds what the kernels reported to a failure.
+    fn explain(&self, status: i32) -> Result<()> {
+        check(status).map_err(|error| {
+            let mut text = null_mut();
+            // SAFETY: on success, the text is ours to free.
+            unsafe {
+                if (api().LiteRtCompiledModelGetErrorMessages)(self.raw(), &mut text) != 0 || text.is_null() {
+                    return error;
+                }
+                let report = CStr::from_ptr(text).to_string_lossy().trim().replace('\n', " ");
+                libc::free(text.cast());
+                (api().LiteRtCompiledModelClearErrors)(self.raw());
+                invalid!("{error}: {report}")
+            }
+        })
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        if self.process == std::process::id() {
+            // SAFETY: it is not used again.
+            unsafe { ManuallyDrop::drop(&mut self.compiled) }
+        }
+    }
+}
+
+fn wide(layout: &Layout) -> SmallVec<[i64; 4]> {
+    layout.dims().iter().map(|&dim| dim.into()).collect()
+}
+
+fn allocate(slots: &[Slot], layouts: &[Layout]) -> Result<Vec<Buffer>> {
+    slots.iter().zip(layouts).map(|(slot, &layout)| Buffer::new(slot, layout)).collect()
+}
+
+/// The compiled model, and the options that it points into.
+fn compile(model: &Model, threads: i32) -> Result<(Owned, Owned)> {
+    let api = api();
+    // SAFETY: the options own each payload, and free it with the function given.
+    unsafe {
+        let options = Owned::new(api.LiteRtDestroyOptions, |out| (api.LiteRtCreateOptions)(out))?;
+        check((api.LiteRtSetOptionsHardwareAccelerators)(options.0, CPU))?;
+        let threads = format!("num_threads = {threads}\n");
+        for (name, settings) in [(c"xnnpack", &*threads), (c"runtime_options_string", BUFFERED_ERRORS)] {
+            let payload = libc::strdup(CString::new(settings).unwrap_or_default().as_ptr()).cast();
+            let opaque = fetch_raw(|out| (api.LiteRtCreateOpaqueOptions)(name.as_ptr(), payload, libc::free, out))?;
+            check((api.LiteRtAddOpaqueOptions)(options.0, opaque))?;
+        }
+        let create = |out| (api.LiteRtCreateCompiledModel)(model.environment.0, model.raw.0, options.0, out);
+        Ok((Owned::new(api.LiteRtDestroyCompiledModel, create)?, options))
+    }
+}

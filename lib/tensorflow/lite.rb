@@ -1,0 +1,13 @@
+# frozen_string_literal: true
+
+require_relative "lite/source"
+require_relative "lite/interpreter"
+require_relative "lite/tensor"
+
+module TensorFlow
+  # .tflite models on Google's LiteRT library, tensor by tensor. `Tf.load_model` is the shorter way to run one.
+  module Lite
+    # real = scale * (quantized - zero_point). Both are 0 for a tensor that is not quantized.
+    QuantizationParams = Struct.new(:scale, :zero_point)
+  end
+end

@@ -1,0 +1,65 @@
+# frozen_string_literal: true
+
+require_relative "meta_graph"
+require_relative "session_engine"
+
+module TensorFlow
+  # A SavedModel folder: a graph, a checkpoint of its variables, and assets.
+  class SavedModelEngine < SessionEngine
+    def initialize(folder, tags: nil)
+      @folder = folder
+      file = File.join(folder, ModelFile.saved_model_in(folder) || ModelFile::SAVED_MODEL)
+      graph = MetaGraph.choose(ModelFile.read(file), tags)
+      @saver = graph.saver
+      @init_op = graph.init_op
+      @assets = graph.assets.transform_values { |name| File.join(folder, "assets", name.delete("\0")) }
+      check_files
+      @stamps = stamps
+      super(graph.graph_def, graph.plans)
+    end
+
+    def stranded? = @session.inherited? && stamps != @stamps
+
+    private
+
+    def prefix = File.join(@folder, "variables", "variables")
+    def shards = Dir.glob("variables/variables.data-*", base: @folder).map { |name| File.join(@folder, name) }
+    def weight_bytes = shards.sum { |shard| File.size(shard) }
+
+    def stamps
+      ["#{prefix}.index", *shards, *@assets.values].map { |file| [File.size(file), File.mtime(file)] if File.exist?(file) }
+    end
+
+    def check_files
+      @assets.each_value { |file| refuse_pointer(file) }
+      return unless @saver
+      raise NotFoundError, "its variables are missing; copy the whole folder, with variables/" if shards.empty?
+
+      ModelFile.read("#{prefix}.index", 512)
+      shards.each { |shard| refuse_pointer(shard) }
+    end
+
+    # These may hold any other bytes.
+    def refuse_pointer(file) = File.file?(file) && File.binread(file, 23) == "version https://git-lfs" && ModelFile.read(file, 512)
+
+    def prepare(session)
+      unless stamps == @stamps
+        raise FailedPreconditionError, "#{@folder} has changed since it was loaded, and a forked child has to read " \
+                                       "its variables again; load it again, and publish versions in new folders"
+      end
+      restore(session) if @saver
+      trigger(session, @init_op, @assets) if @init_op
+    end
+
+    def restore(session)
+      trigger(session, @saver.last, @assets.merge(@saver.first => prefix))
+    rescue DataLossError, OutOfRangeError => e
+      raise DataLossError, "its variables are cut short or damaged: #{e.message}"
+    end
+
+    def trigger(session, op, paths)
+      session.run(Native::Plan.new(paths.keys, [], [op.sub(/:\d+\z/, "")]), paths.values.map { Native.convert(_1, nil) })
+    end
+  end
+  private_constant :SavedModelEngine
+end

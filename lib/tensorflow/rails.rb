@@ -1,0 +1,11 @@
+# frozen_string_literal: true
+
+# Loaded by itself when Rails or Active Job came first. Otherwise, require "tensorflow/rails" after them.
+
+require "active_support"
+require "active_support/notifications"
+require_relative "../tensorflow" unless defined?(Tf)
+require_relative "rails/instrumentation"
+require_relative "rails/railtie" if defined?(Rails::Railtie)
+
+ActiveSupport.on_load(:active_job) { require_relative "rails/tensor_serializer" }

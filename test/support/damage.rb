@@ -1,0 +1,31 @@
+# frozen_string_literal: true
+
+require_relative "../sweep/runner"
+
+# A model with one file truncated or changed, as a target for Sweep::Runner.
+Damage = Struct.new(:fixture, :file) do
+  def self.all
+    [["churn", "saved_model.pb"], ["churn", "variables/variables.index"], ["frozen.pb"], ["pair.tflite"]].map { new(*_1) }
+  end
+
+  def name = File.join(*fixture, *file)
+  def call_for(seed) = [self, :load_and_predict, [seed], {}]
+
+  def load_and_predict(seed)
+    FileUtils.rm_rf(fixture)
+    FileUtils.cp_r(File.join(MODELS, fixture), fixture)
+    File.binwrite(name, damaged(File.binread(name), Random.new(seed)))
+    model = Tf.load_model(fixture)
+    model.signatures.map { |key, signature| model.predict(signature.inputs.transform_values { sample(_1) }, signature: key) }
+  ensure
+    model&.close
+  end
+
+  def sample(spec) = Tf.ones((spec.shape || []).map { _1 || 2 }, dtype: spec.dtype)
+
+  def damaged(bytes, random)
+    return bytes[0, random.rand(bytes.size)] if random.rand < 0.25
+
+    bytes.tap { random.rand(1..3).times { bytes.setbyte(random.rand(bytes.size), random.rand(256)) } }
+  end
+end
