@@ -18,6 +18,7 @@ module TensorFlow
   {
     Audio: "ops/audio", Bitwise: "ops/bitwise", Image: "ops/image", IO: "ops/io", Linalg: "ops/linalg",
     Math: "ops/math", NN: "ops/nn", Random: "ops/random", Signal: "ops/signal", Strings: "ops/strings",
+    Module: "state/module", SavedModel: "state/saved_model", Data: "data", Keras: "keras", Distribute: "distribute",
     Lite: "lite", Model: "models/model", ModelRegistry: "models/registry"
   }.each { |name, file| autoload name, "#{__dir__}/tensorflow/#{file}" }
 

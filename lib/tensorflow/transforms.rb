@@ -8,8 +8,8 @@ module TensorFlow
   }.each { |name, file| autoload name, "#{__dir__}/transforms/#{file}" }
 
   class << self
-    def function(jit_compile: false, input_signature: nil, &block)
-      Function.new(jit_compile:, input_signature:, &block)
+    def function(jit_compile: false, input_signature: nil, reduce_retracing: false, &block)
+      Function.new(jit_compile:, input_signature:, reduce_retracing:, &block)
     end
 
     # Returns a lambda. The block returns its result and a lambda from that result's gradient to its arguments'.

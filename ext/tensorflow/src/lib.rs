@@ -4,6 +4,8 @@ mod bindings;
 mod c_table;
 mod error;
 #[allow(unsafe_code)]
+mod exchange;
+#[allow(unsafe_code)]
 mod lite;
 mod stack;
 #[allow(unsafe_code)]

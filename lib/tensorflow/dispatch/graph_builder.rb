@@ -28,6 +28,8 @@ module TensorFlow
       super(call, hints, device).tap { |operation| @assertions = operation.type == :Assert ? [operation] : [] }
     end
 
+    def nodes_as_graph_def = @native.to_graph_def
+
     # A copy of the graph, plus an "init" node that gives each variable its present value.
     def to_graph_def
       copy = GraphBuilder.new

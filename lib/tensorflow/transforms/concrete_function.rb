@@ -28,6 +28,10 @@ module TensorFlow
 
     def input_specs = @trace.placeholders.map { |placeholder| TensorSpec.from_tensor(placeholder) }
 
+    # @api private
+    # The block's result, with a spec for each tensor.
+    def result_specs = @trace.pack(@trace.outputs.map { |output| TensorSpec.from_tensor(output) })
+
     def inspect = "#<#{self.class} (#{input_specs.map { "#{_1.dtype}#{_1.shape}" }.join(", ")})>"
 
     # @api private

@@ -16,7 +16,8 @@ module TensorFlow
     # How many times the block has been traced.
     attr_reader :trace_count
 
-    def initialize(jit_compile: false, input_signature: nil, &block)
+    # With `reduce_retracing:`, a third shape gets a trace in which the dimensions that have varied are unknown.
+    def initialize(jit_compile: false, input_signature: nil, reduce_retracing: false, &block)
       raise ArgumentError, "Tf.function needs a block" unless block
       unless input_signature.nil? || (input_signature.is_a?(Array) && Nest.flatten(input_signature).all?(TensorSpec))
         raise InvalidArgumentError, "input_signature must be an Array of TensorSpec, one for each argument"
@@ -25,6 +26,7 @@ module TensorFlow
       @block = block
       @jit_compile = jit_compile ? true : false
       @signature = input_signature
+      @reduce_retracing = reduce_retracing
       @traces = {}
       @lock = Monitor.new
       @calls = @trace_count = 0
@@ -45,6 +47,17 @@ module TensorFlow
     def concrete_function(*arguments, **keywords)
       inputs = []
       find(describe(@signature && arguments.empty? ? @signature : arguments, inputs), describe(sorted(keywords), inputs))
+    end
+
+    # @api private
+    # For an export: each spec's name, or else its parameter's. nil without an input_signature.
+    def input_names
+      @signature&.zip(@block.parameters)&.each_with_index&.flat_map do |(specs, (_, parameter)), position|
+        next specs.flat_map { |key, inner| Nest.flatten(inner).map { _1.name || key.to_s } } if specs.is_a?(Hash)
+
+        base = parameter&.match?(/\A[a-z]/) ? parameter.name : "input_#{position}"
+        Nest.flatten(specs).each_with_index.map { |spec, index| spec.name || (specs.is_a?(Array) ? "#{base}_#{index}" : base) }
+      end
     end
 
     def inspect = "#<#{self.class} #{@block.source_location&.join(":")} traces=#{@trace_count}>"
@@ -76,9 +89,23 @@ module TensorFlow
 
     def find(*key)
       @traces[key] || @lock.synchronize do
+        key = relaxed(key) if @reduce_retracing && @traces.size > 1
         @traces[key] || remember(key, ConcreteFunction.new(trace(*key), jit_compile: @jit_compile))
       end
     end
+
+    def relaxed(key)
+      earlier = @traces.each_key.filter_map { |other| Nest.flatten_like(key, other) }
+      leaves = Nest.flatten(key).each_with_index.map do |leaf, index|
+        next leaf unless leaf.is_a?(Slot)
+
+        shapes = earlier.map { _1[index] }.grep(Slot).map(&:shape).select { _1&.size == leaf.shape&.size }
+        Slot.new(leaf.dtype, loosen(leaf.shape, shapes), leaf.position)
+      end
+      Nest.pack(key, leaves)
+    end
+
+    def loosen(shape, others) = others.reduce(shape) { |common, other| Shapes.common(common, other) }
 
     # One that captured a tensor of an enclosing trace is of no use outside it.
     def remember(key, function)

@@ -1,8 +1,14 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Python's tf.compat.v1.train.
+  # Python's tf.train, and the optimizer of its version 1.
   module Train
+    autoload :Checkpoint, "#{__dir__}/../state/checkpoint"
+    autoload :CheckpointManager, "#{__dir__}/../state/checkpoint_manager"
+
+    # The prefix that was last saved in a folder, or nil.
+    def self.latest_checkpoint(checkpoint_dir) = Checkpoint.saved_in(checkpoint_dir).last
+
     # Plain gradient descent.
     class GradientDescentOptimizer
       include Support

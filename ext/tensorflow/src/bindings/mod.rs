@@ -1,5 +1,6 @@
 //! The Ruby-facing classes and conversions.
 
+mod archive;
 mod attrs;
 mod bind;
 mod call;
@@ -32,6 +33,8 @@ pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
     dispatch::init(native)?;
     session::init(ruby, native)?;
     lite::init(ruby, native)?;
+    archive::init(ruby, native)?;
+    native.define_singleton_method("exchange", magnus::function!(crate::exchange::exchange, 2))?;
     graph::init(ruby, native)
 }
 

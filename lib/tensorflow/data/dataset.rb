@@ -1,0 +1,137 @@
+# frozen_string_literal: true
+
+require_relative "../transforms/function"
+require_relative "structure"
+require_relative "pipeline"
+require_relative "stream"
+
+module TensorFlow
+  module Data
+    # A sequence of elements, each a tensor or an Array or Hash of tensors. Every method gives a new dataset, and
+    # nothing is read until `each`.
+    class Dataset
+      include Enumerable
+
+      class << self
+        # Slices tensors along their first axis: `from_tensor_slices([x, y])` gives [x[0], y[0]], and so on.
+        def from_tensor_slices(*tensors) = new(Pipeline.slices(structure(tensors)))
+
+        def from_tensors(*tensors) = new(Pipeline.single(structure(tensors)))
+
+        # `range(stop)`, `range(start, stop)` or `range(start, stop, step)`.
+        def range(*bounds, output_type: :int64)
+          raise ArgumentError, "range takes 1 to 3 bounds, got #{bounds.size}" unless bounds.size.between?(1, 3)
+
+          new(Pipeline.range(*(bounds.size == 1 ? [0, *bounds, 1] : [*bounds, 1].first(3)), output_type))
+        end
+
+        # The lines of files, without their ends or a byte order mark. `compression_type:` is :gzip or :zlib.
+        def text_lines(filenames, compression_type: nil)
+          files = [filenames].flatten.map { |file| Pipeline.records(:TextLineDataset, file, compression_type) }
+          new(Pipeline.join(files.flat_map { |lines| [lines.take(1).map(->(line) { without_bom(line) }, nil), lines.skip(1)] }))
+        end
+
+        def tf_records(filenames, compression_type: nil) = new(Pipeline.records(:TFRecordDataset, filenames, compression_type))
+
+        # Streams from Ruby, on the caller's thread and one element at a time. Each pass calls `each` again, or the
+        # block for a new Enumerable. `output_signature:` has the TensorSpecs to convert to.
+        def from_enumerable(enumerable = nil, output_signature: nil, &source)
+          raise InvalidArgumentError, "from_enumerable needs an Enumerable or a block" unless source || enumerable.respond_to?(:each)
+
+          new(Stream.converting(source || -> { enumerable }, output_signature))
+        end
+
+        # Takes datasets, or an Array or Hash of them, and ends with the shortest.
+        def zip(*datasets)
+          datasets = datasets.first if datasets.size == 1 && !datasets.first.is_a?(Dataset)
+          engines = Nest.map(datasets) do |dataset|
+            dataset.is_a?(Dataset) ? dataset.__send__(:engine) : raise(InvalidArgumentError, "zip takes datasets, got #{dataset.class}")
+          end
+          new((Nest.flatten(engines).all?(Pipeline) ? Pipeline : Stream).zip(engines))
+        end
+
+        private
+
+        def structure(values) = Scope.eagerly { values.size == 1 ? Structure.tensors(values.first) : values.map { Structure.tensors(_1) } }
+
+        def without_bom(line)
+          marked = Strings.substr(line, 0, 3).eq("\uFEFF")
+          Strings.substr(line, Tf.where(marked, 3, 0), -1)
+        end
+      end
+
+      # @api private
+      def initialize(engine)
+        @engine = engine
+      end
+
+      # A TensorSpec for each tensor of an element.
+      def element_spec = @engine.spec
+
+      # The number of elements; Float::INFINITY, or nil where only reading them would tell.
+      def cardinality = @engine.size
+
+      def each(&block)
+        return enum_for(:each) { cardinality } unless block
+
+        @engine.each(&block)
+        self
+      end
+
+      # The block is traced once, and gives tensors. To collect Ruby values, use `each.map`.
+      def map(num_parallel_calls: nil, &block) = derive(:map, traceable(block), num_parallel_calls)
+      def filter(&block) = derive(:filter, traceable(block))
+
+      def shuffle(buffer_size, seed: nil, reshuffle_each_iteration: true)
+        draws = -> { Scope.eagerly { Random.uniform([2], minval: 1, maxval: 2**62, dtype: :int64) }.value }
+        seeds = seed ? ::Random.new(whole(seed, "seed", nil)).then { |own| -> { Array.new(2) { own.rand(1...(2**62)) } } } : draws
+        seeds = seeds.call.then { |fixed| -> { fixed } } unless reshuffle_each_iteration
+        derive(:shuffle, whole(buffer_size, "buffer_size", 1), seeds, reshuffle_each_iteration ? true : false)
+      end
+
+      def batch(batch_size, drop_remainder: false) = derive(:batch, whole(batch_size, "batch_size", 1), drop_remainder ? true : false)
+
+      # Without a count, or with -1, for ever.
+      def repeat(count = nil) = derive(:repeat, whole(count || -1, "count", -1))
+
+      # -1 stands for all.
+      def take(count) = derive(:take, whole(count, "count", -1))
+      def skip(count) = derive(:skip, whole(count, "count", -1))
+
+      def zip(*others) = Dataset.zip(self, *others)
+
+      def shard(num_shards, index)
+        return derive(:shard, num_shards, index) if whole(index, "index", 0) < whole(num_shards, "num_shards", 1)
+
+        raise InvalidArgumentError, "index #{index} is not below num_shards #{num_shards}"
+      end
+
+      # Keeps the elements of the first whole pass, in memory or in files.
+      def cache(filename = "") = derive(:cache, File.path(filename))
+
+      def prefetch(buffer_size = AUTOTUNE) = derive(:prefetch, whole(buffer_size, "buffer_size", -1))
+
+      def inspect = "#<#{self.class} #{@engine.is_a?(Pipeline) ? element_spec.inspect : "from an Enumerable"}>"
+
+      private
+
+      attr_reader :engine
+
+      def derive(step, *arguments) = Dataset.new(@engine.public_send(step, *arguments))
+
+      # A lambda takes a tuple's items as its arguments, as a block does.
+      def traceable(block)
+        raise ArgumentError, "this needs a block" unless block
+
+        ->(element) { element.is_a?(Array) && block.lambda? && block.arity > 1 ? block.call(*element) : block.call(element) }
+      end
+
+      def whole(value, name, least)
+        value = value.value if value.is_a?(Tensor)
+        return value if value.is_a?(Integer) && (least.nil? || value.between?(least, 2**62))
+
+        raise InvalidArgumentError, "#{name} must be an Integer#{" of at least #{least}" if least}, got #{value.inspect[0, 40]}"
+      end
+    end
+  end
+end

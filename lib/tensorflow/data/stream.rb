@@ -1,0 +1,109 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Data
+    # A dataset that comes from Ruby. TensorFlow's threads never call Ruby, so its steps run here, on the caller's
+    # thread, which also keeps a database cursor on its own connection.
+    class Stream
+      include Support
+
+      class << self
+        def converting(source, signature)
+          new(signature) do |out|
+            source.call.each do |*values|
+              value = values.size == 1 ? values.first : values
+              out << Scope.eagerly { signature ? conform(signature, value) : Structure.tensors(value) }
+            end
+          end
+        end
+
+        def zip(engines)
+          new do |out|
+            cursors = Nest.map(engines) { |engine| engine.enum_for(:each) }
+            loop { out << Nest.map(cursors, &:next) }
+          end
+        end
+
+        private
+
+        def conform(signature, value)
+          values = Nest.flatten_like(signature, value) or raise InvalidArgumentError, "an element does not match #{signature}"
+          Nest.pack(signature, Nest.flatten(signature).zip(values).map { |spec, item| spec.convert(item) })
+        end
+      end
+
+      def initialize(spec = nil, &)
+        @spec = spec
+        @elements = Enumerator.new(&)
+      end
+
+      def each(&) = @elements.each(&)
+      def size = nil
+
+      # Unless it was declared, it is read off the first element, with every dimension left open.
+      def spec
+        @spec ||= Nest.map(@elements.first || invalid!("an empty dataset has no element_spec")) do |tensor|
+          TensorSpec.new([nil] * tensor.num_dims, tensor.dtype)
+        end
+      end
+
+      def map(block, _parallel)
+        function = Function.new(reduce_retracing: true) { |element| Structure.tensors(block.call(element)) }
+        Stream.new { |out| each { |element| out << function.call(element) } }
+      end
+
+      def filter(block)
+        function = Function.new(reduce_retracing: true) { |element| ranked(tensor(block.call(element), :bool), 0, "a filter's result") }
+        alike { |out| each { |element| out << element if function.call(element).value } }
+      end
+
+      def shuffle(size, seeds, _reshuffle)
+        alike do |out|
+          random = ::Random.new(seeds.call.sum)
+          buffer = []
+          each { |element| out << take_any(buffer, random) if buffer.push(element).size >= size }
+          out << take_any(buffer, random) until buffer.empty?
+        end
+      end
+
+      def batch(size, drop)
+        Stream.new do |out|
+          @elements.each_slice(size.clamp(..Pipeline::MAX_BUFFER)) { |group| out << stack(group) if group.size == size || !drop }
+        end
+      end
+
+      # An Enumerable that can be read only once ends the repetition, which would otherwise spin for good.
+      def repeat(count)
+        alike { |out| (count.negative? ? 1.step : count.times).each { break if @elements.count { out << _1 or true }.zero? } }
+      end
+
+      def take(count) = count.negative? ? self : alike { |out| @elements.lazy.take(count).each { out << _1 } }
+      def skip(count) = count.negative? ? take(0) : alike { |out| @elements.lazy.drop(count).each { out << _1 } }
+      def shard(count, index) = alike { |out| @elements.each_with_index { |element, at| out << element if at % count == index } }
+      def prefetch(_size) = self
+
+      def cache(filename)
+        raise UnimplementedError, "a dataset from an Enumerable can be cached only in memory" unless filename.empty?
+
+        kept = nil
+        alike { |out| kept ? kept.each { out << _1 } : kept = @elements.map { |element| element.tap { out << element } } }
+      end
+
+      private
+
+      def alike(&) = Stream.new(@spec, &)
+
+      def take_any(buffer, random)
+        index = random.rand(buffer.size)
+        buffer[index], buffer[-1] = buffer[-1], buffer[index]
+        buffer.pop
+      end
+
+      def stack(group)
+        rows = group.map { |element| Nest.flatten_like(group.first, element) or invalid!("the elements of a batch differ in structure") }
+        Nest.pack(group.first, rows.transpose.map { |tensors| Tf.stack(tensors) })
+      end
+    end
+    private_constant :Stream
+  end
+end

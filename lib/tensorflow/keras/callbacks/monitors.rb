@@ -1,0 +1,130 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    module Callbacks
+      # Watches one figure for improvement.
+      class Monitoring < Callback
+        include Configurable
+
+        settings monitor: "val_loss"
+        keyword_settings mode: "auto"
+        ignored :verbose
+
+        # The best value so far.
+        attr_reader :best
+
+        def initialize(*arguments, **options)
+          super()
+          configure(arguments, options)
+        end
+
+        private
+
+        def setting(name, value) = name == :mode ? choice(name, value, "auto", "min", "max") : value
+        def rising? = mode == "auto" ? monitor.match?(/acc|auc|precision|recall/i) && !monitor.end_with?("loss") : mode == "max"
+        def better?(value, than, margin = 0) = !value.to_f.nan? && (than.nil? || (rising? ? value - margin > than : value + margin < than))
+
+        # nil in an epoch that was not validated.
+        def watched(logs)
+          logs.fetch(monitor) do
+            skipped = monitor.start_with?("val_") && model.__send__(:validates?) && logs.key?(monitor.to_s.delete_prefix("val_"))
+            raise InvalidArgumentError, "#{title} monitors #{monitor}, and the logs have #{logs.keys}" unless skipped
+          end
+        end
+      end
+
+      # Ends training after `patience:` epochs without improvement.
+      class EarlyStopping < Monitoring
+        settings min_delta: 0, patience: 0
+        keyword_settings baseline: nil, restore_best_weights: false, start_from_epoch: 0
+
+        attr_reader :stopped_epoch, :best_epoch
+
+        def on_train_begin(_logs)
+          @best = @best_weights = nil
+          @waited = @stopped_epoch = @best_epoch = 0
+        end
+
+        def on_epoch_end(epoch, logs)
+          value = watched(logs)
+          return if value.nil? || epoch < start_from_epoch
+
+          @waited += 1
+          return improve(epoch, value) if better?(value, @best, min_delta.abs)
+          return unless @waited >= patience && epoch.positive?
+
+          @stopped_epoch = epoch
+          model.stop_training = true
+        end
+
+        def on_train_end(_logs) = @best_weights && model.set_weights(@best_weights)
+
+        private
+
+        def improve(epoch, value)
+          @best = value
+          @best_epoch = epoch
+          @best_weights = model.get_weights if restore_best_weights
+          @waited = 0 if better?(value, baseline, min_delta.abs)
+        end
+      end
+
+      # Saves after each epoch. The path may hold figures, as in "model-{epoch:02d}-{val_loss:.2f}.keras".
+      class ModelCheckpoint < Monitoring
+        keyword_settings save_best_only: false, save_weights_only: false, initial_value_threshold: nil
+        fixed save_freq: "epoch"
+
+        def initialize(filepath, **options)
+          super(**options)
+          @filepath = File.path(filepath)
+          @best = initial_value_threshold
+          ending = save_weights_only ? ".weights.h5" : ".keras"
+          refuse(:filepath, filepath, "a path that ends in #{ending}") unless @filepath.downcase.end_with?(ending)
+        end
+
+        def on_epoch_end(epoch, logs)
+          if save_best_only
+            value = watched(logs)
+            return unless value && better?(value, @best)
+
+            @best = value
+          end
+          model.public_send(save_weights_only ? :save_weights : :save, path_for({"epoch" => epoch + 1, **logs}))
+        end
+
+        private
+
+        def path_for(figures)
+          @filepath.gsub(/\{(\w+)(?::(\d{0,2}(?:\.\d{1,2})?[def]))?\}/) do |field|
+            name, form = Regexp.last_match.captures
+            figures.key?(name) ? format("%#{form || "s"}", figures[name]) : field
+          end
+        end
+      end
+
+      # Multiplies the learning rate by `factor:` after `patience:` epochs without improvement.
+      class ReduceLROnPlateau < Monitoring
+        settings factor: 0.1, patience: 10
+        keyword_settings min_delta: 1e-4, min_lr: 0.0
+        fixed cooldown: 0
+
+        def on_train_begin(_logs)
+          @best = nil
+          @waited = 0
+        end
+
+        def on_epoch_end(_epoch, logs)
+          value = watched(logs) or return
+          @waited = better?(value, @best, min_delta) ? (@best = value) && 0 : @waited + 1
+          return if @waited < [patience, 1].max
+
+          @waited = 0
+          model.optimizer.learning_rate = [model.optimizer.learning_rate.to_f * factor, min_lr].max
+        end
+      end
+
+      private_constant :Monitoring
+    end
+  end
+end

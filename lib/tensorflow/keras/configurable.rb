@@ -1,0 +1,85 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    # Declares a class's settings once, for its constructor, its readers and its Keras config.
+    module Configurable
+      REQUIRED = Object.new.freeze
+
+      # The declarations.
+      module Declarations
+        # @api private
+        def declared = @declared ||= superclass.respond_to?(:declared) ? superclass.declared.transform_values(&:dup) : {defaults: {}, fixed: {}, ignored: [], order: []}
+
+        def from_config(config)
+          known = [*declared[:defaults].keys, *declared[:fixed].keys]
+          # A later Keras adds options, which are harmless while they are off.
+          new(**config.transform_keys(&:to_sym).select { |name, value| value || known.include?(name) })
+        end
+
+        private
+
+        # Each may also be given by position, in this order.
+        def settings(*required, **defaults)
+          keyword_settings(**required.to_h { |name| [name, REQUIRED] }, **defaults)
+          declared[:order] |= required + defaults.keys
+        end
+
+        def keyword_settings(**defaults)
+          defaults.each_key { |name| define_method(name) { @settings[name] } unless method_defined?(name) }
+          declared[:defaults].merge!(defaults)
+        end
+
+        # Keras options that work here only at their default, and those that change nothing here.
+        def fixed(**values) = declared[:fixed].merge!(values)
+        def ignored(*names) = declared[:ignored].concat(names)
+      end
+
+      def self.included(base) = base.extend(Declarations)
+
+      # Plain values, as in a .keras file.
+      def get_config = @settings.to_h { |name, value| [name.name, Catalog.dump(value)] }
+
+      private
+
+      def configure(arguments, options)
+        defaults, fixed, ignored, order = self.class.declared.values
+        raise ArgumentError, "#{title} takes at most #{order.size} arguments by position" if arguments.size > order.size
+
+        given = order.first(arguments.size).zip(arguments).to_h.merge(options.except(*ignored).reject { |name, value| value.nil? && order.index(name)&.<(arguments.size) })
+        given.except(*defaults.keys).each { |name, value| check_option(name, value, fixed) }
+        @settings = defaults.to_h do |name, default|
+          value = given.fetch(name, default)
+          value.equal?(REQUIRED) ? raise(ArgumentError, "#{title} needs #{name}") : [name, setting(name, value)]
+        end
+      end
+
+      def check_option(name, value, fixed)
+        unless fixed.key?(name)
+          raise InvalidArgumentError, "#{title} has no option #{name}:; it has #{self.class.declared[:defaults].keys.join(", ")}"
+        end
+        return if value.to_s.casecmp?(fixed[name].to_s) || value == fixed[name] || (!value && !fixed[name])
+
+        raise UnimplementedError, "#{title}: only #{name}: #{fixed[name].inspect} is implemented, got #{value.inspect[0, 80]}"
+      end
+
+      # A class checks or converts its settings here.
+      def setting(_name, value) = value
+
+      def title = self.class.name || Tree.snake_case(self.class)
+
+      def number(name, value, range = (-Float::INFINITY..Float::INFINITY))
+        value.is_a?(Numeric) && value.real? && range.cover?(value) ? value : refuse(name, value, "a number in #{range}")
+      end
+
+      def count(name, value) = value.is_a?(Integer) && value.positive? ? value : refuse(name, value, "a positive Integer")
+
+      def choice(name, value, *choices)
+        choices.find { |one| one.casecmp?(value.to_s) } || refuse(name, value, "one of #{choices.join(", ")}")
+      end
+
+      def refuse(name, value, wanted) = raise(InvalidArgumentError, "#{title}: #{name} must be #{wanted}, got #{value.inspect[0, 80]}")
+    end
+    private_constant :Configurable
+  end
+end

@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+require_relative "parts"
+require_relative "topology"
+
+module TensorFlow
+  module Keras
+    # What `Model.new(inputs:, outputs:)` makes. Each is a KerasTensor, or an Array or Hash of them.
+    class Functional < Model
+      def initialize(given_inputs = nil, given_outputs = nil, inputs: given_inputs, outputs: given_outputs, **options)
+        super(**options)
+        sides = [inputs, outputs].map { |side| side.is_a?(Hash) ? side.values : [side].flatten(1) }
+        invalid!("inputs and outputs must come from Keras::Input and from layers") unless sides.all? { _1.any? && _1.all?(KerasTensor) }
+        @ends = Struct.new(:inputs, :outputs).new(inputs, outputs)
+        @topology = Topology.new(KerasTensor.within(inputs), KerasTensor.within(outputs))
+        @layers = @topology.layers
+        twice, = @layers.map(&:name).tally.find { |_, count| count > 1 }
+        invalid!("two layers are named #{twice}") if twice
+        @build_specs = [input_specs]
+        self.trainable = false unless trainable?
+      end
+
+      def input = @ends.inputs
+      def output = @ends.outputs
+      def inputs = Nest.flatten(input)
+      def outputs = Nest.flatten(output)
+
+      def call(inputs)
+        values = self.inputs.zip(Nest.flatten(inputs)).to_h
+        @topology.nodes.each do |node|
+          next if node.layer.is_a?(Layers::InputLayer)
+
+          arguments, options = Nest.map([node.arguments, node.options]) { |leaf| leaf.is_a?(KerasTensor) ? values.fetch(leaf) : leaf }
+          # A `training: true` that was wired in stays; so does false, as for a frozen base.
+          node.outputs.zip(Nest.flatten(node.layer.call(*arguments, **options))) { |wired, value| values[wired] = value }
+        end
+        Nest.map(output) { |wired| values.fetch(wired) }
+      end
+
+      def get_config = require_relative("saving/wiring").then { {"name" => name, "trainable" => trainable?, **Wiring.dump(self, @topology)} }
+
+      def self.from_config(config)
+        require_relative "saving/wiring"
+        new(*Wiring.new(config).ends, name: config["name"], trainable: config.fetch("trainable", true))
+      end
+
+      # @api private
+      def input_specs
+        @input_specs ||= names_of(input).zip(inputs).map { |key, wired| TensorSpec.new([nil, *wired.shape.drop(1)], wired.dtype, name: key) }
+      end
+
+      private
+
+      def names_of(side)
+        return side.keys.map(&:to_s) if side.is_a?(Hash)
+
+        seen = Hash.new(-1)
+        Nest.flatten(side).map { |wired| [wired.name, (seen[wired.name] += 1).nonzero?].compact.join("_") }
+      end
+
+      def output_names(_outputs) = names_of(output)
+      def pack_inputs(tensors) = inputs.one? ? tensors.first : tensors
+
+      def accept(given)
+        values = Parts.split(given, input_specs.map(&:name), "the input")
+        pack_inputs(values.zip(input_specs).map { |value, spec| Parts.conform(value, spec) })
+      end
+    end
+  end
+end

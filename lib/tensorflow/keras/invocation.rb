@@ -1,0 +1,71 @@
+# frozen_string_literal: true
+
+require_relative "keras_tensor"
+
+module TensorFlow
+  module Keras
+    # What surrounds each layer's own `call`: converting inputs, building on first use, and handing `training:` down.
+    class Invocation < ::Module
+      # What one outermost call gathers. It lives in fiber-local storage.
+      Pass = Struct.new(:training, :losses, :updates, :layer)
+      KEY = :tensorflow_keras_pass
+
+      class << self
+        def pass = Thread.current[KEY]
+
+        # Yields a new Pass. With `updates`, layers leave their changes of state in that Array, as lambdas.
+        def gather(updates = nil)
+          outer = pass
+          yield Thread.current[KEY] = Pass.new(false, [], updates)
+        ensure
+          Thread.current[KEY] = outer
+        end
+
+        def within(layer, training)
+          return gather { |own| within(layer, training) { yield _1 }.tap { layer.__send__(:last_losses=, own.losses) } } unless pass
+
+          outer = [pass.training, pass.layer]
+          begin
+            pass.training = training unless training.nil?
+            pass.layer = layer
+            yield pass.training
+          ensure
+            pass.training, pass.layer = outer
+          end
+        end
+
+        # Traces the call on placeholders, to build the layer and to learn the shapes of its result.
+        def rehearse(layer, arguments, options)
+          symbolic = ->(leaf) { leaf.is_a?(KerasTensor) || leaf.is_a?(TensorSpec) }
+          Scope.eagerly do
+            Trace.new(Nest.flatten([arguments, options]).select(&symbolic)) do |placeholders|
+              remaining = placeholders.dup
+              given, named = Nest.map([arguments, options]) { |leaf| symbolic.call(leaf) ? remaining.shift : leaf }
+              gather { layer.call(*given, **named) }
+            end.structure
+          end
+        end
+      end
+
+      def initialize(owner)
+        super()
+        takes_training = nil
+        define_method(:call) do |*arguments, training: nil, **options|
+          takes_training = Invocation.takes_training?(owner) if takes_training.nil?
+          arguments, options = positional(arguments, options)
+          own = ->(inputs, mode) { takes_training ? super(*inputs, training: mode, **options) : super(*inputs, **options) }
+          # A subclass's `super` is already inside.
+          next invoke(arguments, training, options, own) unless Invocation.pass&.layer.equal?(self)
+
+          own.call(arguments, training.nil? ? Invocation.pass.training : training)
+        end
+      end
+
+      def self.takes_training?(owner)
+        parameters = owner.instance_method(:call).super_method&.parameters || []
+        parameters.any? { |kind, name| kind == :keyrest || (name == :training && kind.start_with?("key")) }
+      end
+    end
+    private_constant :Invocation
+  end
+end

@@ -1,0 +1,77 @@
+# frozen_string_literal: true
+
+require_relative "training/training"
+require_relative "summary"
+
+module TensorFlow
+  module Keras
+    # Layers that train, predict and save as one. Subclass it and define `call`, or give it `inputs:` and `outputs:`.
+    class Model < Layer
+      include Training
+
+      def self.new(*arguments, **options, &)
+        equal?(Model) && (arguments.any? || options.key?(:inputs)) ? Functional.new(*arguments, **options) : super
+      end
+
+      def initialize(...)
+        super
+        @strategy = Thread.current[:tensorflow_strategy]
+      end
+
+      def layers = direct_layers.uniq
+
+      def get_layer(name = nil, index: nil)
+        found = index ? layers[index] : layers.find { |layer| layer.name == name.to_s }
+        found or raise NotFoundError, "#{self.name} has no layer #{(index || name).inspect}; it has #{layers.map(&:name)}"
+      end
+
+      # Makes the weights, for inputs of this shape with its batch dimension.
+      def build(input_shape)
+        Invocation.rehearse(self, [TensorSpec.new(input_shape)], {}) unless built? || @building
+        self
+      end
+
+      # Prints a table of the layers, their output shapes and their weights.
+      def summary(io = $stdout) = io.puts(Summary.new(self, built_layers))
+
+      # Writes Keras 3's own format, with the optimizer's state. The path ends in .keras.
+      def save(filepath) = archive.write(self, filepath)
+
+      # The weights alone. The path ends in .weights.h5; `load_weights` also takes a .keras file.
+      def save_weights(filepath) = archive.write_weights(self, filepath)
+      def load_weights(filepath) = archive.read_weights(self, filepath).then { self }
+
+      # Writes a SavedModel that takes any batch size.
+      def export(filepath) = SavedModel.save(self, filepath)
+
+      # @api private
+      # Specs for the flat inputs, by name, with the batch left open.
+      def input_specs
+        raise FailedPreconditionError, "#{name} is not built; give it an Input, or call it once" unless built?
+
+        first = build_specs.first
+        specs = first.is_a?(Hash) ? first : Nest.flatten(first).each_with_index.to_h { |spec, at| ["input_#{at}", spec] }
+        specs.map { |key, spec| TensorSpec.new([nil, *spec.shape.drop(1)], spec.dtype, name: key) }
+      end
+
+      private
+
+      def archive = require_relative("saving/archive").then { Archive }
+      def built_layers = input_specs.then { layers }
+      def output_names(outputs) = outputs.is_a?(Hash) ? outputs.keys.map(&:to_s) : Nest.flatten(outputs).each_index.map { "output_#{_1}" }
+      def pack_inputs(tensors) = Nest.pack(build_specs.first, tensors)
+      def tracked = super.merge("optimizer" => optimizer)
+
+      def build_from(specs)
+        @building = true
+        super
+      ensure
+        @building = false
+      end
+
+      def serving_function
+        Tf.function(input_signature: input_specs) { |*inputs| call(pack_inputs(inputs), training: false) }
+      end
+    end
+  end
+end

@@ -1,0 +1,73 @@
+# frozen_string_literal: true
+
+require_relative "optimizers/optimizer"
+
+module TensorFlow
+  module Keras
+    # Optimizers. Each also takes `weight_decay:`, and one of `clipnorm:`, `clipvalue:` and `global_clipnorm:`.
+    module Optimizers
+      extend Catalog
+
+      # Gradient descent, with momentum.
+      class SGD < Optimizer
+        settings learning_rate: 0.01, momentum: 0.0, nesterov: false
+
+        private
+
+        def slot_groups = momentum.zero? ? [] : [%i[momentum]]
+
+        def update(variable, gradient, rate, slots)
+          return op(:ResourceApplyGradientDescent, variable, rate, gradient) if momentum.zero?
+
+          op(:ResourceApplyKerasMomentum, variable, slots[:momentum], rate, gradient, momentum, use_nesterov: nesterov ? true : false)
+        end
+      end
+
+      # Divides by a running root mean square of the gradient.
+      class RMSprop < Optimizer
+        settings learning_rate: 0.001, rho: 0.9, momentum: 0.0, epsilon: 1e-7, centered: false
+
+        private
+
+        def slot_groups = [%i[velocity], (%i[momentum] unless momentum.zero?), (%i[average_gradient] if centered)].compact
+        def average(slot, value) = replace(slot, (slot * rho) + (value * (1 - rho)))
+
+        def update(variable, gradient, rate, slots)
+          spread = average(slots[:velocity], Math.square(gradient))
+          spread -= Math.square(average(slots[:average_gradient], gradient)) if centered
+          change = gradient * rate / Math.sqrt(spread + epsilon)
+          variable.assign_sub(momentum.zero? ? change : replace(slots[:momentum], (slots[:momentum] * momentum) + change))
+        end
+      end
+
+      # Adaptive moments.
+      class Adam < Optimizer
+        settings learning_rate: 0.001, beta_1: 0.9, beta_2: 0.999, epsilon: 1e-7, amsgrad: false
+
+        private
+
+        def slot_groups = [%i[momentum velocity], (%i[velocity_hat] if amsgrad)].compact
+
+        def update(variable, gradient, rate, slots)
+          powers = [beta_1, beta_2].map { |beta| beta.to_f**cast_to(@iterations, variable.dtype) }
+          op(amsgrad ? :ResourceApplyAdamWithAmsgrad : :ResourceApplyAdam,
+             variable, *slots.values, *powers, rate, beta_1, beta_2, epsilon, gradient)
+        end
+      end
+
+      # Adam with weight decay.
+      class AdamW < Adam
+        keyword_settings weight_decay: 0.004
+        declared[:order].insert(1, :weight_decay)
+      end
+
+      class << self
+        def get(identifier) = super.tap { |found| unknown(identifier) unless found.is_a?(Optimizer) }
+
+        private
+
+        def abstract = %i[Optimizer]
+      end
+    end
+  end
+end

@@ -1,0 +1,105 @@
+# frozen_string_literal: true
+
+require_relative "schedules"
+
+module TensorFlow
+  module Keras
+    module Optimizers
+      # A subclass names its `slot_groups` and defines `update(variable, gradient, rate, slots)`.
+      class Optimizer < Module
+        include Configurable
+        include Support
+
+        keyword_settings name: nil, weight_decay: nil, clipnorm: nil, clipvalue: nil, global_clipnorm: nil
+        fixed use_ema: false, loss_scale_factor: nil, gradient_accumulation_steps: nil
+        ignored :ema_momentum, :ema_overwrite_frequency
+
+        # How many steps it has taken, as a variable.
+        attr_reader :iterations
+
+        def initialize(*arguments, **options)
+          configure(arguments, options)
+          super(name: @settings[:name])
+          invalid!("clipnorm, clipvalue and global_clipnorm exclude each other") if [clipnorm, clipvalue, global_clipnorm].compact.size > 1
+          @iterations = Variable.new(0, dtype: :int64, name: "iteration", trainable: false)
+          @rate = Variable.new(@settings[:learning_rate], dtype: :float, name: "learning_rate", trainable: false) unless schedule
+          @slots = {}.compare_by_identity
+        end
+
+        # The present rate, as a tensor.
+        def learning_rate = schedule ? cast_to(schedule.call(@iterations.read_value), :float) : @rate.read_value
+
+        def learning_rate=(rate)
+          raise FailedPreconditionError, "this optimizer follows a schedule, so its rate cannot be set" if schedule
+
+          @rate.assign(rate)
+        end
+
+        # Makes the state for these variables. The first step does so too.
+        def build(variables)
+          Scope.eagerly do
+            variables.each { |variable| @slots[variable] ||= slot_groups.flatten.to_h { [_1, slot_for(variable, _1)] } }
+            variables_made
+          end
+          self
+        end
+
+        # Takes [gradient, variable] pairs; a nil gradient is passed over.
+        def apply_gradients(grads_and_vars)
+          build(grads_and_vars.map(&:last))
+          gradients, variables = grads_and_vars.select(&:first).transpose
+          invalid!("no variable has a gradient: the loss does not depend on them") unless gradients
+          rate = learning_rate
+          step(variables, clip(gradients.zip(variables).map { |gradient, variable| tensor(gradient, variable.dtype) }), rate)
+          nil
+        end
+
+        def apply(gradients, variables) = apply_gradients(gradients.zip(variables))
+
+        # In Keras's order.
+        def variables = state_for(@slots.keys)
+
+        def get_config = super.merge("name" => name, "learning_rate" => schedule ? Catalog.dump(schedule) : @rate.to_f)
+
+        # @api private
+        def state_for(weights)
+          build(weights) if weights.any?
+          [@iterations, @rate, *slot_groups.flat_map { |names| weights.flat_map { @slots[_1].values_at(*names) } }].compact
+        end
+
+        private
+
+        def tracked = {iterations: @iterations, learning_rate: @rate, slots: @slots.values}
+        def variables_pending? = @slots.empty?
+        def schedule = @settings[:learning_rate].then { |rate| rate unless rate.is_a?(Numeric) }
+        def slot_for(variable, name) = Variable.new(Tf.zeros_like(variable), name: "#{variable.name}/#{name}", trainable: false)
+        def replace(variable, value) = Tf.assign_variable_op(variable, value).then { value }
+
+        def setting(name, value)
+          case name
+          when :learning_rate then value.is_a?(Numeric) ? number(name, value) : Schedules.get(value) || refuse(name, value, "a number")
+          when :momentum, :rho, :beta_1, :beta_2 then number(name, value, 0..1)
+          when :weight_decay, :clipnorm, :clipvalue, :global_clipnorm, :epsilon then value && number(name, value, 0..)
+          else value
+          end
+        end
+
+        def step(variables, gradients, rate)
+          @iterations.assign_add(1)
+          variables.zip(gradients) do |variable, gradient|
+            own_rate = cast_to(rate, variable.dtype)
+            variable.assign_sub(variable * (own_rate * weight_decay)) if weight_decay
+            update(variable, gradient, own_rate, @slots[variable])
+          end
+        end
+
+        def clip(gradients)
+          return gradients.map { |gradient| Tf.clip_by_norm(gradient, clipnorm) } if clipnorm&.positive?
+          return Tf.clip_by_global_norm(gradients, global_clipnorm).first if global_clipnorm&.positive?
+
+          clipvalue&.positive? ? gradients.map { |gradient| Tf.clip_by_value(gradient, -clipvalue, clipvalue) } : gradients
+        end
+      end
+    end
+  end
+end

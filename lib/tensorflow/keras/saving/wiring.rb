@@ -1,0 +1,106 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    # A functional model's layers and their connections, to and from its Keras config.
+    class Wiring
+      MODELS = {"Sequential" => Sequential, "Functional" => Functional, "Model" => Functional}.freeze
+      # Keywords that Python writes at their defaults, and that a layer here does not take.
+      IDLE_KEYWORDS = %w[mask query_mask value_mask key_mask].freeze
+
+      class << self
+        def describe(layer)
+          described = Catalog.describe(layer)
+          return described.merge("module" => "keras.src.models.functional", "registered_name" => "Functional") if layer.is_a?(Functional)
+
+          described
+        end
+
+        def layer(described)
+          model = MODELS[described["class_name"]] if described.fetch("module", "keras").to_s.start_with?("keras")
+          model ? model.from_config(described.fetch("config")) : Layers.get(described)
+        rescue NotFoundError => e
+          raise UnimplementedError, "layer #{described.dig("config", "name").inspect} cannot be loaded: #{e.message}", cause: nil
+        end
+
+        def dump(model, topology)
+          calls = topology.nodes.sort_by(&:serial).group_by(&:layer)
+          place = ->(wired) { [wired.name, calls.fetch(wired.node.layer, [wired.node]).index { _1.equal?(wired.node) }, wired.index] }
+          unless model.inputs.all? { _1.node.layer.is_a?(Layers::InputLayer) }
+            raise UnimplementedError, "#{model.name} starts inside another model; give it Inputs of its own to save it"
+          end
+
+          layers = model.layers.map { |layer| {**describe(layer), "name" => layer.name, "inbound_nodes" => inbound(calls[layer], place)} }
+          {"layers" => layers, "input_layers" => ends(model.input, place), "output_layers" => ends(model.output, place)}
+        end
+
+        private
+
+        def inbound(nodes, place)
+          (nodes || []).reject { _1.layer.is_a?(Layers::InputLayer) }.map do |node|
+            arguments, options = Nest.map([node.arguments, node.options]) do |leaf|
+              next Catalog.dump(leaf) unless leaf.is_a?(KerasTensor)
+
+              {"class_name" => "__keras_tensor__", "config" => {"shape" => leaf.shape, "dtype" => "float32", "keras_history" => place.call(leaf)}}
+            end
+            {"args" => arguments, "kwargs" => options}
+          end
+        end
+
+        # Keras counts a nested functional model's calls from 1 here, and from 0 elsewhere.
+        def ends(side, place)
+          Nest.map(side) { |wired| place.call(wired).tap { _1[1] += 1 if wired.node.layer.is_a?(Functional) } }
+        end
+      end
+
+      def initialize(config)
+        @config = config
+        @layers = config.fetch("layers").to_h { |described| [described.fetch("name"), Wiring.layer(described)] }
+        @results = @layers.transform_values { |layer| layer.is_a?(Layers::InputLayer) ? [[layer.output]] : [] }
+        connect(config.fetch("layers").to_h { |described| [described["name"], described.fetch("inbound_nodes").dup] })
+      end
+
+      def ends = @config.values_at("input_layers", "output_layers").map { |side| resolve_end(side) }
+
+      private
+
+      # A shared layer may have to wait for one that is listed after it.
+      def connect(pending)
+        until pending.delete_if { |_, nodes| nodes.empty? }.empty?
+          connected = pending.count { |name, nodes| try(name, nodes.first) && nodes.shift }
+          raise DataLossError, "the inputs of #{pending.keys.first(5)} are missing or form a circle" if connected.zero?
+        end
+      end
+
+      def try(name, node)
+        arguments, options = catch(:unready) { revive(node.values_at("args", "kwargs")) }
+        return false unless arguments
+
+        options = options.reject { |key, value| value.nil? && IDLE_KEYWORDS.include?(key) }.transform_keys(&:to_sym)
+        @results[name] << Nest.flatten(@layers[name].call(*arguments, **options))
+      end
+
+      def revive(value)
+        return value.map { |item| revive(item) } if value.is_a?(Array)
+        return value unless value.is_a?(Hash)
+
+        case value["class_name"]
+        when "__keras_tensor__" then find(*value.dig("config", "keras_history")) || throw(:unready)
+        when "__tuple__" then revive(value.dig("config", "value"))
+        else value.transform_values { |item| revive(item) }
+        end
+      end
+
+      def find(name, call, index) = @results.dig(name, call, index)
+
+      def resolve_end(side)
+        return side.transform_values { |item| resolve_end(item) } if side.is_a?(Hash)
+        return side.map { |item| resolve_end(item) } unless side.first.is_a?(String)
+
+        name, call, index = side
+        find(name, @layers[name].is_a?(Functional) ? [call - 1, 0].max : call, index) or raise DataLossError, "no layer gives #{side}"
+      end
+    end
+    private_constant :Wiring
+  end
+end

@@ -1,0 +1,32 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    # Random draws whose state is a variable of their owner, so that a checkpoint resumes them too.
+    class SeedGenerator < Module
+      include Support
+
+      def initialize(seed = nil)
+        super()
+        key = seed ? known_integer(seed, "seed") % (2**63) : Scope.eagerly { Random.uniform([], maxval: 2**62, dtype: :int64) }
+        @state = Scope.eagerly { Variable.new([key, 0, 0], dtype: :int64, name: "seed_generator_state", trainable: false) }
+      end
+
+      def uniform(shape) = op(:StatelessRandomUniformV2, shape, *next_draw, dtype: :float)
+      def normal(shape) = op(:StatelessRandomNormalV2, shape, *next_draw, dtype: :float)
+      def truncated_normal(shape) = op(:StatelessTruncatedNormalV2, shape, *next_draw, dtype: :float)
+      def permutation(size) = op(:StatelessShuffle, Tf.range(size), *next_draw)
+
+      def dropout(x, rate, shape = shape_of(x)) = x * (cast_to(uniform(shape) >= rate, x.dtype) / (1.0 - rate))
+
+      private
+
+      def next_draw
+        words = op(:Bitcast, @state.read_value, type: :uint64)
+        Tf.assign_add_variable_op(@state, [0, 0, 1])
+        [op(:Slice, words, [0], [1]), op(:Slice, words, [1], [2]), RandomStream::PHILOX]
+      end
+    end
+    private_constant :SeedGenerator
+  end
+end

@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    # Lines labels, predictions and weights up, for losses and metrics.
+    module Targets
+      include Support
+
+      # Keras's bound on probabilities and divisors.
+      EPSILON = 1e-7
+
+      private
+
+      # `[N]` beside `[N, 1]` would broadcast to `[N, N]`, so the shorter gets a last axis.
+      def aligned(y_true, y_pred)
+        y_true, y_pred = [y_true, y_pred].map { |x| cast_to(x, :float) }
+        y_true = Tf.expand_dims(y_true, -1) if y_pred.shape&.last == 1 && y_true.num_dims == y_pred.num_dims - 1
+        y_pred = Tf.expand_dims(y_pred, -1) if y_true.shape&.last == 1 && y_pred.num_dims == y_true.num_dims - 1
+        return [y_true, y_pred] if Shapes.compatible?(y_true.shape, y_pred.shape) || y_true.element_count == 1
+
+        invalid!("#{name}: labels of shape #{y_true.shape} do not match predictions of shape #{y_pred.shape}" \
+                 "#{"; for class numbers, use the sparse form" if name.include?("categorical")}")
+      end
+
+      def class_numbers(y_true, y_pred)
+        labels = cast_to(y_true, :int32)
+        labels = Tf.squeeze(labels, axis: -1) if labels.num_dims == y_pred.num_dims && labels.shape.last == 1
+        return labels if Shapes.compatible?(labels.shape, y_pred.shape[..-2])
+
+        invalid!("#{name}: labels of shape #{labels.shape} do not suit predictions of shape #{y_pred.shape}; " \
+                 "for one-hot labels, use the form that is not sparse")
+      end
+
+      # A weight for each value: those of a sample cover all of its values.
+      def weights_for(values, sample_weight)
+        weights = cast_to(sample_weight, :float)
+        weights = Tf.squeeze(weights, axis: -1) if weights.num_dims > values.num_dims && weights.shape.last == 1
+        weights = Tf.expand_dims(weights, -1) while weights.num_dims < values.num_dims
+        Tf.broadcast_to(weights, shape_of(values))
+      end
+
+      def size_of(values) = values.element_count&.to_f || cast_to(Tf.size(values), :float)
+      def last_mean(values) = values.num_dims.zero? ? values : Math.reduce_mean(values, axis: -1)
+      def clipped(probabilities) = Tf.clip_by_value(probabilities, EPSILON, 1 - EPSILON)
+    end
+    private_constant :Targets
+  end
+end

@@ -1,0 +1,83 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    # Batches of [inputs, labels, weights], from tensors in memory or from a dataset.
+    module Batches
+      # Cuts tensors into batches.
+      class InMemory
+        # Batches that one gather and one split make together.
+        CHUNK = 64
+
+        attr_reader :data
+
+        def initialize(data, batch_size)
+          @data = data
+          @batch_size = batch_size
+          @rows = Data.const_get(:Structure).rows(data)
+          raise InvalidArgumentError, "there are no samples" if @rows.zero?
+        end
+
+        def size = (@rows + @batch_size - 1) / @batch_size
+
+        # The last samples go to the second, as in Keras.
+        def split(fraction)
+          cut = (@rows * (1.0 - fraction)).floor
+          raise InvalidArgumentError, "validation_split: #{fraction} leaves no samples on one side" unless cut.between?(1, @rows - 1)
+
+          [...cut, cut..].map { |rows| InMemory.new(Nest.map(@data) { _1&.[](rows) }, @batch_size) }
+        end
+
+        def each(shuffler = nil)
+          order = shuffler&.permutation(@rows)
+          0.step(@rows - 1, @batch_size * CHUNK) do |start|
+            rows = start...[start + (@batch_size * CHUNK), @rows].min
+            sizes = rows.step(@batch_size).map { |first| [@batch_size, rows.end - first].min }
+            pieces = Nest.flatten(@data).map { |x| x ? Tf.split(order ? Tf.gather(x, order[rows]) : x[rows], sizes) : [nil] * sizes.size }
+            pieces.transpose.each { |tensors| yield Nest.pack(@data, tensors) }
+          end
+        end
+      end
+
+      # A dataset that is already batched. The block converts an element.
+      class FromDataset
+        def initialize(dataset, &convert)
+          @dataset = dataset
+          @convert = convert
+        end
+
+        def data = nil
+        def size = @dataset.cardinality
+        def split(_fraction) = raise(InvalidArgumentError, "validation_split: needs tensors; with a dataset, pass validation_data:")
+        def each(_shuffler = nil) = @dataset.each { |element| yield @convert.call(element) }
+      end
+
+      # A fixed number of steps a pass, which carries on where the last pass stopped.
+      class Limited
+        attr_reader :size
+
+        def initialize(batches, steps)
+          @batches = batches
+          @size = steps
+        end
+
+        def data = @batches.data
+
+        def each(shuffler = nil)
+          @size.times do
+            yield next_batch(shuffler) || next_batch(shuffler) || raise(OutOfRangeError, "the dataset ran out of batches")
+          end
+        end
+
+        private
+
+        def next_batch(shuffler)
+          (@cursor ||= Enumerator.new { |out| @batches.each(shuffler) { out << _1 } }).next
+        rescue StopIteration
+          @cursor = nil
+        end
+      end
+    end
+    private_constant :Batches
+  end
+end

@@ -1,0 +1,104 @@
+# frozen_string_literal: true
+
+require_relative "../parts"
+
+module TensorFlow
+  module Keras
+    # What `compile` was given, matched to the model's outputs once those are known.
+    class Compilation
+      include Support
+
+      Output = Struct.new(:name, :loss, :weight, :metrics, :weighted_metrics, :tracker, :classes)
+
+      attr_reader :optimizer, :given
+
+      def initialize(optimizer, **given)
+        @optimizer = optimizer && Optimizers.get(optimizer)
+        @given = given
+        @total = Metrics::Mean.new(name: "loss")
+        # Names are looked up now, so that a mistake raises here.
+        Nest.map(given[:loss]) { |loss| Losses.get(loss) }
+        Nest.map(given.values_at(:metrics, :weighted_metrics)) { |metric| metric.nil? || accuracy?(metric) || Metrics.get(metric) }
+      end
+
+      def resolved? = !@outputs.nil?
+      def names = @outputs.map(&:name)
+
+      # Each output is a name and a spec. The block gives the labels for those names.
+      def resolve(names, specs)
+        losses = names.size > 1 && !@given[:loss].respond_to?(:each) ? [@given[:loss]] * names.size : each_output(:loss, names)
+        invalid!("compile needs a loss") if losses.none? && @given[:loss]
+        columns = [names, specs, yield(names), losses, *%i[loss_weights metrics weighted_metrics].map { each_output(_1, names) }]
+        @outputs = columns.transpose.map { |column| output(names.size > 1, *column) }
+      end
+
+      # Every metric, by the name under which it is logged.
+      def metrics
+        listed = (@outputs || []).flat_map do |output|
+          prefix = @outputs.one? ? "" : "#{output.name}_"
+          [*output.tracker, *output.metrics].map { ["#{prefix}#{_1.name}", _1] } +
+            output.weighted_metrics.map { |metric| ["#{prefix}#{"weighted_" if output.metrics.any? { _1.name == metric.name }}#{metric.name}", metric] }
+        end
+        {"loss" => @total, **listed.to_h}
+      end
+
+      # The total, and then each output's own loss. `share` is the part of a batch that these rows are.
+      def losses(labels, predictions, weights, extra, share = 1)
+        own = @outputs.zip(labels, Nest.flatten(predictions), weights || []).map do |output, y_true, y_pred, sample_weight|
+          output.loss&.call(y_true || invalid!("there are no labels for #{output.name}"), y_pred, sample_weight:)
+                 &.then { |loss| scaled(Math.reduce_sum(loss), output.loss.reduction == "sum" ? 1 : share) }
+        end
+        terms = own.zip(@outputs).filter_map { |loss, output| loss && scaled(loss, output.weight || 1) } + extra.map { scaled(_1, share) }
+        [terms.reduce(:+) || invalid!("there is no loss; give one to compile"), *own]
+      end
+
+      def record(labels, predictions, weights, losses)
+        predictions = Nest.flatten(predictions)
+        rows = dims(predictions.first).first
+        [@total, *@outputs.map(&:tracker)].zip(losses) { |tracker, loss| tracker&.update_state(loss, sample_weight: rows) if loss }
+        @outputs.zip(labels, predictions, weights || []) do |output, y_true, y_pred, sample_weight|
+          output.metrics.each { |metric| metric.update_state(y_true, y_pred) }
+          output.weighted_metrics.each { |metric| metric.update_state(y_true, y_pred, sample_weight:) }
+        end
+      end
+
+      # Under XLA, a class number out of range would only turn the loss into NaN.
+      def check_labels(labels)
+        @outputs.zip(labels) do |output, y|
+          next unless output.classes && y&.element_count&.positive?
+
+          range = [Math.reduce_min(y), Math.reduce_max(y)].map(&:value)
+          invalid!("the labels run from #{range.join(" to ")}, and #{output.name} has #{output.classes} classes") unless range.all? { (0...output.classes).cover?(_1) }
+        end
+      end
+
+      private
+
+      def scaled(loss, factor) = factor.eql?(1) ? loss : loss * factor
+      def accuracy?(metric) = %w[accuracy acc].include?(metric.to_s)
+
+      def each_output(key, names)
+        value = @given[key]
+        return [nil] * names.size if value.nil? || value == []
+
+        names.one? && value.is_a?(Array) && !key.end_with?("metrics") ? value.first(1) : Parts.split(value, names, "#{key}:", optional: true)
+      end
+
+      def output(several, name, spec, labels, loss, weight, *metrics)
+        loss = Losses.get(loss)
+        lists = metrics.map { |list| [list].flatten.compact.map { |one| accuracy?(one) ? accuracy(one, spec, labels) : Metrics.get(one) } }
+        classes = spec.shape&.last if loss.is_a?(Losses::SparseCategoricalCrossentropy)
+        Output.new(name, loss, weight, *lists, (Metrics::Mean.new(name: "loss") if several && loss), classes)
+      end
+
+      # Which kind follows from the shapes, as in Keras.
+      def accuracy(name, spec, labels)
+        return Metrics::BinaryAccuracy.new(name:) if spec.shape.last == 1 || spec.shape.size == 1
+
+        sparse = labels.num_dims < spec.shape.size || labels.shape.last == 1
+        (sparse ? Metrics::SparseCategoricalAccuracy : Metrics::CategoricalAccuracy).new(name:)
+      end
+    end
+    private_constant :Compilation
+  end
+end

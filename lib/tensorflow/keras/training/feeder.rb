@@ -1,0 +1,80 @@
+# frozen_string_literal: true
+
+require_relative "batches"
+
+module TensorFlow
+  module Keras
+    # Turns what `fit` and `evaluate` are given into batches, and readies the model and its compilation for them.
+    class Feeder
+      include Support
+
+      def initialize(model, compilation, class_weight = nil)
+        @model = model
+        @compilation = compilation
+        @class_weight = class_weight
+      end
+
+      def batches(x, y, sample_weight, batch_size)
+        return Batches::InMemory.new(convert(x, y, sample_weight), Feeder.batch_size(batch_size)) unless x.is_a?(Data::Dataset)
+
+        invalid!("a dataset brings its own labels, weights and batches") if y || sample_weight || batch_size
+        Batches::FromDataset.new(x) { |element| convert(*(element.is_a?(Array) ? element : [element])) }
+      end
+
+      def self.batch_size(size) = size.nil? ? 32 : whole(size, "batch_size")
+
+      def self.whole(value, name, least = 1)
+        return value if value.is_a?(Integer) && value >= least
+
+        raise InvalidArgumentError, "#{name}: must be an Integer of at least #{least}, got #{value.inspect}"
+      end
+
+      def self.limit(batches, steps, name)
+        return Batches::Limited.new(batches, whole(steps, name)) if steps
+        return batches unless batches.size == Float::INFINITY
+
+        raise InvalidArgumentError, "the dataset never ends; pass #{name}:"
+      end
+
+      private
+
+      def convert(x, y = nil, sample_weight = nil)
+        x = @model.__send__(:accept, x)
+        resolve(x, y) unless @compilation.resolved?
+        labels = per_output(y, @compilation.names, "y")
+        @compilation.check_labels(labels)
+        [x, labels, weights(labels, sample_weight)]
+      end
+
+      def resolve(x, y)
+        outputs = Invocation.rehearse(@model, [Nest.map(x) { TensorSpec.new([nil, *_1.shape.drop(1)], _1.dtype) }], {})
+        @compilation.resolve(@model.__send__(:output_names, outputs), Nest.flatten(outputs)) { |names| per_output(y, names, "y") }
+      end
+
+      def per_output(value, names, what)
+        return [nil] * names.size if value.nil?
+
+        Parts.split(value, names, what, optional: true).map { |part| part && tensor(part) }
+      end
+
+      def weights(labels, sample_weight)
+        names = @compilation.names
+        invalid!("class_weight: is for one output, and no sample_weight") if @class_weight && (sample_weight || !names.one?)
+        return [by_class(labels.first)] if @class_weight
+
+        shared = names.size > 1 && !sample_weight.is_a?(Hash) && !(sample_weight.is_a?(Array) && !sample_weight.first.is_a?(Numeric))
+        sample_weight && per_output(shared ? [sample_weight] * names.size : sample_weight, names, "sample_weight")
+      end
+
+      # A class that is not listed weighs 1.
+      def by_class(labels)
+        invalid!("class_weight: takes class numbers as keys, got #{@class_weight.keys}") unless @class_weight.keys.all?(Integer)
+        one_hot = labels.num_dims > 1 && labels.shape.last > 1
+        classes = one_hot ? Math.argmax(labels, axis: -1) : cast_to(labels, :int64)
+        listed = cast_to(Tf.expand_dims(classes, -1).eq(@class_weight.keys), :float)
+        Math.reduce_sum(listed * @class_weight.values, axis: -1) + (1 - Math.reduce_sum(listed, axis: -1))
+      end
+    end
+    private_constant :Feeder
+  end
+end

@@ -1,0 +1,79 @@
+# frozen_string_literal: true
+
+require "digest"
+require "open-uri"
+require_relative "../state/atomic"
+
+module TensorFlow
+  module Keras
+    # Python's keras.utils.
+    module Utils
+      DIGESTS = {32 => Digest::MD5, 64 => Digest::SHA256}.freeze
+      TIMEOUT_SECONDS = 60
+      private_constant :DIGESTS, :TIMEOUT_SECONDS
+
+      class << self
+        # Downloads a file once, into ~/.keras/datasets by default, and returns its path. `file_hash:` is its SHA-256
+        # or MD5; a cached file that does not match is fetched again.
+        def get_file(fname = nil, given_origin = nil, origin: given_origin, file_hash: nil, cache_subdir: "datasets", cache_dir: nil)
+          uri = web_address(origin)
+          folder = File.expand_path(cache_subdir, cache_dir || ENV.fetch("KERAS_HOME", "~/.keras"))
+          path = File.join(folder, plain_name(fname || File.basename(uri.path)))
+          return path if File.file?(path) && matches?(path, file_hash)
+
+          Atomic.file(path) do |draft|
+            download(uri, draft)
+            raise DataLossError, "#{uri} does not have the checksum #{file_hash}" unless matches?(draft, file_hash)
+          end
+          path
+        end
+
+        def to_categorical(x, num_classes: nil)
+          classes = Tf.cast(x, :int32)
+          classes = Tf.squeeze(classes, axis: -1) if classes.num_dims > 1 && classes.shape.last == 1
+          num_classes ||= classes.max.to_i + 1
+          raise InvalidArgumentError, "the classes must be in 0...#{num_classes}" if Tf.reduce_any((classes < 0) | (classes >= num_classes)).value
+
+          Tf.one_hot(classes, num_classes)
+        end
+
+        # Makes first weights, dropout and shuffling repeat.
+        def set_random_seed(seed) = Random.set_seed(seed)
+
+        private
+
+        def web_address(origin)
+          uri = URI.parse(origin.to_s)
+          uri.is_a?(URI::HTTP) && uri.host ? uri : raise(URI::InvalidURIError)
+        rescue URI::InvalidURIError
+          raise InvalidArgumentError, "origin: must be an http or https URL, got #{origin.inspect}", cause: nil
+        end
+
+        def plain_name(name)
+          return name.to_s if name.to_s.match?(%r{\A(?!\.\.?\z)[^/\0]+\z})
+
+          raise InvalidArgumentError, "#{name.inspect} is no plain file name; choose the folder with cache_dir:"
+        end
+
+        def matches?(path, hash)
+          return true unless hash
+
+          digest = DIGESTS.fetch(hash.size) { raise InvalidArgumentError, "file_hash: must be a SHA-256 or an MD5 in hex" }
+          digest.file(path).hexdigest.casecmp?(hash)
+        end
+
+        def download(uri, draft)
+          progress = expected = nil
+          announce = ->(size) { progress = Progress.new(:auto, expected = size, unit: "byte").tap { _1.start("Downloading #{uri}") } }
+          uri.open("Accept-Encoding" => "identity", content_length_proc: announce, progress_proc: ->(size) { progress.advance(size) },
+                   open_timeout: TIMEOUT_SECONDS, read_timeout: TIMEOUT_SECONDS) { |body| ::IO.copy_stream(body, draft) }
+          raise EOFError, "it ended after #{File.size(draft)} of #{expected} bytes" if expected && File.size(draft) != expected
+
+          progress&.finish
+        rescue StandardError => e
+          raise UnavailableError, "Cannot download #{uri}: #{e.message}"
+        end
+      end
+    end
+  end
+end

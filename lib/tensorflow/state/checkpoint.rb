@@ -1,0 +1,82 @@
+# frozen_string_literal: true
+
+require_relative "bundle"
+require_relative "module"
+require_relative "restoration"
+
+module TensorFlow
+  module Train
+    # Saves and restores variables, modules, models and optimizers by name, in TensorFlow's own format.
+    #
+    #   checkpoint = Tf::Train::Checkpoint.new(model:, optimizer:)
+    #   checkpoint.restore(checkpoint.save("checkpoints/run"))
+    class Checkpoint < Module
+      # Lists a folder's checkpoints, as Python does.
+      STATE_FILE = "checkpoint"
+      private_constant :STATE_FILE
+
+      class << self
+        # @api private
+        # The prefixes that a folder's state file lists and that exist, oldest first.
+        def saved_in(folder)
+          state = File.join(folder, STATE_FILE)
+          lines = File.file?(state) ? File.binread(state).lines : []
+          names = %w[all_model_checkpoint_paths model_checkpoint_path].flat_map do |field|
+            lines.filter_map { |line| line[/\A#{field}: *"(.*)"\s*\z/n, 1] }
+          end
+          names.reverse.map { File.expand_path(unescape(_1), folder) }.uniq.reverse.select { Bundle.new(_1).exist? }
+        end
+
+        # @api private
+        def list(prefixes)
+          quoted = prefixes.map { |prefix| File.basename(prefix).b.gsub(/[^\w. -]/n) { format("\\%03o", _1.ord) } }
+          lines = ["model_checkpoint_path: \"#{quoted.last}\"\n", *quoted.map { "all_model_checkpoint_paths: \"#{_1}\"\n" }]
+          Atomic.write(File.join(File.dirname(prefixes.last), STATE_FILE), lines.join)
+        end
+
+        private
+
+        def unescape(text) = text.gsub(/\\([0-3][0-7]{2}|.)/n) { _1.size == 4 ? _1[1..].to_i(8).chr : _1[1] }.force_encoding("UTF-8")
+      end
+
+      # How many times `save` has run, as a variable that is saved too.
+      attr_reader :save_counter
+
+      def initialize(**objects)
+        super()
+        stray, = objects.reject { |_, object| Tree.branch?(object) }.keys
+        raise InvalidArgumentError, "#{stray}: must be a Variable, a Module, or an Array or Hash of them" if stray
+
+        @objects = objects
+        @save_counter = Variable.new(0, dtype: :int64, name: "save_counter", trainable: false)
+      end
+
+      # Writes PREFIX-1, then PREFIX-2 and so on, makes that the folder's latest checkpoint, and returns its prefix.
+      def save(file_prefix)
+        Scope.eagerly { @save_counter.assign_add(1) }
+        prefix = write("#{File.path(file_prefix)}-#{@save_counter.to_i}")
+        Checkpoint.list((Checkpoint.saved_in(File.dirname(prefix)) - [prefix]) << prefix)
+        prefix
+      end
+
+      # Writes under exactly this prefix, and returns it.
+      def write(file_prefix) = Bundle.new(file_prefix).tap { _1.write(Scope.eagerly { ObjectGraph.tensors(self) }) }.prefix
+
+      # Takes a prefix, or a folder for its latest checkpoint; nil restores nothing. Layers and optimizers that are
+      # not built yet get their values when they are. With `partial:`, the checkpoint may hold more than is restored.
+      def restore(save_path, partial: false)
+        return self if save_path.nil?
+
+        path = File.path(save_path).delete_suffix(".index")
+        path = Train.latest_checkpoint(path) || path if File.directory?(path) && !Bundle.new(path).exist?
+        Restoration.new(Bundle.new(path), partial).apply(self)
+        self
+      end
+      alias read restore
+
+      private
+
+      def tracked = {**@objects, save_counter: @save_counter}
+    end
+  end
+end

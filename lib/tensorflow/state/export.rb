@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+require_relative "../values/proto"
+require_relative "../transforms/graph"
+require_relative "bundle"
+
+module TensorFlow
+  # Writes functions and their variables as a SavedModel: a graph, signatures, a saver and a checkpoint.
+  class Export
+    include Support
+
+    DTYPE_CODES = %i[float double int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32 bfloat16 qint16
+                     quint16 uint16 complex128 half resource variant uint32 uint64].each.with_index(1).to_h.freeze
+
+    # Each signature is a ConcreteFunction and the names of its inputs.
+    def initialize(signatures)
+      @graph = Graph.new
+      @signatures = @graph.as_default { signatures.to_h { |key, (function, names)| [key, signature(key, function, names)] } }
+      @variables = @graph.variables.to_h { |variable| [@graph.builder.local(Scope.eagerly { variable.handle }).node.name, variable] }
+      @graph.as_default { add_saver } if @variables.any?
+    end
+
+    def write(folder)
+      Dir.mkdir(File.join(folder, "variables"))
+      values = Scope.eagerly { @variables.transform_values(&:read_value) }
+      Bundle.new(File.join(folder, "variables", "variables")).write(values) if values.any?
+      File.binwrite(File.join(folder, "saved_model.pb"), Proto.encode(1 => 1, 2 => meta_graph))
+    end
+
+    private
+
+    def signature(key, function, names)
+      inputs = names.zip(function.input_specs).to_h do |name, spec|
+        [name, Tf.placeholder(spec.dtype, spec.shape, name: "#{key}_#{name}".b.gsub(/\W/, "_").sub(/\A_/, "x_"))]
+      end
+      invalid!("#{key} has two inputs of one name: #{names}") unless inputs.size == names.size
+      sides = [inputs, named(function.invoke(inputs.values))].map { |tensors| Proto.map(tensors.transform_values { info(_1) }) }
+      {1 => sides.first, 2 => sides.last, 3 => "tensorflow/serving/predict"}
+    end
+
+    def named(result)
+      outputs = result.is_a?(Hash) ? result.transform_keys(&:to_s) : Nest.flatten(result).each_with_index.to_h { |x, at| ["output_#{at}", x] }
+      outputs.any? && outputs.each_value.all?(Tensor) ? outputs : invalid!("a signature gives tensors, in a flat Hash or Array")
+    end
+
+    def info(tensor) = {1 => tensor.name, 2 => DTYPE_CODES.fetch(tensor.dtype), 3 => Proto.shape(tensor.shape)}
+
+    def add_saver
+      prefix = Tf.placeholder(:string, [], name: "saver_filename")
+      slices = [""] * @variables.size
+      restored = op(:RestoreV2, prefix, @variables.keys, slices, dtypes: @variables.values.map(&:dtype))
+      assignments = @variables.values.zip(restored).map { |variable, value| op(:AssignVariableOp, variable, value) }
+      reads = @variables.values.map(&:read_value)
+      saved = after([op(:SaveV2, prefix, @variables.keys, slices, reads)], :Identity, prefix)
+      @saver = {1 => prefix.name, 2 => saved.name, 3 => after(assignments, :NoOp).name, 7 => 2}
+      @definitions = @variables.zip(assignments, reads).map do |(name, variable), assignment, read|
+        {1 => "#{name}:0", 2 => assignment.name, 3 => read.name, 5 => true, 7 => variable.trainable?}
+      end
+    end
+
+    def after(operations, *call) = Scope.current.dispatch(bind_op(*call), Operation.hints(after: operations))
+
+    # The collection makes Python give each loaded model variables of its own.
+    def meta_graph
+      {1 => {4 => "serve", 5 => Tf.library_version}, 2 => @graph.builder.nodes_as_graph_def, 3 => @saver,
+       4 => Proto.map(@saver ? {"variables" => {2 => {1 => @definitions}}} : {}), 5 => Proto.map(@signatures)}
+    end
+  end
+  private_constant :Export
+end

@@ -1,0 +1,58 @@
+# frozen_string_literal: true
+
+require_relative "../values/proto"
+require_relative "tree"
+
+module TensorFlow
+  # The map inside a checkpoint, from the names of things to the keys of their values. Node 0 is the root.
+  class ObjectGraph
+    KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
+    ATTRIBUTE = "VARIABLE_VALUE"
+    Node = Struct.new(:children, :key)
+
+    class << self
+      # Every tensor of the root's checkpoint, by key.
+      def tensors(root)
+        paths = Tree.walk(root)
+        ids = {}.compare_by_identity.tap { |all| paths.each_key { |object| all[object] = all.size } }
+        nodes = paths.map { |object, path| node(object, path, ids) }
+        values = paths.filter_map { |object, path| [key(path), object.read_value] if object.is_a?(Variable) }
+        {KEY => Native.convert(Proto.encode(1 => nodes), nil), **values.to_h}
+      end
+
+      private
+
+      def key(path) = [*path.map { |name| name.gsub(/[.\/]/, "." => "..", "/" => ".S") }, ".ATTRIBUTES", ATTRIBUTE].join("/")
+
+      def node(object, path, ids)
+        if object.is_a?(Module) && object.__send__(:restore_later)
+          raise FailedPreconditionError, "#{path.join("/")} has not been built since its restore, so its values would be lost"
+        end
+
+        {1 => Tree.children(object).map { |name, child| {1 => ids.fetch(child), 2 => name} },
+         2 => ({1 => ATTRIBUTE, 2 => object.name, 3 => key(path)} if object.is_a?(Variable)), 5 => {1 => true}}
+      end
+    end
+
+    def initialize(bundle)
+      @nodes = Proto.new(bundle.read(KEY => :string).first.value.to_s).messages(1).map do |node|
+        value = node.messages(2).find { |attribute| attribute.text(1) == ATTRIBUTE }
+        Node.new(node.messages(1).to_h { |child| [child.text(2), child.integer(1)] }, value&.text(3))
+      end
+    end
+
+    def [](id) = @nodes.fetch(id) { raise DataLossError, "the checkpoint's object graph is damaged" }
+
+    # The keys of all values within these nodes.
+    def keys_within(ids)
+      seen = {}
+      stack = ids.dup
+      while (id = stack.pop)
+        stack.concat(self[id].children.values) unless seen.key?(id)
+        seen[id] = self[id].key
+      end
+      seen.values.compact
+    end
+  end
+  private_constant :ObjectGraph
+end
