@@ -5,24 +5,11 @@
 #   ruby -Ilib examples/mnist_softmax.rb FOLDER_WITH_THE_FOUR_MNIST_FILES
 
 require "tensorflow"
-require "zlib"
-
-# An IDX file is a type code, a rank, the dimensions and then the bytes.
-def read_idx(folder, name)
-  path = [name, "#{name}.gz"].map { |file| File.join(folder, file) }.find { |file| File.file?(file) }
-  abort "#{folder} has no #{name} or #{name}.gz" unless path
-  bytes = path.end_with?(".gz") ? Zlib.gunzip(File.binread(path)) : File.binread(path)
-  abort "#{path} is not an IDX file of bytes" unless bytes.size > 16 && bytes.start_with?("\0\0\b")
-  rank = bytes.getbyte(3)
-  Tf::Tensor.from_binary(bytes.byteslice((4 + (4 * rank))..), dtype: :uint8, shape: bytes.unpack("@4N#{rank}"))
-rescue Zlib::Error, Tf::Error => e
-  abort "#{path}: #{e.message}"
-end
 
 folder = ARGV.first or abort "Usage: ruby #{$PROGRAM_NAME} FOLDER_WITH_THE_FOUR_MNIST_FILES"
-(train_images, train_labels), (test_images, test_labels) = %w[train t10k].map do |part|
-  [read_idx(folder, "#{part}-images-idx3-ubyte").reshape([-1, 784]).cast(:float) / 255,
-   Tf.one_hot(read_idx(folder, "#{part}-labels-idx1-ubyte"), 10)]
+data = Tf::Keras::Datasets::MNIST.load_data(path: folder)
+(train_images, train_labels), (test_images, test_labels) = data.map do |images, labels|
+  [images.reshape([-1, 784]).cast(:float) / 255, Tf.one_hot(labels, 10)]
 end
 
 graph = Tf::Graph.new

@@ -29,3 +29,16 @@ Damage = Struct.new(:fixture, :file) do
     bytes.tap { random.rand(1..3).times { bytes.setbyte(random.rand(bytes.size), random.rand(256)) } }
   end
 end
+
+# The same for a .keras file. An entry is changed inside the archive, or its checksum would catch every change.
+class KerasDamage < Damage
+  NATIVE = Tf.const_get(:Native)
+
+  def load_and_predict(seed)
+    bytes = File.binread(fixture)
+    entries = %w[config.json model.weights.h5].to_h { |entry| [entry, NATIVE.unzip(bytes, entry, 2**20)] }
+    entries[file] = damaged(entries[file], Random.new(seed)) if file
+    File.binwrite("m.keras", file ? NATIVE.zip(entries.to_a) : damaged(bytes, Random.new(seed)))
+    Tf::Keras.load_model("m.keras")
+  end
+end

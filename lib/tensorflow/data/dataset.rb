@@ -55,6 +55,8 @@ module TensorFlow
         def structure(values) = Scope.eagerly { values.size == 1 ? Structure.tensors(values.first) : values.map { Structure.tensors(_1) } }
 
         def without_bom(line)
+          wide = Tf.reduce_any(Strings.substr(line, 0, 2).eq(["\xFF\xFE", "\xFE\xFF"]))
+          RawOps.assert(condition: ~wide, data: ["the file is UTF-16; save it as UTF-8"])
           marked = Strings.substr(line, 0, 3).eq("\uFEFF")
           Strings.substr(line, Tf.where(marked, 3, 0), -1)
         end

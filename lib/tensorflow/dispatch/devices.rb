@@ -2,15 +2,30 @@
 
 # Devices, and the libraries that add ops or devices.
 module TensorFlow
+  # Completes the short names that people type.
+  module DeviceName
+    LONG = %r{\A(?:/?job:(?<job>\w+))?(?:/?replica:0)?(?:/?task:(?<task>\d+))?(?:/?(?:device:)?(?<kind>[a-z]\w*)(?::(?<index>\d+))?)?/?\z}i
+
+    def self.find(name, present)
+      job, task, kind, index = LONG.match(name.b)&.captures
+      return unless job || task || kind
+
+      full = ->(*parts) { format("/job:%s/replica:0/task:%d/device:%s:%d", *parts) } # rubocop:disable Style/FormatStringToken
+      meanings = [full.call(job || (task ? "worker" : "localhost"), task.to_i, (kind || "CPU").upcase, index.to_i)]
+      meanings << full.call(kind, index.to_i, "CPU", 0) unless job || task
+      (meanings & present).first
+    end
+  end
+  private_constant :DeviceName
+
   class << self
     # The full name of each device, such as "/job:localhost/replica:0/task:0/device:CPU:0".
     def devices = Native.devices
 
-    # Runs the block's ops on a device, named in full or as "CPU:0", "/gpu:1" or :cpu.
+    # Runs the block's ops on a device, named in full or as "CPU:0", "/gpu:1", :cpu, "/job:worker/task:1" or "worker:1".
     def device(name, &)
-      kind, index = name.to_s.match(%r{\A/?(?:device:)?(\w+)(?::(\d+))?\z})&.captures
       present = devices
-      found = present.find { |device| device == name || device.end_with?("/device:#{kind&.upcase}:#{index.to_i}") }
+      found = DeviceName.find(name.to_s, present)
       raise NotFoundError, "there is no device #{name.inspect}; this process has #{present.join(", ")}" unless found
 
       Scope.with(device: found, &)

@@ -29,7 +29,7 @@ module TensorFlow
 
     def deferred? = false
     def stateful? = !@last_effect.nil?
-    def endless? = @nodes.each_value.any? { |operation| operation.hints.endless }
+    def endless? = @nodes.each_value.any? { |operation| operation.hints.endless || Scope.remote?(operation.device) }
     def captured = @arguments.keys
 
     def within(&) = Scope.with(builder: self, tapes: [], device: nil, &)

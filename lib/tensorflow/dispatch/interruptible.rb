@@ -4,13 +4,18 @@ module TensorFlow
   # Runs a call that may loop or wait for good on a helper thread, so that the caller stays interruptible.
   # The call is cancelled only once an exception or a kill really ends the wait; a trap handler does not.
   module Interruptible
+    class << self
+      # Called each second of a wait, once a cluster has been joined.
+      attr_accessor :watchdog
+    end
+
     module_function
 
     def run(call, device)
       cancellation = Native::Cancellation.new
       worker = nil
       Thread.handle_interrupt(Object => :never) { worker = Thread.new { attempt(call, device, cancellation) } }
-      worker.value.tap { |result| raise result if result.is_a?(Exception) }
+      await(worker).value.tap { |result| raise result if result.is_a?(Exception) }
     ensure
       stop(worker, cancellation) if worker&.alive?
     end
@@ -25,7 +30,12 @@ module TensorFlow
 
     def stop(worker, cancellation)
       cancellation.cancel
-      worker.join
+      await(worker)
+    end
+
+    def await(worker)
+      Interruptible.watchdog&.call until worker.join(1)
+      worker
     end
   end
   private_constant :Interruptible

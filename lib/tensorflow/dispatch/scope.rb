@@ -22,6 +22,9 @@ module TensorFlow
         end
       end
 
+      # A call to a worker may wait for good.
+      def remote?(device) = !device.nil? && !device.start_with?("/job:localhost/")
+
       # Steps out of any graph and any tape.
       def eagerly(&) = with(builder: nil, tapes: [], &)
     end
@@ -56,7 +59,7 @@ module TensorFlow
 
     def run(call, hints)
       call.inputs.each { |input| raise input.out_of_scope_error if input.is_a?(SymbolicTensor) }
-      hints.endless ? Interruptible.run(call, @device) : call.run(@device, nil)
+      hints.endless || Scope.remote?(@device) ? Interruptible.run(call, @device) : call.run(@device, nil)
     end
   end
   private_constant :Scope

@@ -59,7 +59,7 @@ module TensorFlow
       end
 
       # Adds a scalar to the training loss, from inside `call`.
-      def add_loss(loss) = Invocation.pass.losses << Math.reduce_sum(loss)
+      def add_loss(loss) = Invocation.pass.losses << Math.reduce_sum(floats(loss))
 
       # The weights' penalties, and what the last call added.
       def losses = [*@last_losses, *weight_penalties]

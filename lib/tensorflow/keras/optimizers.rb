@@ -30,11 +30,10 @@ module TensorFlow
         private
 
         def slot_groups = [%i[velocity], (%i[momentum] unless momentum.zero?), (%i[average_gradient] if centered)].compact
-        def average(slot, value) = replace(slot, (slot * rho) + (value * (1 - rho)))
 
         def update(variable, gradient, rate, slots)
-          spread = average(slots[:velocity], Math.square(gradient))
-          spread -= Math.square(average(slots[:average_gradient], gradient)) if centered
+          spread = average(slots[:velocity], Math.square(gradient), rho)
+          spread -= Math.square(average(slots[:average_gradient], gradient, rho)) if centered
           change = gradient * rate / Math.sqrt(spread + epsilon)
           variable.assign_sub(momentum.zero? ? change : replace(slots[:momentum], (slots[:momentum] * momentum) + change))
         end
@@ -50,8 +49,13 @@ module TensorFlow
 
         def update(variable, gradient, rate, slots)
           powers = [beta_1, beta_2].map { |beta| beta.to_f**cast_to(@iterations, variable.dtype) }
-          op(amsgrad ? :ResourceApplyAdamWithAmsgrad : :ResourceApplyAdam,
-             variable, *slots.values, *powers, rate, beta_1, beta_2, epsilon, gradient)
+          return op(:ResourceApplyAdam, variable, *slots.values, *powers, rate, beta_1, beta_2, epsilon, gradient) unless amsgrad
+
+          # XLA has no kernel for this form.
+          velocity = average(slots[:velocity], Math.square(gradient), beta_2)
+          peak = replace(slots[:velocity_hat], Math.maximum(slots[:velocity_hat], velocity))
+          size = rate * Math.sqrt(1 - powers.last) / (1 - powers.first)
+          variable.assign_sub(average(slots[:momentum], gradient, beta_1) * size / (Math.sqrt(peak) + epsilon))
         end
       end
 

@@ -19,6 +19,11 @@ module TensorFlow
         doctor          Report what was found, and what to do
         inspect MODEL   Print a model's signatures, and a Ruby call to paste
           --tags A,B      the graph of a SavedModel to load
+        worker          Run a worker of a cluster until TERM; without --workers, TF_CONFIG describes the cluster
+          --trusted-network  required: a worker obeys whoever reaches its port
+          --workers A,B      each worker's HOST:PORT
+          --task N           which of them this is, from 0
+          --threads N
         version         Print the gem's version
     TEXT
 
@@ -28,6 +33,7 @@ module TensorFlow
         case arguments
         in ["install", *options] then install(**install_options(options))
         in ["doctor"] then doctor
+        in ["worker", *words] then worker(words)
         in ["inspect", *words] then inspect_model(words)
         in ["version" | "--version"] then say(VERSION)
         in [] | ["help" | "--help" | "-h"] then say(USAGE)
@@ -66,6 +72,12 @@ module TensorFlow
         require "tensorflow"
         require_relative "../models/report"
         say(ModelReport.new(TensorFlow.load_model(paths.first, **options), paths.first, options))
+      end
+
+      def worker(words)
+        require "tensorflow"
+        require_relative "../distribute/worker_command"
+        WorkerCommand.run(words)
       end
 
       def doctor

@@ -13,9 +13,10 @@ module TensorFlow
     class << self
       # Every tensor of the root's checkpoint, by key.
       def tensors(root)
-        paths = Tree.walk(root)
+        families = []
+        paths = Tree.walk(root) { |object, children| families << [object, children] }
         ids = {}.compare_by_identity.tap { |all| paths.each_key { |object| all[object] = all.size } }
-        nodes = paths.map { |object, path| node(object, path, ids) }
+        nodes = families.map { |object, children| node(object, paths[object], children.transform_values(&ids)) }
         values = paths.filter_map { |object, path| [key(path), object.read_value] if object.is_a?(Variable) }
         {KEY => Native.convert(Proto.encode(1 => nodes), nil), **values.to_h}
       end
@@ -24,12 +25,12 @@ module TensorFlow
 
       def key(path) = [*path.map { |name| name.gsub(/[.\/]/, "." => "..", "/" => ".S") }, ".ATTRIBUTES", ATTRIBUTE].join("/")
 
-      def node(object, path, ids)
+      def node(object, path, children)
         if object.is_a?(Module) && object.__send__(:restore_later)
           raise FailedPreconditionError, "#{path.join("/")} has not been built since its restore, so its values would be lost"
         end
 
-        {1 => Tree.children(object).map { |name, child| {1 => ids.fetch(child), 2 => name} },
+        {1 => children.map { |name, id| {1 => id, 2 => name} },
          2 => ({1 => ATTRIBUTE, 2 => object.name, 3 => key(path)} if object.is_a?(Variable)), 5 => {1 => true}}
       end
     end

@@ -18,12 +18,12 @@ module TensorFlow
 
     def branch?(object) = object.is_a?(Variable) || object.is_a?(Module) || object.is_a?(Array) || object.is_a?(Hash)
 
-    # Each thing within the root, with the names that lead to it by the shortest way.
+    # Each thing within the root, with the names that lead to it by the shortest way. Yields each with its children.
     def walk(root)
       paths = {}.compare_by_identity.tap { _1[root] = [] }
       queue = [root]
       while (object = queue.shift)
-        children(object).each do |name, child|
+        children(object).tap { yield object, _1 if block_given? }.each do |name, child|
           next if paths.key?(child)
 
           paths[child] = [*paths[object], name]

@@ -109,7 +109,9 @@ pub fn eager_inputs(inputs: &Rooted) -> Result<SmallVec<[&Handle; 8]>> {
 pub fn run(ruby: &Ruby, call: &Call, inputs: &[&Handle], options: Options) -> Result<Outputs> {
     let context = context(ruby)?;
     call.functions().try_for_each(|function| function.register(context))?;
-    if call.signature.cost.is_quick(inputs) {
+    let local = options.device.is_none_or(|name| name.starts_with("/job:localhost/"))
+        && !inputs.iter().any(|it| it.is_remote());
+    if local && call.signature.cost.is_quick(inputs) {
         return execute(context, call, inputs, options);
     }
     without_gvl(ruby, || execute(context, call, inputs, options))?

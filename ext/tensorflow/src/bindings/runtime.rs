@@ -1,14 +1,16 @@
 //! The mechanics of loading, starting and forking. lib/tensorflow/dispatch/runtime.rb decides when.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use magnus::{function, prelude::*, RModule, Ruby, Value};
+use magnus::{function, prelude::*, RModule, RString, Ruby, Value};
 
 use super::{constant, ops};
 use crate::error::{Error, Result};
-use crate::tf::{context::Context, library};
+use crate::tf::{cluster, context::Context, library};
 use crate::vm::fork;
 use crate::vm::gvl::{self, without_gvl};
+use crate::vm::values::with_bytes;
 
 pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("load_library", function!(load_library, 1))?;
@@ -16,6 +18,8 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("library_path", function!(library::path, 0))?;
     native.define_singleton_method("start_context", function!(start_context, 1))?;
     native.define_singleton_method("started?", function!(|| Context::current().is_some(), 0))?;
+    native.define_singleton_method("serve", function!(serve, 1))?;
+    native.define_singleton_method("join_cluster", function!(join_cluster, 3))?;
     native.define_singleton_method("devices", function!(devices, 0))?;
     native.define_singleton_method("load_op_library", function!(load_op_library, 1))?;
     native.define_singleton_method("load_device_plugin", function!(load_device_plugin, 1))?;
@@ -61,7 +65,17 @@ fn library_version(ruby: &Ruby) -> Result<String> {
 }
 
 fn start_context(ruby: &Ruby, threads: i32) -> Result<()> {
-    when_loaded(ruby, || Context::start(threads))
+    when_loaded(ruby, || Context::new(threads, false).map(Context::make_current))
+}
+
+fn serve(ruby: &Ruby, server_def: RString) -> Result<()> {
+    let bytes = with_bytes(server_def, <[u8]>::to_vec);
+    when_loaded(ruby, || cluster::serve(&bytes))
+}
+
+fn join_cluster(ruby: &Ruby, server_def: RString, threads: i32, milliseconds: u64) -> Result<()> {
+    let bytes = with_bytes(server_def, <[u8]>::to_vec);
+    when_loaded(ruby, || cluster::join(bytes, threads, Duration::from_millis(milliseconds))).map(Context::make_current)
 }
 
 fn devices(ruby: &Ruby) -> Result<Vec<String>> {

@@ -19,6 +19,7 @@ use crate::tf::handle::Handle;
 use crate::tf::host::{HostTensor, Text};
 use crate::tf::shape::{self, PartialShape};
 use crate::tf::variable::Variable;
+use crate::vm::gvl::without_gvl;
 use crate::vm::memory::Charge;
 use crate::vm::values::wrapped;
 
@@ -122,7 +123,10 @@ impl Tensor {
 
     pub fn host(&self, ruby: &Ruby) -> Result<HostTensor> {
         context(ruby)?;
-        self.handle()?.to_host()
+        match self.handle()? {
+            handle if handle.is_remote() => without_gvl(ruby, || handle.to_host())?,
+            handle => handle.to_host(),
+        }
     }
 
     /// Such as `float[2, 3]`, for messages.

@@ -22,7 +22,7 @@ macro_rules! opaque {
         pub struct $name([u8; 0]);
     )* };
 }
-opaque!(TF_DeprecatedSession TF_ImportGraphDefOptions TF_SessionOptions TFE_CancellationManager TFE_Context TFE_ContextOptions TFE_Op TFE_TensorHandle);
+opaque!(TF_Server TF_DeprecatedSession TF_ImportGraphDefOptions TF_SessionOptions TFE_CancellationManager TFE_Context TFE_ContextOptions TFE_Op TFE_TensorHandle);
 
 type Status = *mut TF_Status;
 type Text = *const c_char;
@@ -88,6 +88,10 @@ functions! {
     TFE_NewCancellationManager() -> *mut TFE_CancellationManager;
     TFE_CancellationManagerStartCancel(*mut TFE_CancellationManager);
     TFE_DeleteCancellationManager(*mut TFE_CancellationManager);
+
+    TF_NewServer(Bytes, usize, Status) -> *mut TF_Server;
+    TF_ServerStart(*mut TF_Server, Status);
+    TFE_ContextSetServerDef(Context, c_int, Bytes, usize, Status);
 
     TF_NewSessionOptions() -> *mut TF_SessionOptions;
     TF_SetConfig(*mut TF_SessionOptions, Bytes, usize, Status);

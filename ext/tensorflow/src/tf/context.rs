@@ -1,4 +1,4 @@
-//! The eager context: one for each process, never deleted.
+//! The eager context: one for each process and each cluster that it joins, never deleted.
 
 use std::ffi::CString;
 use std::hash::{BuildHasher, Hash};
@@ -44,6 +44,9 @@ pub(super) fn config(threads: i32) -> Config {
 
 pub struct Context {
     pub(super) raw: *mut TFE_Context,
+    /// Unique among the contexts of this process and its ancestors, and never 0.
+    pub(super) id: u32,
+    pub(super) clustered: bool,
     /// A bit for each hash of attrs seen, so that counting kernels takes no lock.
     kernel_filter: [AtomicU64; FILTER_WORDS],
     kernel_count: AtomicUsize,
@@ -60,8 +63,12 @@ impl Context {
         unsafe { CURRENT.load(Acquire).as_ref() }
     }
 
-    /// Makes this process's context.
-    pub fn start(threads: i32) -> Result<()> {
+    pub fn make_current(&'static self) {
+        CURRENT.store(std::ptr::from_ref(self).cast_mut(), Release);
+    }
+
+    pub fn new(threads: i32, clustered: bool) -> Result<&'static Self> {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
         static WATCH_FORKS: Once = Once::new();
         WATCH_FORKS.call_once(|| {
             // SAFETY: the handler only stores to atomics, which is safe in a forked child.
@@ -80,12 +87,13 @@ impl Context {
         };
         let context = Self {
             raw,
+            id: COUNT.fetch_add(1, Relaxed) + 1,
+            clustered,
             kernel_filter: [const { AtomicU64::new(0) }; FILTER_WORDS],
             kernel_count: AtomicUsize::new(0),
             dropped_functions: Mutex::default(),
         };
-        CURRENT.store(Box::leak(Box::new(context)), Release);
-        Ok(())
+        Ok(Box::leak(Box::new(context)))
     }
 
     pub fn devices(&self) -> Result<Vec<String>> {

@@ -55,6 +55,7 @@ struct ReusableOp {
     raw: *mut TFE_Op,
     status: Status,
     generation: u32,
+    context_id: u32,
 }
 
 thread_local! {
@@ -71,7 +72,7 @@ pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Opti
     }
     OP.with_borrow_mut(|op| {
         let op = match op {
-            Some(op) if op.generation == generation() => op,
+            Some(op) if op.context_id == context.id => op,
             stale => stale.insert(ReusableOp::new(context)?),
         };
         let result = on_large_stack(|| op.run(context, call, inputs, options));
@@ -93,7 +94,7 @@ impl ReusableOp {
         let status = Status::new();
         // SAFETY: the context is never deleted.
         let raw = status.check(|status| unsafe { c!(TFE_NewOp(context.raw, c"NoOp".as_ptr(), status)) })?;
-        Ok(Self { raw, status, generation: generation() })
+        Ok(Self { raw, status, generation: generation(), context_id: context.id })
     }
 
     fn reset(&self, name: &CStr, device: Option<&str>) -> Result<()> {
@@ -113,6 +114,7 @@ impl ReusableOp {
         // and each output gets exactly one owner, even if another is refused.
         unsafe {
             for input in inputs {
+                input.check_reachable()?;
                 status.check(|status| c!(TFE_OpAddInput(op, input.raw, status)))?;
             }
             if let Some(cancellation) = options.cancellation {
@@ -122,7 +124,7 @@ impl ReusableOp {
             let mut outputs = Outputs::new();
             let mut refusal = None;
             for &output in &raw {
-                match Handle::from_raw(output, status) {
+                match Handle::from_raw(output, status, context.clustered) {
                     Ok(handle) => outputs.push(handle),
                     Err(error) => refusal = Some(error),
                 }

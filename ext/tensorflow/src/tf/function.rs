@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::api::{c, filled_buffer, TF_Function};
 use super::attr::Attr;
-use super::context::{generation, Context};
+use super::context::Context;
 use super::registry::Signature;
 use super::status::checked;
 use super::xla;
@@ -18,7 +18,7 @@ pub struct Function {
     /// The functions that its body calls.
     pub(super) callees: Vec<Arc<Function>>,
     jit_compile: bool,
-    /// The generation whose context holds it, or 0.
+    /// The id of the context that holds it, or 0.
     registered_in: AtomicU32,
 }
 
@@ -50,7 +50,7 @@ impl Function {
 
     /// Adds it to the context, again after each fork.
     pub fn register(&self, context: &Context) -> Result<()> {
-        if self.registered_in.load(Relaxed) == generation() {
+        if self.registered_in.load(Relaxed) == context.id {
             return Ok(());
         }
         let dropped = context.dropped_functions.lock().map(|mut names| std::mem::take(&mut *names));
@@ -65,14 +65,14 @@ impl Function {
             xla::withdraw_requests(&mut bytes)?;
             checked(|status| c!(TFE_ContextAddFunctionDef(context.raw, bytes.as_ptr().cast(), bytes.len(), status)))?;
         }
-        self.registered_in.store(generation(), Relaxed);
+        self.registered_in.store(context.id, Relaxed);
         Ok(())
     }
 }
 
 impl Drop for Function {
     fn drop(&mut self) {
-        let context = Context::current().filter(|_| self.registered_in.load(Relaxed) == generation());
+        let context = Context::current().filter(|context| self.registered_in.load(Relaxed) == context.id);
         if let Some(Ok(mut names)) = context.map(|context| context.dropped_functions.lock()) {
             names.push(self.name().into());
         }

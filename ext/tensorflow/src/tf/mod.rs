@@ -3,6 +3,7 @@
 mod api;
 pub mod attr;
 pub mod call;
+pub mod cluster;
 pub mod context;
 pub mod cost;
 pub mod dtype;

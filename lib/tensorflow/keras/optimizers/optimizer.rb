@@ -73,6 +73,7 @@ module TensorFlow
         def variables_pending? = @slots.empty?
         def schedule = @settings[:learning_rate].then { |rate| rate unless rate.is_a?(Numeric) }
         def slot_for(variable, name) = Variable.new(Tf.zeros_like(variable), name: "#{variable.name}/#{name}", trainable: false)
+        def average(slot, value, decay) = replace(slot, (slot * decay) + (value * (1 - decay)))
         def replace(variable, value) = Tf.assign_variable_op(variable, value).then { value }
 
         def setting(name, value)

@@ -16,7 +16,7 @@ module TensorFlow
       # Keras does not compress, and trained weights barely can be.
       MAX_INFLATION = 100
       # What a config of the wrong structure causes.
-      MALFORMED = [JSON::ParserError, KeyError, TypeError, NoMethodError, ArgumentError, RangeError, ZeroDivisionError].freeze
+      MALFORMED = [JSON::ParserError, EncodingError, KeyError, TypeError, NoMethodError, ArgumentError, RangeError, ZeroDivisionError].freeze
 
       class << self
         def write(model, path)
@@ -65,7 +65,7 @@ module TensorFlow
         end
 
         def build(json, compile)
-          config = JSON.parse(json.force_encoding(Encoding::UTF_8), allow_nan: true)
+          config = JSON.parse(json.force_encoding(Encoding::UTF_8).scrub, allow_nan: true)
           model = Wiring.layer(config)
           raise InvalidArgumentError, "it holds a #{model.class}, and no model" unless model.is_a?(Model)
 

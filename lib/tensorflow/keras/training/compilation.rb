@@ -55,7 +55,7 @@ module TensorFlow
       def record(labels, predictions, weights, losses)
         predictions = Nest.flatten(predictions)
         rows = dims(predictions.first).first
-        [@total, *@outputs.map(&:tracker)].zip(losses) { |tracker, loss| tracker&.update_state(loss, sample_weight: rows) if loss }
+        [@total, *@outputs.map(&:tracker)].zip(losses) { |tracker, loss| tracker&.update_state(loss, sample_weight: rows) }
         @outputs.zip(labels, predictions, weights || []) do |output, y_true, y_pred, sample_weight|
           output.metrics.each { |metric| metric.update_state(y_true, y_pred) }
           output.weighted_metrics.each { |metric| metric.update_state(y_true, y_pred, sample_weight:) }

@@ -18,6 +18,7 @@ module TensorFlow
                   jit_compile: :auto, run_eagerly: false)
         @compilation = Scope.eagerly { Compilation.new(optimizer, loss:, loss_weights:, metrics:, weighted_metrics:) }
         @shuffler ||= SeedGenerator.new
+        @strategy = Thread.current[:tensorflow_strategy] || @strategy
         @jit_compile = jit_compile
         @run_eagerly = run_eagerly
         @steps = nil

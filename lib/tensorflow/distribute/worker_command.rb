@@ -1,0 +1,31 @@
+# frozen_string_literal: true
+
+require "optparse"
+
+module TensorFlow
+  # `tensorflow-ruby worker`.
+  module WorkerCommand
+    class << self
+      def run(words)
+        options = parse(words)
+        Tf.configure(threads: options[:threads])
+        cluster = options[:workers] ? Distribute::Cluster.new(worker: options[:workers]) : Distribute::Cluster.from_env
+        # TensorFlow cannot stop a server, and its threads would hold up an ordinary exit.
+        %w[TERM INT].each { |signal| trap(signal) { exit!(true) } }
+        address = cluster.serve(**{index: options[:task]}.compact, trusted_network: options.key?(:"trusted-network"))
+        puts "Worker #{address} is ready. It listens on every interface, with no authentication."
+        $stdout.flush
+        sleep
+      end
+
+      private
+
+      def parse(words)
+        parser = OptionParser.new("Usage: tensorflow-ruby worker --trusted-network [options]")
+        [["--trusted-network"], ["--workers A,B", Array], ["--task N", Integer], ["--threads N", Integer]].each { parser.on(*_1) }
+        {}.tap { |options| parser.parse(words, into: options).each { |word| raise OptionParser::NeedlessArgument, word } }
+      end
+    end
+  end
+  private_constant :WorkerCommand
+end

@@ -1,0 +1,94 @@
+# frozen_string_literal: true
+
+require "test_helper"
+require "support/damage"
+
+class KerasSavingTest < Minitest::Test
+  Keras = Tf::Keras
+  MIXED = "#{ROOT}/test/fixtures/keras/mixed.keras".freeze
+  INPUTS = JSON.load_file("#{ROOT}/test/fixtures/keras/mixed.json")["x"]
+  NATIVE = Tf.const_get(:Native)
+  TRAINER = <<~RUBY
+    layers = Tf::Keras::Layers
+    model = Tf::Keras::Sequential.new([layers::Dense.new(4), layers::BatchNormalization.new, layers::Dropout.new(0.3), layers::Dense.new(1)])
+    model.compile(optimizer: :adam, loss: :mse)
+    x = Array.new(20) { [_1 / 20.0, _1 % 3] }
+    train = -> { model.fit(x, x.map(&:sum), batch_size: 8, epochs: 2, verbose: 0)[:loss] }
+    checkpoint = Tf::Train::Checkpoint.new(model:)
+  RUBY
+
+  def setup = @folder = Dir.mktmpdir
+  def teardown = FileUtils.rm_rf(@folder)
+
+  def with_config
+    bytes = File.binread(MIXED)
+    entries = %w[config.json model.weights.h5].to_h { [_1, NATIVE.unzip(bytes, _1, 2**20)] }
+    entries["config.json"] = yield entries["config.json"]
+    "#{@folder}/changed.keras".tap { File.binwrite(_1, NATIVE.zip(entries.to_a)) }
+  end
+
+  def test_a_saved_model_comes_back_whole_and_serves
+    original = Keras.load_model(MIXED)
+    copy = Keras::Models.load_model(original.save("#{@folder}/a.keras"))
+    named = %w[series ids].zip(INPUTS).to_h
+
+    assert_equal original.get_config, copy.get_config
+    assert_equal original.optimizer.variables.map(&:value), copy.optimizer.variables.map(&:value)
+    {"#{@folder}/a.keras" => %w[amount kind], original.export("#{@folder}/b") => %w[output_0 output_1]}.each do |path, keys|
+      original.predict(named).zip(Tf.load_model(path).predict(named).values_at(*keys)) { assert_close _1, _2 }
+    end
+  end
+
+  def test_a_file_that_this_gem_wrote_in_its_first_format
+    model = Keras.load_model("#{ROOT}/test/fixtures/stored/version1.keras")
+
+    assert_equal Keras.load_model(MIXED).predict(INPUTS), model.predict(INPUTS)
+  end
+
+  def test_training_resumes_in_a_new_process_with_the_same_losses
+    carried_on = in_child("#{TRAINER}; train.(); checkpoint.save('#{@folder}/run'); train.()")
+
+    assert_equal carried_on, in_child("#{TRAINER}; checkpoint.restore('#{@folder}'); train.()")
+  end
+
+  def test_weights_with_batch_normalization_in_a_rebuilt_model
+    path = "#{@folder}/m.weights.h5"
+    before = in_child("#{TRAINER}; train.(); model.save_weights('#{path}'); model.predict(x).value")
+
+    assert_equal before, in_child("#{TRAINER}; model.build([nil, 2]).load_weights('#{path}').predict(x).value")
+    assert_refused(%r{kernel has shape \[2, 5\], and the file has \[2, 4\]}) do
+      Keras::Sequential.new([Keras::Layers::Dense.new(5, input_shape: [2])]).load_weights(path)
+    end
+  end
+
+  def test_what_a_file_cannot_hold_raises_by_name
+    model = Keras::Sequential.new([Keras::Input([1]), Keras::Layers::Lambda.new(name: "mine") { -_1 }])
+
+    assert_refused(/mine is a Lambda/, Tf::UnimplementedError) { model.save("#{@folder}/a.keras") }
+    assert_refused(/must end in .keras/) { model.save("#{@folder}/a.h5") }
+    assert_equal [[[-1]], ["b"]], [Tf.load_model(model.export("#{@folder}/b")).predict([[1]]).values.first.value, Dir.children(@folder)]
+  end
+
+  def test_nothing_in_a_file_is_evaluated
+    %w[Lambda Conv3D Kernel File].each do |name|
+      path = with_config { _1.sub('"GRU"', name.inspect) }
+
+      assert_refused(/layer "gru\w*" cannot be loaded.*"#{name}"/, Tf::UnimplementedError) { Keras.load_model(path) }
+    end
+    assert_refused(/no activation "exit"/, Tf::Error) { Keras.load_model(with_config { _1.sub('"tanh"', '"exit"') }) }
+  end
+
+  def test_an_unknown_optimizer_can_be_left_out
+    path = with_config { _1.sub('"Adam"', '"Lion"') }
+
+    assert_refused(/Lion.*compile: false/, Tf::UnimplementedError) { Keras.load_model(path) }
+    assert_equal %w[amount kind], Tf.load_model(path).outputs.keys
+  end
+
+  def test_damaged_files_raise_or_run
+    linux_only
+    %w[config.json model.weights.h5].push(nil).each do |entry|
+      assert_empty Sweep::Runner.new(1..Integer(ENV.fetch("SEEDS", 70))).failures(KerasDamage.new(MIXED, entry)).map(&:to_s)
+    end
+  end
+end

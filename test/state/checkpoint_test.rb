@@ -1,0 +1,89 @@
+# frozen_string_literal: true
+
+require "test_helper"
+
+class CheckpointTest < Minitest::Test
+  Checkpoint = Tf::Train::Checkpoint
+
+  class Affine < Tf::Module
+    attr_reader :weight, :parts
+
+    def initialize(value, inner = nil)
+      super()
+      @weight = Tf::Variable.new(value)
+      @parts = {"a.b/c" => [Tf::Variable.new("text", trainable: false), inner], itself: self}
+    end
+  end
+
+  def setup = @folder = Dir.mktmpdir("é [")
+  def teardown = FileUtils.rm_rf(@folder)
+
+  def test_a_module_finds_its_variables
+    outer = Affine.new(1, Affine.new(2))
+
+    assert_equal [[1, 2], 4, 1, "affine"], [outer.trainable_variables.map(&:value), outer.variables.size, outer.submodules.size, outer.name]
+  end
+
+  def test_save_and_restore
+    saved = Checkpoint.new(net: Affine.new(1, Affine.new([2.5])))
+    prefixes = Array.new(2) { saved.save("#{@folder}/rún") }
+    net = Affine.new(0, Affine.new([0.0]))
+    restored = Checkpoint.new(net:).restore(@folder)
+
+    assert_equal ["#{@folder}/rún-2"] * 2, [prefixes.last, Tf::Train.latest_checkpoint(@folder)]
+    assert_equal [[1, [2.5]], 2], [net.trainable_variables.map(&:value), restored.save_counter.value]
+  end
+
+  def test_a_mismatch_raises_by_name_and_changes_nothing
+    path = Checkpoint.new(a: Tf::Variable.new(1), b: Tf::Variable.new([1])).write("#{@folder}/x")
+    a = Tf::Variable.new(0)
+
+    assert_refused(/shape \[1\] for b.*\[2\]/) { Checkpoint.new(a:, b: Tf::Variable.new([0, 0])).restore(path) }
+    assert_refused(%r{b/.*float.*int32}) { Checkpoint.new(a:, b: Tf::Variable.new([0.0])).restore(path) }
+    assert_refused(%r{no value for c/weight}) { Checkpoint.new(a:, c: Affine.new(1)).restore(path) }
+    assert_refused(/also holds b; pass partial/) { Checkpoint.new(a:).restore(path) }
+    assert_refused(/no checkpoint/, Tf::NotFoundError) { Checkpoint.new(a:).restore("#{path}y") }
+    assert_equal [0, 1], [a.value, Checkpoint.new(a:).restore(path, partial: true) && a.value]
+  end
+
+  def test_the_manager_keeps_the_newest
+    manager = Tf::Train::CheckpointManager.new(Checkpoint.new(a: Tf::Variable.new(1)), @folder, max_to_keep: 2)
+    4.times { manager.save }
+
+    assert_equal [%w[ckpt-3 ckpt-4], 5], [manager.checkpoints.map { File.basename(_1) }, Dir.children(@folder).size]
+  end
+
+  def test_a_kill_at_any_rename_leaves_a_whole_checkpoint
+    assert_equal [[1, 1], [1, 1], [1, 1], [2, 2], [2, 2], [2, 2], [3, 3]], in_child(<<~RUBY, env: {"LANG" => "C.UTF-8"})
+      pair = Array.new(2) { Tf::Variable.new(1) }
+      checkpoint = Tf::Train::Checkpoint.new(pair:).tap { _1.write("#{@folder}/x") }
+      [[2, 0], [2, 1], [2, 2], [2, 3], [3, 0], [3, 1], [3, 2]].map do |value, renames|
+        Process.wait(fork do
+          File.singleton_class.prepend(Module.new { define_method(:rename) { |*paths| (renames -= 1) < 0 ? exit! : super(*paths) } })
+          pair.each { _1.assign(value) }
+          checkpoint.write("#{@folder}/x")
+        end)
+        checkpoint.restore("#{@folder}/x").then { pair.map(&:value) }
+      end
+    RUBY
+  end
+
+  def test_an_export_runs_with_any_batch_and_replaces_only_an_export
+    weight = Tf::Variable.new([2.0], name: "wéight 1")
+    scale = Tf.function(input_signature: [Tf::TensorSpec.new([nil, 1])]) { |rows| {scaled: Tf.function { _1 * weight }.call(rows)} }
+    name = Tf.function(input_signature: []) { "v1" }
+    2.times { Tf::SavedModel.save(nil, "#{@folder}/m", signatures: {serving_default: scale, name:}) && weight.assign([3]) }
+    model = Tf.load_model("#{@folder}/m")
+
+    assert_equal [[[3], [6]], "v1"], [model.predict(rows: [[1], [2]])[:scaled].value, model.predict(signature: :name)[:output_0].value]
+    assert_equal ["m"], Dir.children(@folder)
+    assert_refused(/something other than a SavedModel/, Tf::AlreadyExistsError) { Tf::SavedModel.save(scale, @folder) }
+    assert_refused(/input_signature/) { Tf::SavedModel.save(Tf.function { _1 }, "#{@folder}/n") }
+  end
+
+  def test_an_export_without_variables
+    Tf::SavedModel.save(Tf.function(input_signature: [Tf::TensorSpec.new([])]) { |x| -x }, "#{@folder}/m")
+
+    assert_equal(-1, Tf.load_model("#{@folder}/m").predict(x: 1)[:output_0].value)
+  end
+end
