@@ -6,7 +6,7 @@ require "rbs"
 # Keeps sig/ in step with the public API. sig/internal is only validated, by `rake lint`.
 class SignaturesTest < Minitest::Test
   # Without signatures so far: folders of lib/tensorflow, and names of constants or functions.
-  UNSIGNED = %w[models lite data keras state distribute rails load_model].freeze
+  UNSIGNED = %w[keras].freeze
 
   SIG = Pathname(ROOT).join("sig")
   STRUCT_METHODS = Struct.new(:field).singleton_methods(false).freeze
@@ -62,7 +62,8 @@ class SignaturesTest < Minitest::Test
 
   # An alias hides its parameters, so it must repeat a function's signature: that of its namesake, if it has one.
   def test_aliases_repeat_their_function
-    functions = namespaces.flat_map { |owner| declared(owner, :singleton).map { |name| [owner, name] } }
+    homes = [*namespaces, Tf::Data::Dataset]
+    functions = homes.flat_map { |owner| declared(owner, :singleton).map { |name| [owner, name] } }
     aliases, originals = functions.partition { |owner, name| parameters_of(owner.singleton_class, name) == FORWARDED }
 
     refute_empty aliases
