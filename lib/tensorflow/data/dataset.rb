@@ -27,16 +27,23 @@ module TensorFlow
 
         # The lines of files, without their ends or a byte order mark. `compression_type:` is :gzip or :zlib.
         def text_lines(filenames, compression_type: nil)
-          files = [filenames].flatten.map { |file| Pipeline.records(:TextLineDataset, file, compression_type) }
-          new(Pipeline.join(files.flat_map { |lines| [lines.take(1).map(->(line) { without_bom(line) }, nil), lines.skip(1)] }))
+          parts = [filenames].flatten.flat_map do |file|
+            lines = Pipeline.records(:TextLineDataset, file, compression_type)
+            [lines.take(1).map(->(line) { without_bom(line) }, nil), lines.skip(1)]
+          end
+          new(Pipeline.join(parts))
         end
 
-        def tf_records(filenames, compression_type: nil) = new(Pipeline.records(:TFRecordDataset, filenames, compression_type))
+        def tf_records(filenames, compression_type: nil)
+          new(Pipeline.records(:TFRecordDataset, filenames, compression_type))
+        end
 
         # Streams from Ruby, on the caller's thread and one element at a time. Each pass calls `each` again, or the
         # block for a new Enumerable. `output_signature:` has the TensorSpecs to convert to.
         def from_enumerable(enumerable = nil, output_signature: nil, &source)
-          raise InvalidArgumentError, "from_enumerable needs an Enumerable or a block" unless source || enumerable.respond_to?(:each)
+          unless source || enumerable.respond_to?(:each)
+            raise InvalidArgumentError, "from_enumerable needs an Enumerable or a block"
+          end
 
           new(Stream.converting(source || -> { enumerable }, output_signature))
         end
@@ -45,14 +52,19 @@ module TensorFlow
         def zip(*datasets)
           datasets = datasets.first if datasets.size == 1 && !datasets.first.is_a?(Dataset)
           engines = Nest.map(datasets) do |dataset|
-            dataset.is_a?(Dataset) ? dataset.__send__(:engine) : raise(InvalidArgumentError, "zip takes datasets, got #{dataset.class}")
+            raise InvalidArgumentError, "zip takes datasets, got #{dataset.class}" unless dataset.is_a?(Dataset)
+
+            dataset.__send__(:engine)
           end
           new((Nest.flatten(engines).all?(Pipeline) ? Pipeline : Stream).zip(engines))
         end
 
         private
 
-        def structure(values) = Scope.eagerly { values.size == 1 ? Structure.tensors(values.first) : values.map { Structure.tensors(_1) } }
+        def structure(values)
+          tensors = Scope.eagerly { values.map { |value| Structure.tensors(value) } }
+          values.size == 1 ? tensors.first : tensors
+        end
 
         def without_bom(line)
           wide = Tf.reduce_any(Strings.substr(line, 0, 2).eq(["\xFF\xFE", "\xFE\xFF"]))
@@ -85,13 +97,14 @@ module TensorFlow
       def filter(&block) = derive(:filter, traceable(block))
 
       def shuffle(buffer_size, seed: nil, reshuffle_each_iteration: true)
-        draws = -> { Scope.eagerly { Random.uniform([2], minval: 1, maxval: 2**62, dtype: :int64) }.value }
-        seeds = seed ? ::Random.new(whole(seed, "seed", nil)).then { |own| -> { Array.new(2) { own.rand(1...(2**62)) } } } : draws
+        seeds = seed_source(seed)
         seeds = seeds.call.then { |fixed| -> { fixed } } unless reshuffle_each_iteration
         derive(:shuffle, whole(buffer_size, "buffer_size", 1), seeds, reshuffle_each_iteration ? true : false)
       end
 
-      def batch(batch_size, drop_remainder: false) = derive(:batch, whole(batch_size, "batch_size", 1), drop_remainder ? true : false)
+      def batch(batch_size, drop_remainder: false)
+        derive(:batch, whole(batch_size, "batch_size", 1), drop_remainder ? true : false)
+      end
 
       # Without a count, or with -1, for ever.
       def repeat(count = nil) = derive(:repeat, whole(count || -1, "count", -1))
@@ -103,9 +116,11 @@ module TensorFlow
       def zip(*others) = Dataset.zip(self, *others)
 
       def shard(num_shards, index)
-        return derive(:shard, num_shards, index) if whole(index, "index", 0) < whole(num_shards, "num_shards", 1)
+        index = whole(index, "index", 0)
+        num_shards = whole(num_shards, "num_shards", 1)
+        raise InvalidArgumentError, "index #{index} is not below num_shards #{num_shards}" unless index < num_shards
 
-        raise InvalidArgumentError, "index #{index} is not below num_shards #{num_shards}"
+        derive(:shard, num_shards, index)
       end
 
       # Keeps the elements of the first whole pass, in memory or in files.
@@ -121,18 +136,28 @@ module TensorFlow
 
       def derive(step, *arguments) = Dataset.new(@engine.public_send(step, *arguments))
 
+      # A lambda that draws the two seeds of one pass.
+      def seed_source(seed)
+        return -> { Scope.eagerly { Random.uniform([2], minval: 1, maxval: 2**62, dtype: :int64) }.value } unless seed
+
+        random = ::Random.new(whole(seed, "seed", nil))
+        -> { Array.new(2) { random.rand(1...(2**62)) } }
+      end
+
       # A lambda takes a tuple's items as its arguments, as a block does.
       def traceable(block)
         raise ArgumentError, "this needs a block" unless block
 
-        ->(element) { element.is_a?(Array) && block.lambda? && block.arity > 1 ? block.call(*element) : block.call(element) }
+        spread = block.lambda? && block.arity > 1
+        ->(element) { spread && element.is_a?(Array) ? block.call(*element) : block.call(element) }
       end
 
       def whole(value, name, least)
         value = value.value if value.is_a?(Tensor)
         return value if value.is_a?(Integer) && (least.nil? || value.between?(least, 2**62))
 
-        raise InvalidArgumentError, "#{name} must be an Integer#{" of at least #{least}" if least}, got #{value.inspect[0, 40]}"
+        bound = " of at least #{least}" if least
+        raise InvalidArgumentError, "#{name} must be an Integer#{bound}, got #{value.inspect[0, 40]}"
       end
     end
   end

@@ -22,10 +22,14 @@ module TensorFlow
         end
 
         def single(tensors)
-          new(Nest.map(tensors) { TensorSpec.from_tensor(_1) }) { op(:TensorDataset, Nest.flatten(tensors), _1.slice(:output_shapes)) }
+          new(Nest.map(tensors) { TensorSpec.from_tensor(_1) }) do |attrs|
+            op(:TensorDataset, Nest.flatten(tensors), attrs.slice(:output_shapes))
+          end
         end
 
-        def range(start, stop, step, dtype) = new(TensorSpec.new([], dtype)) { op(:RangeDataset, start, stop, step, _1) }
+        def range(start, stop, step, dtype)
+          new(TensorSpec.new([], dtype)) { |attrs| op(:RangeDataset, start, stop, step, attrs) }
+        end
 
         def records(type, files, compression)
           compression = option(compression || "", "compression_type", "", "GZIP", "ZLIB")
@@ -60,7 +64,10 @@ module TensorFlow
 
       def build = Scope.eagerly { @recipe.call(@attrs) }
 
-      def size = Scope.eagerly { op(:DatasetCardinality, build) }.value.then { |count| CARDINALITIES.fetch(count, count) }
+      def size
+        count = Scope.eagerly { op(:DatasetCardinality, build) }.value
+        CARDINALITIES.fetch(count, count)
+      end
 
       def each
         dataset = build
@@ -69,8 +76,7 @@ module TensorFlow
           yield Nest.pack(@spec, tensors)
         end
       ensure
-        # Ends its threads and frees its buffers now, not at some garbage collection.
-        Scope.eagerly { op(:MakeIterator, op(:TakeDataset, dataset, 0, @attrs), iterator) } if iterator && !Native.stranded?(iterator)
+        stop(iterator, dataset) if iterator && !Native.stranded?(iterator)
       end
 
       def map(block, parallel)
@@ -92,7 +98,8 @@ module TensorFlow
           source = build
           count = op(:DatasetCardinality, source).value
           buffer = [size, count.positive? ? count : MAX_BUFFER].min
-          op(:ShuffleDatasetV3, source, buffer, *seeds.call, op(:DummySeedGenerator), reshuffle_each_iteration: reshuffle, **attrs)
+          op(:ShuffleDatasetV3, source, buffer, *seeds.call, op(:DummySeedGenerator),
+             reshuffle_each_iteration: reshuffle, **attrs)
         end
       end
 
@@ -110,7 +117,9 @@ module TensorFlow
       # The cache lives in the built dataset, so each process keeps one.
       def cache(filename)
         built = {}
-        Pipeline.new(@spec, @depth + 1) { built[Process.pid] ||= op(:CacheDatasetV2, build, filename, op(:DummyMemoryCache), _1) }
+        Pipeline.new(@spec, @depth + 1) do |attrs|
+          built[Process.pid] ||= op(:CacheDatasetV2, build, filename, op(:DummyMemoryCache), attrs)
+        end
       end
 
       private
@@ -125,6 +134,11 @@ module TensorFlow
         Scope.eagerly { op(:IteratorGetNext, iterator, @attrs) }
       rescue OutOfRangeError
         nil
+      end
+
+      # Ends an iterator's threads and frees its buffers now, not at some garbage collection.
+      def stop(iterator, dataset)
+        Scope.eagerly { op(:MakeIterator, op(:TakeDataset, dataset, 0, @attrs), iterator) }
       end
     end
     private_constant :Pipeline

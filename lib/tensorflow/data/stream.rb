@@ -27,7 +27,9 @@ module TensorFlow
         private
 
         def conform(signature, value)
-          values = Nest.flatten_like(signature, value) or raise InvalidArgumentError, "an element does not match #{signature}"
+          values = Nest.flatten_like(signature, value)
+          raise InvalidArgumentError, "an element does not match #{signature}" unless values
+
           Nest.pack(signature, Nest.flatten(signature).zip(values).map { |spec, item| spec.convert(item) })
         end
       end
@@ -53,7 +55,9 @@ module TensorFlow
       end
 
       def filter(block)
-        function = Function.new(reduce_retracing: true) { |element| ranked(tensor(block.call(element), :bool), 0, "a filter's result") }
+        function = Function.new(reduce_retracing: true) do |element|
+          ranked(tensor(block.call(element), :bool), 0, "a filter's result")
+        end
         alike { |out| each { |element| out << element if function.call(element).value } }
       end
 
@@ -68,25 +72,44 @@ module TensorFlow
 
       def batch(size, drop)
         Stream.new do |out|
-          @elements.each_slice(size.clamp(..Pipeline::MAX_BUFFER)) { |group| out << stack(group) if group.size == size || !drop }
+          @elements.each_slice(size.clamp(..Pipeline::MAX_BUFFER)) do |group|
+            out << stack(group) if group.size == size || !drop
+          end
         end
       end
 
       # An Enumerable that can be read only once ends the repetition, which would otherwise spin for good.
       def repeat(count)
-        alike { |out| (count.negative? ? 1.step : count.times).each { break if @elements.count { out << _1 or true }.zero? } }
+        passes = count.negative? ? 1.step : count.times
+        alike do |out|
+          passes.each do
+            empty = true
+            each do |element|
+              empty = false
+              out << element
+            end
+            break if empty
+          end
+        end
       end
 
       def take(count) = count.negative? ? self : alike { |out| @elements.lazy.take(count).each { out << _1 } }
       def skip(count) = count.negative? ? take(0) : alike { |out| @elements.lazy.drop(count).each { out << _1 } }
-      def shard(count, index) = alike { |out| @elements.each_with_index { |element, at| out << element if at % count == index } }
       def prefetch(_size) = self
+
+      def shard(count, index)
+        alike { |out| @elements.each_with_index { |element, at| out << element if at % count == index } }
+      end
 
       def cache(filename)
         raise UnimplementedError, "a dataset from an Enumerable can be cached only in memory" unless filename.empty?
 
         kept = nil
-        alike { |out| kept ? kept.each { out << _1 } : kept = @elements.map { |element| element.tap { out << element } } }
+        alike do |out|
+          next kept.each { |element| out << element } if kept
+
+          kept = @elements.map { |element| element.tap { out << element } }
+        end
       end
 
       private
@@ -100,7 +123,9 @@ module TensorFlow
       end
 
       def stack(group)
-        rows = group.map { |element| Nest.flatten_like(group.first, element) or invalid!("the elements of a batch differ in structure") }
+        rows = group.map do |element|
+          Nest.flatten_like(group.first, element) or invalid!("the elements of a batch differ in structure")
+        end
         Nest.pack(group.first, rows.transpose.map { |tensors| Tf.stack(tensors) })
       end
     end

@@ -19,7 +19,9 @@ module TensorFlow
         def rows(structure)
           shapes = Nest.flatten(structure).compact.map(&:shape)
           sizes = shapes.map(&:first).uniq
-          sizes.size == 1 && sizes.first ? sizes.first : raise(InvalidArgumentError, "the first dimensions must agree, got shapes #{shapes}")
+          return sizes.first if sizes.size == 1 && sizes.first
+
+          raise InvalidArgumentError, "the first dimensions must agree, got shapes #{shapes}"
         end
 
         private

@@ -4,7 +4,13 @@
 module TensorFlow
   # Completes the short names that people type.
   module DeviceName
-    LONG = %r{\A(?:/?job:(?<job>\w+))?(?:/?replica:0)?(?:/?task:(?<task>\d+))?(?:/?(?:device:)?(?<kind>[a-z]\w*)(?::(?<index>\d+))?)?/?\z}i
+    LONG = %r{
+      \A(?:/?job:(?<job>\w+))?
+      (?:/?replica:0)?
+      (?:/?task:(?<task>\d+))?
+      (?:/?(?:device:)?(?<kind>[a-z]\w*)(?::(?<index>\d+))?)?
+      /?\z
+    }ix
 
     def self.find(name, present)
       job, task, kind, index = LONG.match(name.b)&.captures

@@ -22,7 +22,9 @@ module TensorFlow
         raise FailedPreconditionError, "TF_CONFIG is not set" if tf_config.nil? || tf_config.strip.empty?
 
         config = JSON.parse(tf_config)
-        raise InvalidArgumentError, "TF_CONFIG needs a \"cluster\" object" unless config.is_a?(Hash) && config["cluster"].is_a?(Hash)
+        unless config.is_a?(Hash) && config["cluster"].is_a?(Hash)
+          raise InvalidArgumentError, "TF_CONFIG needs a \"cluster\" object"
+        end
 
         new(config)
       rescue JSON::ParserError => e
@@ -31,24 +33,28 @@ module TensorFlow
 
       # Takes the jobs, or a Hash laid out as TF_CONFIG is.
       def initialize(spec)
-        raise InvalidArgumentError, "a cluster is a Hash from job names to addresses" unless spec.is_a?(Hash) && spec.any?
+        unless spec.is_a?(Hash) && spec.any?
+          raise InvalidArgumentError, "a cluster is a Hash from job names to addresses"
+        end
 
-        spec = spec.transform_keys(&:to_s)
-        own = spec["task"].transform_keys(&:to_s) if spec["cluster"].is_a?(Hash) && spec["task"].is_a?(Hash)
-        @task = own && [own["type"].to_s, own["index"]]
-        @jobs = (spec["cluster"].is_a?(Hash) ? spec["cluster"] : spec).to_h { |job, addresses| checked(job.to_s, addresses) }.freeze
+        jobs, @task = jobs_and_task(spec.transform_keys(&:to_s))
+        @jobs = jobs.to_h { |job, addresses| [checked_name(job.to_s), checked_addresses(job, addresses)] }.freeze
         twice, = @jobs.values.flatten.tally.find { |_, count| count > 1 }
         raise InvalidArgumentError, "two tasks have the address #{twice}" if twice
       end
 
       # The device of each task of a job.
-      def devices(job = "worker") = addresses_of(job).each_index.map { |index| "/job:#{job}/replica:0/task:#{index}/device:CPU:0" }
+      def devices(job = "worker")
+        addresses_of(job).each_index.map { |index| "/job:#{job}/replica:0/task:#{index}/device:CPU:0" }
+      end
 
       # Starts this process's worker, which serves in the background until the process ends. Returns its address.
       def serve(job: @task&.first || "worker", index: @task&.last || 0, trusted_network: false)
         demand_trust(trusted_network)
         address = addresses_of(job)[index] if index.is_a?(Integer) && index >= 0
-        raise InvalidArgumentError, "job #{job} has no task #{index.inspect}; it has #{addresses_of(job)}" unless address
+        unless address
+          raise InvalidArgumentError, "job #{job} has no task #{index.inspect}; it has #{addresses_of(job)}"
+        end
 
         Runtime.start
         Native.serve(server_def(@jobs, job.to_s, index))
@@ -61,10 +67,8 @@ module TensorFlow
       # as after a worker's restart, keeps this process's tensors and variables.
       def join(trusted_network: false, timeout: 30)
         demand_trust(trusted_network)
-        raise InvalidArgumentError, "timeout: must be 0 to 86400 seconds" unless timeout.is_a?(Numeric) && timeout.between?(0, 86_400)
-
-        deadline = now + timeout
-        own, workers = tasks.map { |name, address| Probe.await(name, *ADDRESS.match(address).captures.compact, deadline) }.transpose
+        deadline = deadline_after(timeout)
+        own, workers = await_tasks(deadline).transpose
         Runtime.start
         # A silent worker is given up on after this long, not after 20 seconds. TensorFlow reads it once.
         ENV["TF_GRPC_DEFAULT_OPTIONS"] ||= "grpc.min_reconnect_backoff_ms=3000"
@@ -79,28 +83,61 @@ module TensorFlow
       private
 
       def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-      def tasks = @jobs.flat_map { |job, addresses| addresses.each_with_index.map { |address, index| ["/job:#{job}/task:#{index}", address] } }
-      def addresses_of(job) = @jobs.fetch(job.to_s) { raise NotFoundError, "the cluster has no job #{job}; it has #{@jobs.keys}" }
 
-      def checked(job, addresses)
-        raise InvalidArgumentError, "#{job.inspect} cannot name a job" unless job.b.match?(/\A[a-z]\w*\z/i) && job != CLIENT
+      def deadline_after(timeout)
+        return now + timeout if timeout.is_a?(Numeric) && timeout.between?(0, 86_400)
 
+        raise InvalidArgumentError, "timeout: must be 0 to 86400 seconds"
+      end
+
+      # Both ends of a connection to each task.
+      def await_tasks(deadline)
+        @jobs.flat_map do |job, addresses|
+          addresses.each_with_index.map do |address, index|
+            host, port = ADDRESS.match(address).captures.compact
+            Probe.await("/job:#{job}/task:#{index}", host, port, deadline)
+          end
+        end
+      end
+
+      def addresses_of(job)
+        @jobs.fetch(job.to_s) { raise NotFoundError, "the cluster has no job #{job}; it has #{@jobs.keys}" }
+      end
+
+      def jobs_and_task(spec)
+        return [spec, nil] unless spec["cluster"].is_a?(Hash)
+
+        own = spec["task"].transform_keys(&:to_s) if spec["task"].is_a?(Hash)
+        [spec["cluster"], own && [own["type"].to_s, own["index"]]]
+      end
+
+      def checked_name(job)
+        return job if job.b.match?(/\A[a-z]\w*\z/i) && job != CLIENT
+
+        raise InvalidArgumentError, "#{job.inspect} cannot name a job"
+      end
+
+      def checked_addresses(job, addresses)
         list = [addresses].flatten.map { |address| address.to_s.strip.freeze }
-        wrong = list.empty? ? "none" : list.find { |address| !ADDRESS.match(address.b)&.[](:port).to_i.between?(1, 65_535) }
-        wrong ? raise(InvalidArgumentError, "job #{job} needs addresses as HOST:PORT, got #{wrong.inspect}") : [job, list.freeze]
+        wrong = list.empty? ? "none" : list.find { |address| !address.b[ADDRESS, :port].to_i.between?(1, 65_535) }
+        raise InvalidArgumentError, "job #{job} needs addresses as HOST:PORT, got #{wrong.inspect}" if wrong
+
+        list.freeze
       end
 
       def demand_trust(trusted)
         return if trusted == true
 
-        raise PermissionDeniedError, "TensorFlow's runtime listens on every interface with no authentication, and whoever " \
-                                     "reaches its port can run any op, file ops included. If a firewall keeps others " \
-                                     "out, say so with trusted_network: true, or --trusted-network"
+        raise PermissionDeniedError,
+              "TensorFlow's runtime listens on every interface with no authentication, and whoever reaches its port " \
+              "can run any op, file ops included. If a firewall keeps others out, say so with " \
+              "trusted_network: true, or --trusted-network"
       end
 
       def server_def(jobs, job, index)
-        cluster = {1 => jobs.map { |name, addresses| {1 => name, 2 => Proto.map(addresses.each_with_index.to_h.invert)} }}
-        Proto.encode(1 => cluster, 2 => job, 3 => index, 4 => {2 => Runtime.threads, 5 => Runtime.threads}, 5 => "grpc")
+        job_defs = jobs.map { |name, addresses| {1 => name, 2 => Proto.map(addresses.each_with_index.to_h.invert)} }
+        config = {2 => Runtime.threads, 5 => Runtime.threads}
+        Proto.encode(1 => {1 => job_defs}, 2 => job, 3 => index, 4 => config, 5 => "grpc")
       end
     end
   end

@@ -33,8 +33,10 @@ module TensorFlow
       # The block takes some rows, the part of the batch that they are, and an Array for the layers' changes of state.
       # It gives gradients, predictions and losses, which come back here as those of the whole batch.
       def spread(batch)
-        updates = []
-        results = shares(batch).zip(@devices).map { |(rows, share), device| Tf.device(device) { yield(rows, share, updates.push([]).last) } }
+        updates = @devices.map { [] }
+        results = shares(batch).zip(@devices, updates).map do |(rows, share), device, own_updates|
+          Tf.device(device) { yield(rows, share, own_updates) }
+        end
         # Each worker's statistics would move the averages once more, so the first one's stand for all.
         updates.first.each(&:call)
         gradients, predictions, losses = results.transpose
@@ -46,7 +48,8 @@ module TensorFlow
       # A short batch may leave some workers out.
       def shares(batch)
         count = Nest.flatten(batch).first.shape.first
-        sizes = @devices.each_index.map { |index| (count + @devices.size - 1 - index) / @devices.size }.select(&:positive?)
+        replicas = @devices.size
+        sizes = Array.new(replicas) { |index| (count + replicas - 1 - index) / replicas }.select(&:positive?)
         pieces = Nest.flatten(batch).map { |x| x ? Tf.split(x, sizes) : [nil] * sizes.size }
         pieces.transpose.zip(sizes).map { |tensors, size| [Nest.pack(batch, tensors), size.fdiv(count)] }
       end

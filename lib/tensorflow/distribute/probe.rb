@@ -36,7 +36,9 @@ module TensorFlow
           Socket.tcp(host, port, connect_timeout: ATTEMPT_SECONDS, resolv_timeout: ATTEMPT_SECONDS) do |socket|
             socket.write(GREETING)
             answer = socket.readpartial(9) if socket.wait_readable(ATTEMPT_SECONDS)
-            answer&.getbyte(3) == SETTINGS ? [socket.local_address, socket.remote_address] : raise(IOError, "what listens there does not answer as gRPC")
+            raise IOError, "what listens there does not answer as gRPC" unless answer&.getbyte(3) == SETTINGS
+
+            [socket.local_address, socket.remote_address]
           end
         end
       end

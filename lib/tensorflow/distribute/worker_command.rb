@@ -22,8 +22,15 @@ module TensorFlow
 
       def parse(words)
         parser = OptionParser.new("Usage: tensorflow-ruby worker --trusted-network [options]")
-        [["--trusted-network"], ["--workers A,B", Array], ["--task N", Integer], ["--threads N", Integer]].each { parser.on(*_1) }
-        {}.tap { |options| parser.parse(words, into: options).each { |word| raise OptionParser::NeedlessArgument, word } }
+        parser.on("--trusted-network")
+        parser.on("--workers A,B", Array)
+        parser.on("--task N", Integer)
+        parser.on("--threads N", Integer)
+        options = {}
+        stray, = parser.parse(words, into: options)
+        raise OptionParser::NeedlessArgument, stray if stray
+
+        options
       end
     end
   end

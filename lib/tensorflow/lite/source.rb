@@ -20,17 +20,19 @@ module TensorFlow
         tried = [*LibrarySearch.lite_paths, LibrarySearch::LITE_NAME].map do |path|
           Native.load_lite(path) or return nil
         end
-        raise LibraryError, "No usable LiteRT library was found. Tried:\n  #{tried.join("\n  ")}\nRun `tensorflow-ruby install`."
+        raise LibraryError, "No usable LiteRT library was found. Tried:\n  #{tried.join("\n  ")}\n" \
+                            "Run `tensorflow-ruby install`."
       end
 
       def self.signatures(runner)
         runner.signatures.each_with_index.map do |(key, *sides), index|
-          Signature.new(index, key == UNNAMED ? "serving_default" : key, *sides.map { |slots| slots.map { Slot.new(*_1) } })
+          inputs, outputs = sides.map { |slots| slots.map { |fields| Slot.new(*fields) } }
+          Signature.new(index, key == UNNAMED ? "serving_default" : key, inputs, outputs)
         end
       end
 
       def initialize(path, threads)
-        @threads = threads ? Runtime.thread_count(threads) : Runtime.threads.nonzero? || [Etc.nprocessors, MOST_DEFAULT_THREADS].min
+        @threads = threads ? Runtime.thread_count(threads) : default_threads
         bytes = ModelFile.read(path)
         raise InvalidArgumentError, "#{path} is not a .tflite model" unless bytes.byteslice(4, 4) == "TFL3"
 
@@ -39,6 +41,10 @@ module TensorFlow
       end
 
       def compile = Native::LiteRunner.new(@file, @threads)
+
+      private
+
+      def default_threads = Runtime.threads.nonzero? || [Etc.nprocessors, MOST_DEFAULT_THREADS].min
     end
     private_constant :Source
   end

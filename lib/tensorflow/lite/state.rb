@@ -32,7 +32,9 @@ module TensorFlow
       # LiteRT hears of it only when all inputs have had their turn, as the shapes in between may not agree.
       def resize(index, shape)
         shape = Native.shape(shape)
-        raise InvalidArgumentError, "each dimension must be at least 1, got #{shape.inspect}" unless shape&.all? { _1&.positive? }
+        unless shape&.all? { |size| size&.positive? }
+          raise InvalidArgumentError, "each dimension must be at least 1, got #{shape.inspect}"
+        end
 
         open do
           @inputs[index] = @outputs = @output_shapes = nil unless @input_shapes[index] == shape
@@ -40,15 +42,13 @@ module TensorFlow
         end
       end
 
-      def shape(side, index)
-        open { side == :inputs ? @input_shapes[index] : (@output_shapes ||= with_runner { _1.resize(@signature.index, @input_shapes).last })[index] }.dup
-      end
+      def shape(side, index) = open { (side == :inputs ? @input_shapes : output_shapes)[index].dup }
 
       def write(index) = open { @inputs[index] = yield(@input_shapes[index]) }
 
       def read(side, index)
         open do
-          next @inputs[index] ||= Tf.zeros(@input_shapes[index], dtype: @signature.inputs[index].dtype) if side == :inputs
+          next input(index) if side == :inputs
 
           @outputs&.at(index) or raise FailedPreconditionError, "output #{index} has no value yet; call invoke first"
         end
@@ -57,7 +57,7 @@ module TensorFlow
       def invoke
         open do
           @outputs = nil
-          @outputs = with_runner { _1.run(@signature.index, @input_shapes.each_index.map { |index| read(:inputs, index) }) }
+          @outputs = with_runner { |runner| runner.run(@signature.index, @input_shapes.each_index.map { input(_1) }) }
           @output_shapes = @outputs.map(&:shape)
         end
       end
@@ -67,6 +67,12 @@ module TensorFlow
       def choose(signatures, key)
         found = signatures.find { _1.key == (key || "serving_default").to_s } || (signatures.first unless key)
         found or raise NotFoundError, "the model has no signature #{key.inspect}; it has #{signatures.map(&:key)}"
+      end
+
+      def input(index) = @inputs[index] ||= Tf.zeros(@input_shapes[index], dtype: @signature.inputs[index].dtype)
+
+      def output_shapes
+        @output_shapes ||= with_runner { |runner| runner.resize(@signature.index, @input_shapes).last }
       end
 
       # A runner's threads do not survive a fork.

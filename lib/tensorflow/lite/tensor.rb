@@ -55,7 +55,8 @@ module TensorFlow
       # Overwrites such a buffer, and returns it.
       def copy_to_buffer(buffer)
         check_size(buffer)
-        raise InvalidArgumentError, "#{label}: the buffer is read-only" if buffer.is_a?(String) ? buffer.frozen? : buffer.readonly?
+        read_only = buffer.is_a?(String) ? buffer.frozen? : buffer.readonly?
+        raise InvalidArgumentError, "#{label}: the buffer is read-only" if read_only
 
         buffer.is_a?(String) ? buffer.replace(read.to_binary) : buffer.set_string(read.to_binary)
         buffer

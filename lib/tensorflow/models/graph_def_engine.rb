@@ -32,7 +32,8 @@ module TensorFlow
 
     def ends
       used = @nodes.flat_map(&:inputs).grep_v(/\A\^/).to_h { |input| [endpoint(input).first, true] }
-      @nodes.reject { |node| used.key?(node.name) || NO_RESULT.include?(node.op) || node.op.start_with?("Assign") }.map(&:name)
+      results = @nodes.reject { |node| NO_RESULT.include?(node.op) || node.op.start_with?("Assign") }
+      results.map(&:name).reject { |name| used.key?(name) }
     end
 
     def endpoint(name) = name.match(/\A(.*?)(?::(\d{1,9}))?\z/m).then { |match| [match[1], match[2].to_i] }

@@ -15,11 +15,11 @@ module TensorFlow
     def signatures = @indices.keys
 
     def run(signature, tensors)
-      rows = tensors.first&.shape&.first
-      return run_once(signature, tensors) if tensors.all? { _1.shape.first == 1 } || !one_row?(signature.inputs.values, signature.outputs.values)
-      raise InvalidArgumentError, "the inputs need one batch size of at least 1, got #{tensors.map(&:shape)}" unless rows.positive? && tensors.all? { _1.shape.first == rows }
+      single = tensors.all? { |tensor| tensor.shape.first == 1 }
+      return run_once(signature, tensors) if single || !one_row?(signature.inputs.values, signature.outputs.values)
 
-      Array.new(rows) { |row| run_once(signature, tensors.map { _1[row..row] }) }.transpose.map { |parts| Tf.concat(parts, 0) }
+      results = Array.new(batch_size(tensors)) { |row| run_once(signature, tensors.map { |tensor| tensor[row..row] }) }
+      results.transpose.map { |parts| Tf.concat(parts, 0) }
     end
 
     def close
@@ -30,7 +30,14 @@ module TensorFlow
     private
 
     # Such a model often has the 1 built into its ops too, so a batch goes through it row by row.
-    def one_row?(inputs, outputs) = inputs.any? && (inputs + outputs).all? { |spec| spec.shape.size > 0 && spec.shape.first == 1 }
+    def one_row?(inputs, outputs) = inputs.any? && (inputs + outputs).all? { |spec| spec.shape.first == 1 }
+
+    def batch_size(tensors)
+      rows, *others = tensors.map { |tensor| tensor.shape.first }
+      return rows if rows.positive? && others.all?(rows)
+
+      raise InvalidArgumentError, "the inputs need one batch size of at least 1, got #{tensors.map(&:shape)}"
+    end
 
     def signature_for(found)
       inputs, outputs = [found.inputs, found.outputs].map do |slots|

@@ -14,10 +14,16 @@ module TensorFlow
       all = Proto.new(bytes).messages(2).map { |message| new(message) }
       raise DataLossError, "saved_model.pb holds no graph; it is cut short or of another kind" if all.empty?
 
-      wanted = tags.nil? || tags == [] ? nil : [*tags].flat_map { |tag| tag.to_s.split(",") }.uniq.sort
-      found = all.find { |graph| graph.tags == (wanted || ["serve"]) } || (all.first if all.one? && !wanted)
-      found or raise NotFoundError, "no graph has the tags #{wanted || ["serve"]}; pass tags: as one of #{all.map(&:tags)}"
+      given = !(tags.nil? || tags == [])
+      return all.first if all.one? && !given
+
+      wanted = given ? split_tags(tags) : ["serve"]
+      all.find { |graph| graph.tags == wanted } or
+        raise NotFoundError, "no graph has the tags #{wanted}; pass tags: as one of #{all.map(&:tags)}"
     end
+
+    def self.split_tags(tags) = [*tags].flat_map { |tag| tag.to_s.split(",") }.uniq.sort
+    private_class_method :split_tags
 
     def initialize(message) = @message = message
 
@@ -56,9 +62,14 @@ module TensorFlow
       inputs, outputs = sides.map do |tensors|
         tensors.map { |key, info| TensorSpec.new(info.shape(3), info.integer(2) % REFERENCE, name: key) }
       end
+      tensor_names = sides.map { |tensors| tensors.values.map { |info| info.text(1) } }
+      [Model::Signature.new(name, inputs, outputs, defaults: defaults(definition, inputs)), tensor_names]
+    end
+
+    def defaults(definition, inputs)
       stored = definition.messages(4).to_h { |entry| [entry.text(1), entry.bytes(2)] }
-      defaults = inputs.select { stored.key?(_1.name) }.to_h { [_1.name, Tf::IO.parse_tensor(stored[_1.name], _1.dtype)] }
-      [Model::Signature.new(name, inputs, outputs, defaults:), sides.map { |tensors| tensors.values.map { _1.text(1) } }]
+      optional = inputs.select { |spec| stored.key?(spec.name) }
+      optional.to_h { |spec| [spec.name, Tf::IO.parse_tensor(stored[spec.name], spec.dtype)] }
     end
   end
   private_constant :MetaGraph

@@ -54,7 +54,8 @@ module TensorFlow
     private
 
     def find_signature(name)
-      found = name ? @signatures[name] : @signatures[DEFAULT_SIGNATURE] || (@signatures.values.first if @signatures.one?)
+      found = @signatures[name || DEFAULT_SIGNATURE]
+      found ||= @signatures.values.first if !name && @signatures.one?
       found or raise NotFoundError, "the model has no signature #{(name || DEFAULT_SIGNATURE).inspect}; " \
                                     "pass signature: as one of #{@signatures.keys}"
     end

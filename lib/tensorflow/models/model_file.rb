@@ -24,7 +24,9 @@ module TensorFlow
       end
 
       def resolve(given)
-        raise InvalidArgumentError, "expected a path, got #{given.class}" unless given.is_a?(String) || given.respond_to?(:to_path)
+        unless given.is_a?(String) || given.respond_to?(:to_path)
+          raise InvalidArgumentError, "expected a path, got #{given.class}"
+        end
 
         # A link may point elsewhere by the time a forked child reads the files again.
         folder, name = File.split(File.expand_path(given))

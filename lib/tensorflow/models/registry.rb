@@ -50,14 +50,19 @@ module TensorFlow
       raise FailedPreconditionError, "set Tf.models.folder, or config.tensorflow.models_path in Rails" unless @folder
       raise NotFoundError, "the models folder #{@folder} does not exist" unless File.directory?(@folder)
 
-      Dir.children(@folder, encoding: Encoding::UTF_8).select(&:valid_encoding?).sort.reverse.filter_map do |entry|
-        path = File.join(@folder, entry)
-        [entry.sub(EXTENSION, ""), path] if !entry.start_with?(".") && (File.directory?(path) || entry.match?(EXTENSION))
-      end.to_h.sort.to_h
+      listing = Dir.children(@folder, encoding: Encoding::UTF_8).select { |entry| model_entry?(entry) }
+      # Of `churn` and `churn.tflite`, the first in order wins.
+      listing.sort.reverse.to_h { |entry| [entry.sub(EXTENSION, ""), File.join(@folder, entry)] }.sort.to_h
+    end
+
+    def model_entry?(entry)
+      return false if !entry.valid_encoding? || entry.start_with?(".")
+
+      entry.match?(EXTENSION) || File.directory?(File.join(@folder, entry))
     end
 
     def load(name, version)
-      path = entries.fetch(name) { raise NotFoundError, "there is no model #{name.inspect} in #{@folder}; it has #{names}" }
+      path = entries[name] or raise NotFoundError, "there is no model #{name.inspect} in #{@folder}; it has #{names}"
       unless version.nil? || version.to_s.match?(/\A\d+\z/)
         raise InvalidArgumentError, "version: must be a whole number, got #{version.inspect}"
       end

@@ -27,7 +27,8 @@ module TensorFlow
     def weight_bytes = shards.sum { |shard| File.size(shard) }
 
     def stamps
-      ["#{prefix}.index", *shards, *@assets.values].map { |file| [File.size(file), File.mtime(file)] if File.exist?(file) }
+      files = ["#{prefix}.index", *shards, *@assets.values]
+      files.map { |file| [File.size(file), File.mtime(file)] if File.exist?(file) }
     end
 
     def check_files
@@ -40,7 +41,9 @@ module TensorFlow
     end
 
     # These may hold any other bytes.
-    def refuse_pointer(file) = File.file?(file) && File.binread(file, 23) == "version https://git-lfs" && ModelFile.read(file, 512)
+    def refuse_pointer(file)
+      ModelFile.read(file, 512) if File.file?(file) && File.binread(file, 23) == "version https://git-lfs"
+    end
 
     def prepare(session)
       unless stamps == @stamps
@@ -58,7 +61,8 @@ module TensorFlow
     end
 
     def trigger(session, op, paths)
-      session.run(Native::Plan.new(paths.keys, [], [op.sub(/:\d+\z/, "")]), paths.values.map { Native.convert(_1, nil) })
+      plan = Native::Plan.new(paths.keys, [], [op.sub(/:\d+\z/, "")])
+      session.run(plan, paths.values.map { |path| Native.convert(path, nil) })
     end
   end
   private_constant :SavedModelEngine

@@ -19,9 +19,9 @@ module TensorFlow
       # @api private
       # A checked tensor for each input, in order.
       def bind(given)
-        given = given.is_a?(Hash) ? by_name(given) : only_input(given)
+        given = @defaults.merge(given.is_a?(Hash) ? by_name(given) : only_input(given))
         @accepted.map do |spec|
-          spec.convert(given.fetch(spec.name) { @defaults.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") } })
+          spec.convert(given.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") })
         end
       end
 

@@ -17,7 +17,9 @@ module TensorFlow
         return Tensor.from_binary(data, dtype:, shape:) unless dtype == "string"
 
         whole = data.is_a?(Array) && data.all?(String) && Native.shape(shape)&.all? && shape.reduce(1, :*) == data.size
-        whole ? Scope.eagerly { Tf.reshape(Native.convert(data, :string), shape) } : raise(InvalidArgumentError, "its strings do not match its shape")
+        raise InvalidArgumentError, "its strings do not match its shape" unless whole
+
+        Scope.eagerly { Tf.reshape(Native.convert(data, :string), shape) }
       rescue InvalidArgumentError => e
         raise DataLossError, "a stored tensor is damaged: #{e.message}", cause: nil
       end

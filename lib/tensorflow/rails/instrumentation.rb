@@ -1,7 +1,8 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Sends `predict.tensorflow`, with the model and the signature that was asked for. Inputs may be personal, and stay out.
+  # Sends `predict.tensorflow`, with the model and the signature that was asked for.
+  # Inputs may be personal, and stay out.
   module Instrumentation
     def predict(inputs = nil, signature: nil, **)
       ActiveSupport::Notifications.instrument("predict.tensorflow", model: self, path:, signature:) { super }

@@ -12,7 +12,8 @@ module TensorFlow
         FileUtils.mkdir_p(File.dirname(destination))
         Dir.mktmpdir(".saving", File.dirname(destination), &)
       rescue SystemCallError => e
-        raise e.is_a?(Errno::ENOSPC) ? ResourceExhaustedError : PermissionDeniedError, "Cannot write #{destination}: #{e.message}"
+        error = e.is_a?(Errno::ENOSPC) ? ResourceExhaustedError : PermissionDeniedError
+        raise error, "Cannot write #{destination}: #{e.message}"
       end
 
       def write(destination, bytes) = file(destination) { |draft| File.binwrite(draft, bytes) }

@@ -29,14 +29,21 @@ module TensorFlow
 
         # @api private
         def list(prefixes)
-          quoted = prefixes.map { |prefix| File.basename(prefix).b.gsub(/[^\w. -]/n) { format("\\%03o", _1.ord) } }
-          lines = ["model_checkpoint_path: \"#{quoted.last}\"\n", *quoted.map { "all_model_checkpoint_paths: \"#{_1}\"\n" }]
+          names = prefixes.map { |prefix| escape(File.basename(prefix)) }
+          lines = names.map { |name| "all_model_checkpoint_paths: \"#{name}\"\n" }
+          lines.unshift("model_checkpoint_path: \"#{names.last}\"\n")
           Atomic.write(File.join(File.dirname(prefixes.last), STATE_FILE), lines.join)
         end
 
         private
 
-        def unescape(text) = text.gsub(/\\([0-3][0-7]{2}|.)/n) { _1.size == 4 ? _1[1..].to_i(8).chr : _1[1] }.force_encoding("UTF-8")
+        # The state file is a protocol buffer in text format, whose strings have C's escapes.
+        def escape(name) = name.b.gsub(/[^\w. -]/n) { |byte| format("\\%03o", byte.ord) }
+
+        def unescape(text)
+          bytes = text.gsub(/\\([0-3][0-7]{2}|.)/n) { |escape| escape.size == 4 ? escape[1..].to_i(8).chr : escape[1] }
+          bytes.force_encoding(Encoding::UTF_8)
+        end
       end
 
       # How many times `save` has run, as a variable that is saved too.
@@ -60,7 +67,11 @@ module TensorFlow
       end
 
       # Writes under exactly this prefix, and returns it.
-      def write(file_prefix) = Bundle.new(file_prefix).tap { _1.write(Scope.eagerly { ObjectGraph.tensors(self) }) }.prefix
+      def write(file_prefix)
+        bundle = Bundle.new(file_prefix)
+        bundle.write(Scope.eagerly { ObjectGraph.tensors(self) })
+        bundle.prefix
+      end
 
       # Takes a prefix, or a folder for its latest checkpoint; nil restores nothing. Layers and optimizers that are
       # not built yet get their values when they are. With `partial:`, the checkpoint may hold more than is restored.

@@ -15,8 +15,10 @@ module TensorFlow
     # Each signature is a ConcreteFunction and the names of its inputs.
     def initialize(signatures)
       @graph = Graph.new
-      @signatures = @graph.as_default { signatures.to_h { |key, (function, names)| [key, signature(key, function, names)] } }
-      @variables = @graph.variables.to_h { |variable| [@graph.builder.local(Scope.eagerly { variable.handle }).node.name, variable] }
+      @signatures = @graph.as_default do
+        signatures.to_h { |key, (function, names)| [key, signature(key, function, names)] }
+      end
+      @variables = @graph.variables.to_h { |variable| [node_name(variable), variable] }
       @graph.as_default { add_saver } if @variables.any?
     end
 
@@ -29,20 +31,27 @@ module TensorFlow
 
     private
 
+    def node_name(variable) = @graph.builder.local(Scope.eagerly { variable.handle }).node.name
+
     def signature(key, function, names)
       inputs = names.zip(function.input_specs).to_h do |name, spec|
         [name, Tf.placeholder(spec.dtype, spec.shape, name: "#{key}_#{name}".b.gsub(/\W/, "_").sub(/\A_/, "x_"))]
       end
       invalid!("#{key} has two inputs of one name: #{names}") unless inputs.size == names.size
-      sides = [inputs, named(function.invoke(inputs.values))].map { |tensors| Proto.map(tensors.transform_values { info(_1) }) }
-      {1 => sides.first, 2 => sides.last, 3 => "tensorflow/serving/predict"}
+      outputs = named(function.invoke(inputs.values))
+      {1 => infos(inputs), 2 => infos(outputs), 3 => "tensorflow/serving/predict"}
     end
 
     def named(result)
-      outputs = result.is_a?(Hash) ? result.transform_keys(&:to_s) : Nest.flatten(result).each_with_index.to_h { |x, at| ["output_#{at}", x] }
-      outputs.any? && outputs.each_value.all?(Tensor) ? outputs : invalid!("a signature gives tensors, in a flat Hash or Array")
+      outputs = result.is_a?(Hash) ? result.transform_keys(&:to_s) : numbered(Nest.flatten(result))
+      return outputs if outputs.any? && outputs.each_value.all?(Tensor)
+
+      invalid!("a signature gives tensors, in a flat Hash or Array")
     end
 
+    def numbered(tensors) = tensors.each_with_index.to_h { |tensor, index| ["output_#{index}", tensor] }
+
+    def infos(tensors) = Proto.map(tensors.transform_values { |tensor| info(tensor) })
     def info(tensor) = {1 => tensor.name, 2 => DTYPE_CODES.fetch(tensor.dtype), 3 => Proto.shape(tensor.shape)}
 
     def add_saver

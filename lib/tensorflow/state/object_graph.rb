@@ -23,11 +23,15 @@ module TensorFlow
 
       private
 
-      def key(path) = [*path.map { |name| name.gsub(/[.\/]/, "." => "..", "/" => ".S") }, ".ATTRIBUTES", ATTRIBUTE].join("/")
+      def key(path)
+        escaped = path.map { |name| name.gsub(%r{[./]}, "." => "..", "/" => ".S") }
+        [*escaped, ".ATTRIBUTES", ATTRIBUTE].join("/")
+      end
 
       def node(object, path, children)
         if object.is_a?(Module) && object.__send__(:restore_later)
-          raise FailedPreconditionError, "#{path.join("/")} has not been built since its restore, so its values would be lost"
+          raise FailedPreconditionError,
+                "#{path.join("/")} has not been built since its restore, so its values would be lost"
         end
 
         {1 => children.map { |name, id| {1 => id, 2 => name} },

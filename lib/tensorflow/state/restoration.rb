@@ -13,12 +13,14 @@ module TensorFlow
       @partial = partial
       @graph = graph
       @keys = {}.compare_by_identity
+      @missing = {}.compare_by_identity
       @later = []
     end
 
     # `except` names children that an earlier pass has restored.
     def apply(root, id = 0, path = [], except: [])
       match(root, id, path, except)
+      refuse_missing
       refuse_leftovers(@graph[id].children.except(OPTIONAL, *except).values) unless @partial
       values = @keys.map { |variable, key| read(variable, key) }
       Scope.eagerly { @keys.each_key.zip(values) { |variable, value| variable.assign(value) } }
@@ -27,32 +29,42 @@ module TensorFlow
 
     private
 
+    # Walks the tree and the checkpoint's graph side by side.
     def match(root, root_id, root_path, except)
       seen = {}.compare_by_identity
       queue = [[root, root_id, root_path]]
-      missing = {}.compare_by_identity
       until queue.empty?
         object, id, path = queue.shift
         next if seen.key?(object)
 
         seen[object] = true
-        next @keys[object] = @graph[id].key || missing[object] = path if object.is_a?(Variable)
+        next match_variable(object, id, path) if object.is_a?(Variable)
 
         children = Tree.children(object).except(*(except if object.equal?(root)))
         @later << [object, id, path, children] if object.is_a?(Module) && object.__send__(:variables_pending?)
-        children.each do |name, child|
-          child_id = @graph[id].children[name]
-          child_id ? queue << [child, child_id, [*path, name]] : note_missing(child, [*path, name], missing)
-        end
+        queue.concat(match_children(children, id, path))
       end
-      refuse_missing(missing.reject { |variable, path| @keys[variable].is_a?(String) || path == [OPTIONAL] }.values)
     end
 
-    def note_missing(object, path, missing)
-      Tree.walk(object).each { |inner, rest| missing[inner] = path + rest if inner.is_a?(Variable) }
+    def match_variable(variable, id, path)
+      key = @graph[id].key
+      key ? @keys[variable] = key : @missing[variable] = path
     end
 
-    def refuse_missing(paths)
+    # The object, node and path of each child that the checkpoint has.
+    def match_children(children, id, path)
+      ids = @graph[id].children
+      children.except(*ids.keys).each { |name, child| note_missing(child, [*path, name]) }
+      children.filter_map { |name, child| [child, ids[name], [*path, name]] if ids.key?(name) }
+    end
+
+    def note_missing(object, path)
+      Tree.walk(object).each { |inner, rest| @missing[inner] = path + rest if inner.is_a?(Variable) }
+    end
+
+    # A variable that is missing under one name may have been found under another.
+    def refuse_missing
+      paths = @missing.reject { |variable, path| @keys.key?(variable) || path == [OPTIONAL] }.values
       mismatch!("has no value for #{paths.first(8).map { _1.join("/") }.join(", ")}") if paths.any?
     end
 
@@ -72,11 +84,14 @@ module TensorFlow
 
     # What already holds variables has been restored, and may have changed since.
     def defer(object, id, path, children)
-      done = children.select { |_, child| Tree.walk(child).each_key.any? { _1.is_a?(Variable) || _1.is_a?(Module) } }.keys
+      done = children.select { |_, child| holds_state?(child) }.keys
       return if @graph.keys_within(@graph[id].children.except(*done).values).empty?
 
-      object.__send__(:restore_later=, -> { Restoration.new(@bundle, @partial, @graph).apply(object, id, path, except: done) })
+      restore = -> { Restoration.new(@bundle, @partial, @graph).apply(object, id, path, except: done) }
+      object.__send__(:restore_later=, restore)
     end
+
+    def holds_state?(object) = Tree.walk(object).each_key.any? { |inner| inner.is_a?(Variable) || inner.is_a?(Module) }
 
     def name_of(key) = key.delete_suffix("/.ATTRIBUTES/#{ObjectGraph::ATTRIBUTE}")
     def mismatch!(problem) = raise(InvalidArgumentError, "the checkpoint #{@bundle.prefix} #{problem}")

@@ -27,19 +27,22 @@ module TensorFlow
         return object.__send__(:serving_function) if object.respond_to?(:serving_function, true)
 
         found = object.instance_variables.map { object.instance_variable_get(_1) }.select { function?(_1) }
-        found.one? ? found.first : raise(InvalidArgumentError, "pass signatures:, as the object holds #{found.size} functions")
+        return found.first if found.one?
+
+        raise InvalidArgumentError, "pass signatures:, as the object holds #{found.size} functions"
       end
 
       def concrete(key, function)
         return [function, function.input_specs.each_index.map { "input_#{_1}" }] if function.is_a?(ConcreteFunction)
         return [function.concrete_function, function.input_names] if function.is_a?(Function) && function.input_names
 
-        raise InvalidArgumentError, "signature #{key} must be a Tf.function with an input_signature, or a concrete function"
+        raise InvalidArgumentError,
+              "signature #{key} must be a Tf.function with an input_signature, or a concrete function"
       end
 
       def replaceable(folder)
         return folder unless File.exist?(folder)
-        return File.realpath(folder) if File.directory?(folder) && (Dir.empty?(folder) || File.file?(File.join(folder, "saved_model.pb")))
+        return File.realpath(folder) if File.file?(File.join(folder, "saved_model.pb")) || Dir.empty?(folder)
 
         raise AlreadyExistsError, "#{folder} holds something other than a SavedModel, and would be replaced"
       end

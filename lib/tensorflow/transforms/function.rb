@@ -46,17 +46,16 @@ module TensorFlow
     # The trace for these arguments, among which a TensorSpec may stand for a tensor.
     def concrete_function(*arguments, **keywords)
       inputs = []
-      find(describe(@signature && arguments.empty? ? @signature : arguments, inputs), describe(sorted(keywords), inputs))
+      arguments = @signature if @signature && arguments.empty?
+      find(describe(arguments, inputs), describe(sorted(keywords), inputs))
     end
 
     # @api private
     # For an export: each spec's name, or else its parameter's. nil without an input_signature.
     def input_names
-      @signature&.zip(@block.parameters)&.each_with_index&.flat_map do |(specs, (_, parameter)), position|
-        next specs.flat_map { |key, inner| Nest.flatten(inner).map { _1.name || key.to_s } } if specs.is_a?(Hash)
-
-        base = parameter&.match?(/\A[a-z]/) ? parameter.name : "input_#{position}"
-        Nest.flatten(specs).each_with_index.map { |spec, index| spec.name || (specs.is_a?(Array) ? "#{base}_#{index}" : base) }
+      @signature&.each_with_index&.flat_map do |specs, position|
+        _, parameter = @block.parameters[position]
+        spec_names(specs, parameter&.match?(/\A[a-z]/) ? parameter.name : "input_#{position}")
       end
     end
 
@@ -69,6 +68,15 @@ module TensorFlow
     private_constant :Slot
 
     def sorted(keywords) = keywords.sort_by { |name, _| name.to_s }.to_h
+
+    # The names of one argument's specs. Those that have none are named after their key, or after `base`.
+    def spec_names(specs, base)
+      case specs
+      when Hash then specs.flat_map { |key, inner| Nest.flatten(inner).map { |spec| spec.name || key.to_s } }
+      when Array then Nest.flatten(specs).each_with_index.map { |spec, index| spec.name || "#{base}_#{index}" }
+      else [specs.name || base]
+      end
+    end
 
     # The structure with a Slot for each tensor. The tensors themselves are added to `inputs`.
     def describe(structure, inputs)

@@ -72,8 +72,13 @@ module TensorFlow
     def read_field
       number, type = read_varint.divmod(8)
       damaged! if number.zero?
-      value = type == VARINT ? read_varint : read_bytes(type == LENGTH_PREFIXED ? read_varint : FIXED_BYTES[type])
-      (@fields[number] ||= []) << value
+      (@fields[number] ||= []) << read_value(type)
+    end
+
+    def read_value(type)
+      return read_varint if type == VARINT
+
+      read_bytes(type == LENGTH_PREFIXED ? read_varint : FIXED_BYTES[type])
     end
 
     def read_bytes(length)
