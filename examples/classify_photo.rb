@@ -9,6 +9,10 @@ model = Tf.load_model(ARGV[0])
 labels = File.readlines(ARGV[1], chomp: true, encoding: "BOM|UTF-8")
 photo = Tf::IO.decode_image(Tf::IO.read_file(ARGV[2]), channels: 3, expand_animations: false)
 probabilities = model.predict((Tf::Image.resize(photo[nil], [224, 224]) / 128) - 1).values.first[0]
-abort "The model has #{probabilities.shape[0]} classes, and #{ARGV[1]} #{labels.size} lines" if labels.size < probabilities.shape[0]
+count = probabilities.shape[0]
+abort "The model has #{count} classes, and #{ARGV[1]} #{labels.size} lines" if labels.size < count
+
 scores, classes = Tf::Math.top_k(probabilities, k: 5)
-scores.to_a.zip(classes.to_a) { |score, index| puts format("%<percent>5.1f%%  %<label>s", percent: score * 100, label: labels[index]) }
+scores.to_a.zip(classes.to_a) do |score, index|
+  puts format("%<percent>5.1f%%  %<label>s", percent: score * 100, label: labels[index])
+end

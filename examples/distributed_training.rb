@@ -7,9 +7,13 @@ require "socket"
 require "tensorflow"
 require_relative "digits_data"
 
-abort "Usage: ruby #{$PROGRAM_NAME} --trusted-network (docs/distributed.md says why)" unless ARGV == ["--trusted-network"]
+unless ARGV == ["--trusted-network"]
+  abort "Usage: ruby #{$PROGRAM_NAME} --trusted-network (docs/distributed.md says why)"
+end
 
-addresses = Array.new(2) { TCPServer.new("127.0.0.1", 0) }.map { |free| free.local_address.inspect_sockaddr.tap { free.close } }
+free_ports = Array.new(2) { TCPServer.new("127.0.0.1", 0) }
+addresses = free_ports.map { |server| server.local_address.inspect_sockaddr }
+free_ports.each(&:close)
 command = [RbConfig.ruby, "-I#{__dir__}/../lib", "#{__dir__}/../exe/tensorflow-ruby", "worker", "--trusted-network"]
 workers = addresses.each_index.map { |task| spawn(*command, "--workers", addresses.join(","), "--task", task.to_s) }
 
@@ -17,9 +21,12 @@ begin
   Tf::Random.set_seed(1)
   (images, labels), held_out = DigitsData.load
   strategy = Tf::Distribute::DataParallelStrategy.new({worker: addresses}, trusted_network: true)
-  layers = Tf::Keras::Layers
-  model = strategy.scope { Tf::Keras::Sequential.new([layers::Dense.new(64, activation: :relu), layers::Dense.new(10, activation: :softmax)]) }
-  model.compile(optimizer: Tf::Keras::Optimizers::Adam.new(0.01), loss: :sparse_categorical_crossentropy, metrics: [:accuracy])
+  model = strategy.scope do
+    Tf::Keras::Sequential.new([Tf::Keras::Layers::Dense.new(64, activation: :relu),
+                               Tf::Keras::Layers::Dense.new(10, activation: :softmax)])
+  end
+  optimizer = Tf::Keras::Optimizers::Adam.new(0.01)
+  model.compile(optimizer:, loss: :sparse_categorical_crossentropy, metrics: [:accuracy])
   model.fit(images, labels, batch_size: 64, epochs: 10)
 
   _, accuracy = model.evaluate(*held_out, verbose: 0)

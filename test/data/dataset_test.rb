@@ -9,14 +9,18 @@ class DatasetTest < Minitest::Test
   def values(dataset) = dataset.to_a.map { |element| element.is_a?(Array) ? element.map(&:value) : element.value }
 
   # Each step means the same on TensorFlow's ops and on a stream from Ruby.
-  {native: ->(count) { Dataset.range(count) }, streamed: ->(count) { Dataset.from_enumerable(0...count) }}.each do |kind, numbers|
+  {native: ->(count) { Dataset.range(count) },
+   streamed: ->(count) { Dataset.from_enumerable(0...count) }}.each do |kind, numbers|
     define_method(:"test_#{kind}_steps") do
       five = numbers.call(5)
 
       assert_equal [[0, 1], [2, 3], [4]], values(five.batch(2).prefetch)
       assert_equal [[0, 1], [2, 3]], values(five.batch(2, drop_remainder: true))
       assert_equal [[0, 0], [2, 4], [4, 16]], values(five.filter { (_1 % 2).eq(0) }.map { |x| [x, x * x] })
-      assert_equal [[3, 4, 0], [1, 3], []], [five.repeat.skip(3).take(3), five.shard(2, 1), five.skip(-1).repeat].map { values(_1) }
+      assert_equal [3, 4, 0], values(five.repeat.skip(3).take(3))
+      assert_equal [1, 3], values(five.shard(2, 1))
+      assert_equal [1, 3], values(five.shard(Tf.constant(2), Tf.constant(1)))
+      assert_empty values(five.skip(-1).repeat)
       assert_equal [0, 1, 0, 1], values(five.take(2).repeat(2))
       assert_equal [[0, 7], [1, 8]], values(five.zip(Dataset.range(7, 9)))
       assert_equal [1, 3], values(Dataset.zip(five, five.skip(1)).map(num_parallel_calls: 2) { |a, b| a + b }.take(2))
@@ -48,8 +52,10 @@ class DatasetTest < Minitest::Test
   end
 
   def test_specs_and_sizes
-    assert_equal Tf::TensorSpec.new([nil], :int64), Dataset.range(5).batch(2).element_spec
-    assert_equal [3, Float::INFINITY, nil], Dataset.range(5).then { [_1.batch(2), _1.repeat, _1.filter { true }] }.map(&:cardinality)
+    five = Dataset.range(5)
+
+    assert_equal Tf::TensorSpec.new([nil], :int64), five.batch(2).element_spec
+    assert_equal [3, Float::INFINITY, nil], [five.batch(2), five.repeat, five.filter { true }].map(&:cardinality)
     assert_refused(/batch_size must be an Integer of at least 1/) { Dataset.range(5).batch(0) }
     assert_refused(/not below/) { Dataset.range(5).shard(2, 2) }
   end
@@ -91,8 +97,10 @@ class DatasetTest < Minitest::Test
   end
 
   def test_passes_leave_memory_and_threads_flat
-    assert_flat_memory "numbers.shuffle(9).prefetch(2).first; streamed.first(9)", 1000,
-                       setup: "numbers = Tf::Data::Dataset.range(99); streamed = Tf::Data::Dataset.from_enumerable(1..).batch(2)"
+    assert_flat_memory "numbers.shuffle(9).prefetch(2).first; streamed.first(9)", 1000, setup: <<~RUBY
+      numbers = Tf::Data::Dataset.range(99)
+      streamed = Tf::Data::Dataset.from_enumerable(1..).batch(2)
+    RUBY
   end
 
   def test_across_a_fork_a_dataset_works_and_a_live_iterator_says_that_it_cannot

@@ -20,8 +20,9 @@ class ClusterTest < Minitest::Test
 
   def with_two_workers(script)
     code = "#{PRELUDE}; puts JSON.generate(LocalCluster.open(2) { |cluster| #{script} })"
-    command = [RbConfig.ruby, "-I#{ROOT}/lib", "-I#{ROOT}/test", *%w[tensorflow json timeout tmpdir support/local_cluster].map { "-r#{_1}" }]
-    output, errors, status = run_command(*LocalCluster.isolated(*command, "-e", code), env: LocalCluster::NO_PROXY, deadline: 60)
+    requires = %w[tensorflow json timeout tmpdir support/local_cluster].map { |feature| "-r#{feature}" }
+    command = LocalCluster.isolated(RbConfig.ruby, "-I#{ROOT}/lib", "-I#{ROOT}/test", *requires, "-e", code)
+    output, errors, status = run_command(*command, env: LocalCluster::NO_PROXY, deadline: 60)
 
     assert_equal [true, ""], [status.success?, errors]
     JSON.parse(output)
@@ -38,10 +39,13 @@ class ClusterTest < Minitest::Test
 
   def test_no_port_opens_without_trust
     cluster = Cluster.new(worker: "127.0.0.1:1")
-    _, errors, status = run_command(RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/exe/tensorflow-ruby", "worker", "--workers", "127.0.0.1:1")
+    worker = [RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/exe/tensorflow-ruby", "worker"]
+    _, errors, status = run_command(*worker, "--workers", "127.0.0.1:1")
+    refusal = [/no authentication.*trusted_network: true/, Tf::PermissionDeniedError]
 
-    [-> { cluster.serve }, -> { cluster.join(trusted_network: "false") }, -> { Tf::Distribute::DataParallelStrategy.new(cluster) }]
-      .each { |attempt| assert_refused(/no authentication.*trusted_network: true/, Tf::PermissionDeniedError, &attempt) }
+    assert_refused(*refusal) { cluster.serve }
+    assert_refused(*refusal) { cluster.join(trusted_network: "false") }
+    assert_refused(*refusal) { Tf::Distribute::DataParallelStrategy.new(cluster) }
     assert_equal [false, true], [status.success?, errors.include?("--trusted-network")]
   end
 
@@ -93,7 +97,7 @@ class ClusterTest < Minitest::Test
       end
     RUBY
 
-    assert_match(%r{UnavailableError.*task:1}m, message)
+    assert_match(/UnavailableError.*task:1/m, message)
     assert_close unbroken, resumed, 1e-4
   end
 

@@ -9,7 +9,10 @@ class KerasRecordedTest < Minitest::Test
   def self.recorded(file)
     File.foreach("#{FIXTURES}/#{file}.jsonl").with_index do |line, index|
       record = JSON.parse(line)
-      define_method(:"test_#{file}_#{index}_#{record["subject"]["class_name"]}") { instance_exec(record, &yield) }
+      define_method(:"test_#{file}_#{index}_#{record["subject"]["class_name"]}") do
+        check = yield
+        instance_exec(record, &check)
+      end
     end
   end
 
@@ -17,11 +20,14 @@ class KerasRecordedTest < Minitest::Test
     lambda do |record|
       layer = Keras::Layers.get(record["subject"])
       merges = !layer.is_a?(Keras::Layers::MultiHeadAttention) && layer.respond_to?(:merge, true)
-      arguments = merges ? [record["arguments"].first.map { Tf.constant(_1) }] : record["arguments"].map { Tf.constant(_1) }
+      tensors = (merges ? record["arguments"].first : record["arguments"]).map { Tf.constant(_1) }
+      arguments = merges ? [tensors] : tensors
       layer.tap { _1.call(*arguments) }.set_weights(record["weights"])
 
       assert_all_close record["outputs"].first, with_unknown_sizes(layer, arguments)
-      [false, true].zip(record["outputs"]) { |training, wanted| assert_all_close wanted, layer.call(*arguments, training:) }
+      [false, true].zip(record["outputs"]) do |training, wanted|
+        assert_all_close wanted, layer.call(*arguments, training:)
+      end
       assert_all_close record["after"], layer.get_weights
       assert_equal layer.get_config, layer.class.from_config(JSON.parse(layer.get_config.to_json)).get_config
     end
@@ -63,7 +69,9 @@ class KerasRecordedTest < Minitest::Test
   private
 
   def assert_all_close(expected, actual)
-    actual.is_a?(Array) ? expected.zip(actual) { assert_close _1, _2, 1e-4 } : assert_close(expected, actual, 1e-4)
+    return assert_close(expected, actual, 1e-4) unless actual.is_a?(Array)
+
+    expected.zip(actual) { |wanted, found| assert_close wanted, found, 1e-4 }
   end
 
   # The batch is open, and a recurrent layer's steps too.

@@ -34,8 +34,10 @@ class KerasSavingTest < Minitest::Test
 
     assert_equal original.get_config, copy.get_config
     assert_equal original.optimizer.variables.map(&:value), copy.optimizer.variables.map(&:value)
-    {"#{@folder}/a.keras" => %w[amount kind], original.export("#{@folder}/b") => %w[output_0 output_1]}.each do |path, keys|
-      original.predict(named).zip(Tf.load_model(path).predict(named).values_at(*keys)) { assert_close _1, _2 }
+    exported = original.export("#{@folder}/b")
+    {"#{@folder}/a.keras" => %w[amount kind], exported => %w[output_0 output_1]}.each do |path, keys|
+      outputs = Tf.load_model(path).predict(named).values_at(*keys)
+      original.predict(named).zip(outputs) { |expected, actual| assert_close expected, actual }
     end
   end
 
@@ -56,17 +58,18 @@ class KerasSavingTest < Minitest::Test
     before = in_child("#{TRAINER}; train.(); model.save_weights('#{path}'); model.predict(x).value")
 
     assert_equal before, in_child("#{TRAINER}; model.build([nil, 2]).load_weights('#{path}').predict(x).value")
-    assert_refused(%r{kernel has shape \[2, 5\], and the file has \[2, 4\]}) do
+    assert_refused(/kernel has shape \[2, 5\], and the file has \[2, 4\]/) do
       Keras::Sequential.new([Keras::Layers::Dense.new(5, input_shape: [2])]).load_weights(path)
     end
   end
 
   def test_what_a_file_cannot_hold_raises_by_name
-    model = Keras::Sequential.new([Keras::Input([1]), Keras::Layers::Lambda.new(name: "mine") { -_1 }])
+    model = Keras::Sequential.new([Keras::Input([1]), Keras::Layers::Lambda.new(name: "mine") { |x| x * -1 }])
 
     assert_refused(/mine is a Lambda/, Tf::UnimplementedError) { model.save("#{@folder}/a.keras") }
     assert_refused(/must end in .keras/) { model.save("#{@folder}/a.h5") }
-    assert_equal [[[-1]], ["b"]], [Tf.load_model(model.export("#{@folder}/b")).predict([[1]]).values.first.value, Dir.children(@folder)]
+    assert_equal [[-1]], Tf.load_model(model.export("#{@folder}/b")).predict([[1]]).values.first.value
+    assert_equal ["b"], Dir.children(@folder)
   end
 
   def test_nothing_in_a_file_is_evaluated
@@ -87,8 +90,9 @@ class KerasSavingTest < Minitest::Test
 
   def test_damaged_files_raise_or_run
     linux_only
-    %w[config.json model.weights.h5].push(nil).each do |entry|
-      assert_empty Sweep::Runner.new(1..Integer(ENV.fetch("SEEDS", 70))).failures(KerasDamage.new(MIXED, entry)).map(&:to_s)
+    seeds = 1..Integer(ENV.fetch("SEEDS", 70))
+    ["config.json", "model.weights.h5", nil].each do |entry|
+      assert_empty Sweep::Runner.new(seeds).failures(KerasDamage.new(MIXED, entry)).map(&:to_s)
     end
   end
 end

@@ -47,8 +47,12 @@ class KerasTrainingTest < Minitest::Test
   def test_datasets_give_what_tensors_give
     dataset = Tf::Data::Dataset.from_tensor_slices(X, Y).batch(16)
     streamed = Tf::Data::Dataset.from_enumerable(X.zip(Y)).batch(16)
-    runs = [[[X, Y], {batch_size: 16, shuffle: false}], [[dataset], {}], [[streamed], {}], [[dataset.repeat], {steps_per_epoch: 3}]]
-    losses = runs.map { |data, options| Tf::Random.set_seed(1).then { fit(classifier, *data, epochs: 2, **options)[:loss] } }
+    runs = [[[X, Y], {batch_size: 16, shuffle: false}], [[dataset], {}], [[streamed], {}],
+            [[dataset.repeat], {steps_per_epoch: 3}]]
+    losses = runs.map do |data, options|
+      Tf::Random.set_seed(1)
+      fit(classifier, *data, epochs: 2, **options)[:loss]
+    end
 
     losses.each { assert_close losses.first, _1 }
     assert_refused(/never ends; pass steps_per_epoch/) { fit(classifier, dataset.repeat) }
@@ -74,12 +78,14 @@ class KerasTrainingTest < Minitest::Test
     model.layers.first.trainable = false
     before = model.get_weights
     fit(model)
+    unchanged = before.zip(model.get_weights).map { |old, new| old == new }
 
-    assert_equal [true, true, false, false], before.zip(model.get_weights).map { _1 == _2 }
+    assert_equal [true, true, false, false], unchanged
   end
 
   def test_a_subclass_gets_training_and_its_added_loss
-    model = Subclassed.new.compile(optimizer: :sgd, loss: :binary_crossentropy, metrics: [:accuracy, ->(y, p) { (y - p).abs }])
+    metrics = [:accuracy, ->(y, p) { (y - p).abs }]
+    model = Subclassed.new.compile(optimizer: :sgd, loss: :binary_crossentropy, metrics:)
 
     assert_operator fit(model)[:loss].first, :>, 100
     assert_operator model.evaluate(X, Y, verbose: 0, return_dict: true)[:loss], :<, 2
@@ -99,7 +105,8 @@ class KerasTrainingTest < Minitest::Test
   end
 
   def test_initializers_have_keras_s_spread
-    {glorot_uniform: 0.1, glorot_normal: 0.1, he_normal: 0.02**0.5, lecun_uniform: 0.1, orthogonal: 0.1}.each do |name, stddev|
+    spreads = {glorot_uniform: 0.1, glorot_normal: 0.1, he_normal: 0.02**0.5, lecun_uniform: 0.1, orthogonal: 0.1}
+    spreads.each do |name, stddev|
       assert_in_delta stddev, Tf::Math.reduce_std(Keras::Initializers.get(name).call([100, 100])).to_f, 0.003, name
     end
   end
@@ -112,7 +119,9 @@ class KerasTrainingTest < Minitest::Test
     assert_refused(/use the sparse form/) { fit(classifier(loss: :categorical_crossentropy)) }
     assert_refused(/Dense has no option unit:/) { Layers::Dense.new(1, unit: 1) }
     assert_refused(/only mask_zero: false/, Tf::UnimplementedError) { Layers::Embedding.new(2, 2, mask_zero: true) }
-    assert_refused(/expected shape \[nil, 3\], got \[1, 2\]/) { Keras::Sequential.new([Keras::Input([3])]).predict([[1, 2]]) }
+    assert_refused(/expected shape \[nil, 3\], got \[1, 2\]/) do
+      Keras::Sequential.new([Keras::Input([3])]).predict([[1, 2]])
+    end
   end
 
   def test_a_log_gets_one_line_an_epoch_and_a_terminal_a_bar

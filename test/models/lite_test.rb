@@ -7,10 +7,11 @@ class LiteTest < Minitest::Test
 
   def test_details
     input = interpreter("pair").input_tensors.last
+    readers = %i[name index dtype shape shape_signature num_dims num_elements num_bytes]
+    description = readers.map { |reader| input.public_send(reader) }
 
-    assert_equal ["serving_default_z:0", 1, :float, [1, 4], [-1, 4], 2, 4, 16, [0, 0]],
-                 [*%i[name index dtype shape shape_signature num_dims num_elements num_bytes].map { input.public_send(_1) },
-                  input.quantization_params.to_a]
+    assert_equal ["serving_default_z:0", 1, :float, [1, 4], [-1, 4], 2, 4, 16], description
+    assert_equal [0, 0], input.quantization_params.to_a
   end
 
   def test_resizing

@@ -4,6 +4,7 @@ require "test_helper"
 require "pathname"
 
 class ModelLoadingTest < Minitest::Test
+  SAVED_MODEL_FILES = %w[saved_model.pb variables/variables.index variables/variables.data-00000-of-00001].freeze
   POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n"
 
   def setup = @folder = Dir.mktmpdir
@@ -29,7 +30,8 @@ class ModelLoadingTest < Minitest::Test
   end
 
   def test_the_highest_version_wins
-    {"9" => "churn", "10" => "words", "notes" => "legacy"}.each { |version, fixture| copy(fixture, "versions/#{version}") }
+    versions = {"9" => "churn", "10" => "words", "notes" => "legacy"}
+    versions.each { |version, fixture| copy(fixture, "versions/#{version}") }
 
     assert_equal %w[lookup], Tf.load_model("#{@folder}/versions").signatures.keys
   end
@@ -46,7 +48,7 @@ class ModelLoadingTest < Minitest::Test
   end
 
   def test_git_lfs_pointers
-    %w[saved_model.pb variables/variables.index variables/variables.data-00000-of-00001].each_with_index do |file, index|
+    SAVED_MODEL_FILES.each_with_index do |file, index|
       path = copy("churn", index.to_s).tap { File.write(File.join(_1, file), POINTER) }
 
       assert_refused(/#{file} is a Git LFS pointer/) { Tf.load_model(path) }
@@ -55,8 +57,7 @@ class ModelLoadingTest < Minitest::Test
   end
 
   def test_truncated_files
-    {"churn" => %w[saved_model.pb variables/variables.index variables/variables.data-00000-of-00001], "pair.tflite" => [nil],
-     "frozen.pb" => [nil]}.each do |fixture, files|
+    {"churn" => SAVED_MODEL_FILES, "pair.tflite" => [nil], "frozen.pb" => [nil]}.each do |fixture, files|
       files.each_with_index do |file, index|
         path = copy(fixture, "#{index}#{fixture}")
         File.join(*path, *file).then { File.truncate(_1, file&.include?("data") ? 5 : File.size(_1) / 2) }

@@ -10,7 +10,8 @@ class PredictTest < Minitest::Test
   def test_inputs_in_each_form_and_outputs_by_either_key
     [churn.predict(ROW), churn.predict(**ROW), churn.predict(ROW.transform_keys(&:name))].each do |outputs|
       assert_equal({"churn" => Tf.constant([10.0]), "next_plan" => Tf.constant([3], dtype: :int64)}, outputs)
-      assert_equal [outputs["churn"]] * 3, [outputs[:churn], outputs.fetch(:churn), (outputs in {churn: found}) && found]
+      assert_equal [outputs["churn"]] * 3,
+                   [outputs[:churn], outputs.fetch(:churn), (outputs in {churn: found}) && found]
     end
   end
 
@@ -28,7 +29,9 @@ class PredictTest < Minitest::Test
     assert_refused(/no input "amount".*amounts: float\[nil, 4\], plan/) { churn.predict(amount: 1) }
     assert_refused(/"plan" is missing/) { churn.predict(ROW.except(:plan)) }
     assert_refused(/must be a Hash/) { churn.predict([[1]]) }
-    assert_refused(/amounts: expected shape \[nil, 4\], got \[4\]; is the batch/) { churn.predict(**ROW, amounts: [1] * 4) }
+    assert_refused(/amounts: expected shape \[nil, 4\], got \[4\]; is the batch/) do
+      churn.predict(**ROW, amounts: [1] * 4)
+    end
     assert_refused(/plan: 1.5 at \[0\] does not fit int64/) { churn.predict(**ROW, plan: [1.5]) }
     assert_refused(/"totl".*serving_default.*total/, Tf::NotFoundError) { churn.predict(1, signature: "totl") }
   end
@@ -48,7 +51,9 @@ class PredictTest < Minitest::Test
 
   def test_a_frozen_graph
     assert_equal({"y" => Tf.constant([[0.0]])}, load_fixture("frozen.pb").predict([[-1] * 4]))
-    assert_equal [[-10]], load_fixture("frozen.pb", inputs: "x:0", outputs: ["hidden:0"]).predict([[-1] * 4])["hidden:0"].value
+    inner = load_fixture("frozen.pb", inputs: "x:0", outputs: ["hidden:0"])
+
+    assert_equal [[-10]], inner.predict([[-1] * 4])["hidden:0"].value
     assert_refused(/no tensor "z".*\["x"\].*\["y"\]/, Tf::NotFoundError) { load_fixture("frozen.pb", outputs: "z") }
     assert_refused(/no tensor "y:1"/, Tf::NotFoundError) { load_fixture("frozen.pb", outputs: "y:1") }
   end
@@ -93,9 +98,11 @@ class PredictTest < Minitest::Test
   end
 
   def test_eight_threads_share_a_model
-    {churn => [:churn, :amounts, :plan, 0], load_fixture("pair.tflite") => [:sum, :z, :a, [0]]}.each do |model, (out, x, other, zero)|
+    cases = {churn => [:churn, :amounts, :plan, 0], load_fixture("pair.tflite") => [:sum, :z, :a, [0]]}
+    cases.each do |model, (out, x, other, zero)|
       threads = (1..8).map do |size|
-        Thread.new { Array.new(50) { model.predict(x => [[size] * 4] * size, other => [zero] * size)[out].sum.to_i }.uniq }
+        inputs = {x => [[size] * 4] * size, other => [zero] * size}
+        Thread.new { Array.new(50) { model.predict(inputs)[out].sum.to_i }.uniq }
       end
 
       assert_equal (1..8).map { [10 * _1 * _1] }, threads.map(&:value)
@@ -104,7 +111,9 @@ class PredictTest < Minitest::Test
 
   def test_close_while_others_predict
     {churn => ROW, load_fixture("pair.tflite") => {z: [[1] * 4], a: [[1]]}}.each do |model, inputs|
-      threads = Array.new(3) { Thread.new { assert_raises(Tf::FailedPreconditionError) { loop { model.predict(inputs) && Thread.pass } } } }
+      threads = Array.new(3) do
+        Thread.new { assert_raises(Tf::FailedPreconditionError) { loop { model.predict(inputs) && Thread.pass } } }
+      end
       sleep 0.02
       2.times { model.close }
 

@@ -38,7 +38,11 @@ class RegistryTest < Minitest::Test
     Tf.models.reload(:scorer, version: 1)
     running = true
     threads = Array.new(3) do
-      Thread.new { [].tap { |seen| Thread.pass while running && (seen << Tf.models[:scorer].predict(2, signature: :total)) } }
+      Thread.new do
+        seen = []
+        Thread.pass while running && seen.push(Tf.models[:scorer].predict(2, signature: :total))
+        seen
+      end
     end
     versions = [nil, 1, nil].map { |version| File.basename(Tf.models.reload(:scorer, version:).path) }
     running = false

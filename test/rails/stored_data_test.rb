@@ -59,6 +59,7 @@ class StoredDataTest < Minitest::Test
       end
     RUBY
 
-    [/version 9/, /Base64/, /Base64/, /takes 6 bytes/, /not a dtype/].zip(messages) { assert_match(_1, _2) }
+    patterns = [/version 9/, /Base64/, /Base64/, /takes 6 bytes/, /not a dtype/]
+    patterns.zip(messages) { |pattern, message| assert_match pattern, message }
   end
 end

@@ -21,7 +21,8 @@ class CheckpointTest < Minitest::Test
   def test_a_module_finds_its_variables
     outer = Affine.new(1, Affine.new(2))
 
-    assert_equal [[1, 2], 4, 1, "affine"], [outer.trainable_variables.map(&:value), outer.variables.size, outer.submodules.size, outer.name]
+    assert_equal [1, 2], outer.trainable_variables.map(&:value)
+    assert_equal [4, 1, "affine"], [outer.variables.size, outer.submodules.size, outer.name]
   end
 
   def test_save_and_restore
@@ -70,19 +71,25 @@ class CheckpointTest < Minitest::Test
 
   def test_an_export_runs_with_any_batch_and_replaces_only_an_export
     weight = Tf::Variable.new([2.0], name: "wéight 1")
-    scale = Tf.function(input_signature: [Tf::TensorSpec.new([nil, 1])]) { |rows| {scaled: Tf.function { _1 * weight }.call(rows)} }
+    scale = Tf.function(input_signature: [Tf::TensorSpec.new([nil, 1])]) do |rows|
+      {scaled: Tf.function { _1 * weight }.call(rows)}
+    end
     name = Tf.function(input_signature: []) { "v1" }
-    2.times { Tf::SavedModel.save(nil, "#{@folder}/m", signatures: {serving_default: scale, name:}) && weight.assign([3]) }
+    2.times do
+      Tf::SavedModel.save(nil, "#{@folder}/m", signatures: {serving_default: scale, name:})
+      weight.assign([3])
+    end
     model = Tf.load_model("#{@folder}/m")
 
-    assert_equal [[[3], [6]], "v1"], [model.predict(rows: [[1], [2]])[:scaled].value, model.predict(signature: :name)[:output_0].value]
+    assert_equal [[3], [6]], model.predict(rows: [[1], [2]])[:scaled].value
+    assert_equal "v1", model.predict(signature: :name)[:output_0].value
     assert_equal ["m"], Dir.children(@folder)
     assert_refused(/something other than a SavedModel/, Tf::AlreadyExistsError) { Tf::SavedModel.save(scale, @folder) }
     assert_refused(/input_signature/) { Tf::SavedModel.save(Tf.function { _1 }, "#{@folder}/n") }
   end
 
   def test_an_export_without_variables
-    Tf::SavedModel.save(Tf.function(input_signature: [Tf::TensorSpec.new([])]) { |x| -x }, "#{@folder}/m")
+    Tf::SavedModel.save(Tf.function(input_signature: [Tf::TensorSpec.new([])]) { |x| Tf.negative(x) }, "#{@folder}/m")
 
     assert_equal(-1, Tf.load_model("#{@folder}/m").predict(x: 1)[:output_0].value)
   end

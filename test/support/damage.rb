@@ -5,7 +5,7 @@ require_relative "../sweep/runner"
 # A model with one file truncated or changed, as a target for Sweep::Runner.
 Damage = Struct.new(:fixture, :file) do
   def self.all
-    [["churn", "saved_model.pb"], ["churn", "variables/variables.index"], ["frozen.pb"], ["pair.tflite"]].map { new(*_1) }
+    [new("churn", "saved_model.pb"), new("churn", "variables/variables.index"), new("frozen.pb"), new("pair.tflite")]
   end
 
   def name = File.join(*fixture, *file)
@@ -16,7 +16,9 @@ Damage = Struct.new(:fixture, :file) do
     FileUtils.cp_r(File.join(MODELS, fixture), fixture)
     File.binwrite(name, damaged(File.binread(name), Random.new(seed)))
     model = Tf.load_model(fixture)
-    model.signatures.map { |key, signature| model.predict(signature.inputs.transform_values { sample(_1) }, signature: key) }
+    model.signatures.map do |key, signature|
+      model.predict(signature.inputs.transform_values { |spec| sample(spec) }, signature: key)
+    end
   ensure
     model&.close
   end

@@ -24,14 +24,17 @@ class LocalCluster
   attr_reader :addresses, :pids
 
   def initialize(count)
-    @addresses = Array.new(count) { TCPServer.new("127.0.0.1", 0) }.map { |free| free.local_address.inspect_sockaddr.tap { free.close } }
+    free_ports = Array.new(count) { TCPServer.new("127.0.0.1", 0) }
+    @addresses = free_ports.map { |server| server.local_address.inspect_sockaddr }
+    free_ports.each(&:close)
     @pids = []
     count.times { |task| start(task) }
   end
 
   def start(task)
-    @pids[task] = spawn(NO_PROXY, RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/exe/tensorflow-ruby", "worker", "--trusted-network",
-                        "--workers", @addresses.join(","), "--task", task.to_s, "--threads", "1", out: File::NULL)
+    worker = [RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/exe/tensorflow-ruby", "worker", "--trusted-network"]
+    options = ["--workers", @addresses.join(","), "--task", task.to_s, "--threads", "1"]
+    @pids[task] = spawn(NO_PROXY, *worker, *options, out: File::NULL)
   end
 
   def signal(task, name)
@@ -40,5 +43,8 @@ class LocalCluster
   end
 
   def stop = @pids.each_index { |task| signal(task, :KILL) if @pids[task] }
-  def strategy(**options) = Tf::Distribute::DataParallelStrategy.new({worker: @addresses}, trusted_network: true, **options)
+
+  def strategy(**options)
+    Tf::Distribute::DataParallelStrategy.new({worker: @addresses}, trusted_network: true, **options)
+  end
 end

@@ -29,7 +29,8 @@ class FunctionTest < Minitest::Test
 
   def test_the_order_of_hash_keys_never_swaps_values
     function = Tf.function { |pair, a:, b:| [pair[:x] - pair[:y], a - b] }
-    x, y = [floats(5), floats(2)]
+    x = floats(5)
+    y = floats(2)
     function.concrete_function({x:, y:}, b: y, a: x)
 
     [{x:, y:}, {y:, x:}].each { |pair| assert_equal [floats(3)] * 2, function.call(pair, a: x, b: y) }
