@@ -1,27 +1,15 @@
 # frozen_string_literal: true
 
 require "test_helper"
-require "rbs"
+require_relative "support/declared_types"
 
 # Keeps sig/ in step with the public API. sig/internal is only validated, by `rake lint`.
 class SignaturesTest < Minitest::Test
   # Without signatures so far: folders of lib/tensorflow, and names of constants or functions.
   UNSIGNED = %w[keras].freeze
 
-  SIG = Pathname(ROOT).join("sig")
   STRUCT_METHODS = Struct.new(:field).singleton_methods(false).freeze
   FORWARDED = [%i[rest *], %i[keyrest **], %i[block &]].freeze
-
-  def self.environment
-    @environment ||= begin
-      loader = RBS::EnvironmentLoader.new
-      loader.add(library: "pathname")
-      loader.add(path: SIG)
-      RBS::Environment.from_loader(loader).resolve_type_names
-    end
-  end
-
-  def self.builder = @builder ||= RBS::DefinitionBuilder.new(env: environment)
 
   def test_every_public_constant_is_declared
     known = environment.class_decls.keys + environment.constant_decls.keys
@@ -77,7 +65,7 @@ class SignaturesTest < Minitest::Test
 
   private
 
-  def environment = self.class.environment
+  def environment = DeclaredTypes.environment
   def type_name(name) = TypeName("::#{name}")
   def holder(owner, kind) = kind == :singleton ? owner.singleton_class : owner
   def labels(owner, kind, names) = names.map { |name| "#{owner}#{kind == :singleton ? "." : "#"}#{name}" }
@@ -142,7 +130,8 @@ class SignaturesTest < Minitest::Test
 
   def declared(owner, kind)
     declarations = environment.class_decls[type_name(owner)]&.decls.to_a.map(&:decl)
-    outside = declarations.reject { _1.location.buffer.name.to_s.start_with?(SIG.join("internal").to_s) }
+    internal = DeclaredTypes::SIG.join("internal").to_s
+    outside = declarations.reject { _1.location.buffer.name.to_s.start_with?(internal) }
     outside.flat_map(&:members).select { _1.respond_to?(:kind) && _1.kind == kind }.flat_map { method_names(_1) }
   end
 
@@ -155,9 +144,7 @@ class SignaturesTest < Minitest::Test
     end
   end
 
-  def overloads(owner, kind, name)
-    self.class.builder.public_send(:"build_#{kind}", type_name(owner)).methods.fetch(name).method_types
-  end
+  def overloads(...) = DeclaredTypes.overloads(...)
 
   def each_signature
     sides.each do |owner, kind|

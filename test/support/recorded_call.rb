@@ -27,6 +27,11 @@ class RecordedCall
   def expected = decode(@record["result"])
   def smooth? = @record["smooth"] && inexact(inputs).any? && inexact(leaves(expected)).any?
 
+  # The positional arguments, and the keywords.
+  def arguments
+    @arguments ||= [decode(@record["args"]), @record["kwargs"].to_h { |key, value| [key.to_sym, decode(value)] }]
+  end
+
   # Every tensor among the arguments, in order.
   def inputs = @inputs ||= leaves(arguments).grep(Tf::Tensor)
 
@@ -44,10 +49,6 @@ class RecordedCall
   def leaves(structure) = [].tap { |found| map_leaves(structure) { |leaf| found << leaf } }
 
   private
-
-  def arguments
-    @arguments ||= [decode(@record["args"]), @record["kwargs"].to_h { |key, value| [key.to_sym, decode(value)] }]
-  end
 
   def map_leaves(structure, &)
     case structure
