@@ -18,7 +18,9 @@ module TensorFlow
         def on_train_batch_end(_batch, _logs) = nil
 
         # @api private
-        def watches_batches? = %i[on_train_batch_begin on_train_batch_end].any? { |event| method(event).owner != Callback }
+        def watches_batches?
+          %i[on_train_batch_begin on_train_batch_end].any? { |event| method(event).owner != Callback }
+        end
       end
 
       # What `fit` returns.
@@ -46,7 +48,8 @@ module TensorFlow
         def initialize(**handlers)
           super()
           handlers.each do |event, handler|
-            raise InvalidArgumentError, "there is no event #{event}" unless event.start_with?("on_") && respond_to?(event)
+            known = event.start_with?("on_") && respond_to?(event)
+            raise InvalidArgumentError, "there is no event #{event}" unless known
 
             define_singleton_method(event) { |*arguments| handler.call(*arguments) }
           end
@@ -57,7 +60,7 @@ module TensorFlow
       class LearningRateScheduler < Callback
         def initialize(schedule = nil, &block)
           super()
-          @schedule = schedule || block
+          @schedule = schedule || block || raise(ArgumentError, "LearningRateScheduler needs a block")
         end
 
         def on_epoch_begin(epoch, _logs)

@@ -21,10 +21,12 @@ module TensorFlow
       def self.describe(object)
         *path, name = object.class.name&.split("::")
         unless path.first(2) == %w[TensorFlow Keras]
-          raise UnimplementedError, "#{object.class} is no built-in class, so a .keras file cannot hold it; use export or a checkpoint"
+          raise UnimplementedError,
+                "#{object.class} is no built-in class, so a .keras file cannot hold it; use export or a checkpoint"
         end
 
-        {"module" => path.drop(1).join(".").downcase, "class_name" => name, "config" => object.get_config, "registered_name" => nil}
+        home = path.drop(1).join(".").downcase
+        {"module" => home, "class_name" => name, "config" => object.get_config, "registered_name" => nil}
       end
 
       # Takes an instance, a name in any case, or a Hash with a class_name and a config.
@@ -32,7 +34,8 @@ module TensorFlow
         case identifier
         when String, Symbol then named(identifier.to_s)
         when Hash then from_hash(identifier.transform_keys(&:to_s))
-        else identifier.nil? || identifier.respond_to?(:call) || identifier.is_a?(Configurable) ? identifier : unknown(identifier)
+        when nil, Configurable then identifier
+        else identifier.respond_to?(:call) ? identifier : unknown(identifier)
         end
       end
 
@@ -40,8 +43,12 @@ module TensorFlow
 
       def aliases = {}
       def abstract = []
-      def classes = (constants(false) - abstract).sort.to_h { [_1.name, const_get(_1)] }.select { |_, found| found.respond_to?(:from_config) }
       def named(name) = find(name).new
+
+      def classes
+        candidates = (constants(false) - abstract).sort.to_h { |name| [name.name, const_get(name)] }
+        candidates.select { |_, candidate| candidate.respond_to?(:from_config) }
+      end
 
       def find(name)
         plain = aliases.fetch(name.to_s.downcase, name).to_s.delete("_")
@@ -52,7 +59,8 @@ module TensorFlow
         return get(hash["config"].to_s) if hash["class_name"] == "function" && hash["config"].is_a?(String)
 
         # A user's class of the same name is another class.
-        unknown("#{hash["module"]}.#{hash["class_name"]}") unless hash.fetch("module", "keras").to_s.match?(/\Akeras(\.|\z)/)
+        built_in = hash.fetch("module", "keras").to_s.match?(/\Akeras(\.|\z)/)
+        unknown("#{hash["module"]}.#{hash["class_name"]}") unless built_in
         find(hash["class_name"]).from_config(hash["config"] || {})
       end
 

@@ -9,8 +9,15 @@ module TensorFlow
       # The declarations.
       module Declarations
         # @api private
-        def declared = @declared ||= superclass.respond_to?(:declared) ? superclass.declared.transform_values(&:dup) : {defaults: {}, fixed: {}, ignored: [], order: []}
+        def declared
+          @declared ||= if superclass.respond_to?(:declared)
+                          superclass.declared.transform_values(&:dup)
+                        else
+                          {defaults: {}, fixed: {}, ignored: [], order: []}
+                        end
+        end
 
+        # The inverse of `get_config`.
         def from_config(config)
           known = [*declared[:defaults].keys, *declared[:fixed].keys]
           # A later Keras adds options, which are harmless while they are off.
@@ -36,6 +43,7 @@ module TensorFlow
       end
 
       def self.included(base) = base.extend(Declarations)
+      private_class_method :included
 
       # Plain values, as in a .keras file.
       def get_config = @settings.to_h { |name, value| [name.name, Catalog.dump(value)] }
@@ -43,10 +51,8 @@ module TensorFlow
       private
 
       def configure(arguments, options)
-        defaults, fixed, ignored, order = self.class.declared.values
-        raise ArgumentError, "#{title} takes at most #{order.size} arguments by position" if arguments.size > order.size
-
-        given = order.first(arguments.size).zip(arguments).to_h.merge(options.except(*ignored).reject { |name, value| value.nil? && order.index(name)&.<(arguments.size) })
+        defaults, fixed = self.class.declared.values_at(:defaults, :fixed)
+        given = given_settings(arguments, options)
         given.except(*defaults.keys).each { |name, value| check_option(name, value, fixed) }
         @settings = defaults.to_h do |name, default|
           value = given.fetch(name, default)
@@ -54,13 +60,25 @@ module TensorFlow
         end
       end
 
+      # A keyword overrides a positional argument, unless it is nil.
+      def given_settings(arguments, options)
+        order, ignored = self.class.declared.values_at(:order, :ignored)
+        most = order.size
+        raise ArgumentError, "#{title} takes at most #{most} arguments by position" if arguments.size > most
+
+        by_position = order.first(arguments.size).zip(arguments).to_h
+        by_position.merge(options.except(*ignored)) { |_, positional, keyword| keyword.nil? ? positional : keyword }
+      end
+
       def check_option(name, value, fixed)
         unless fixed.key?(name)
-          raise InvalidArgumentError, "#{title} has no option #{name}:; it has #{self.class.declared[:defaults].keys.join(", ")}"
+          known = self.class.declared[:defaults].keys.join(", ")
+          raise InvalidArgumentError, "#{title} has no option #{name}:; it has #{known}"
         end
         return if value.to_s.casecmp?(fixed[name].to_s) || value == fixed[name] || (!value && !fixed[name])
 
-        raise UnimplementedError, "#{title}: only #{name}: #{fixed[name].inspect} is implemented, got #{value.inspect[0, 80]}"
+        raise UnimplementedError,
+              "#{title}: only #{name}: #{fixed[name].inspect} is implemented, got #{value.inspect[0, 80]}"
       end
 
       # A class checks or converts its settings here.
@@ -72,13 +90,17 @@ module TensorFlow
         value.is_a?(Numeric) && value.real? && range.cover?(value) ? value : refuse(name, value, "a number in #{range}")
       end
 
-      def count(name, value) = value.is_a?(Integer) && value.positive? ? value : refuse(name, value, "a positive Integer")
+      def count(name, value)
+        value.is_a?(Integer) && value.positive? ? value : refuse(name, value, "a positive Integer")
+      end
 
       def choice(name, value, *choices)
         choices.find { |one| one.casecmp?(value.to_s) } || refuse(name, value, "one of #{choices.join(", ")}")
       end
 
-      def refuse(name, value, wanted) = raise(InvalidArgumentError, "#{title}: #{name} must be #{wanted}, got #{value.inspect[0, 80]}")
+      def refuse(name, value, wanted)
+        raise InvalidArgumentError, "#{title}: #{name} must be #{wanted}, got #{value.inspect[0, 80]}"
+      end
     end
     private_constant :Configurable
   end

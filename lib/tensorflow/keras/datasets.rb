@@ -20,17 +20,20 @@ module TensorFlow
         # [[x_train, y_train], [x_test, y_test]] as uint8 tensors. `path:` is a folder with the four files, gzipped
         # or not; without it they are downloaded once.
         def load_data(path: nil)
-          pairs = FILES.zip(@checksums).map { |file, checksum| read(path ? find(path, file) : fetch(file, checksum)) }.each_slice(2).to_a
+          tensors = FILES.zip(@checksums).map { |file, checksum| read(path ? find(path, file) : fetch(file, checksum)) }
+          pairs = tensors.each_slice(2).to_a
           return pairs if pairs.all? { |images, labels| images.num_dims == 3 && labels.shape == images.shape.first(1) }
 
-          raise DataLossError, "the images and the labels do not belong together: shapes #{pairs.flatten.map(&:shape)}"
+          raise DataLossError, "the images and the labels do not belong together: shapes #{tensors.map(&:shape)}"
         end
 
         def inspect = "#<#{Datasets} #{@name}>"
 
         private
 
-        def fetch(file, file_hash) = Utils.get_file(origin: "#{@base_url}#{file}.gz", file_hash:, cache_subdir: "datasets/#{@name}")
+        def fetch(file, file_hash)
+          Utils.get_file(origin: "#{@base_url}#{file}.gz", file_hash:, cache_subdir: "datasets/#{@name}")
+        end
 
         # Some unpackers turn the last hyphen but one into a dot.
         def find(folder, file)
@@ -39,13 +42,19 @@ module TensorFlow
             raise NotFoundError, "#{folder} has no #{file} or #{file}.gz"
         end
 
+        def unpacked(path)
+          gzipped = File.binread(path, 2) == "\x1f\x8b".b
+          gzipped ? Zlib::GzipReader.open(path) { |stream| stream.read(MAX_BYTES) }.to_s : File.binread(path)
+        end
+
         # A type code, a rank, the dimensions and then the bytes.
         def read(path)
-          bytes = File.binread(path, 2) == "\x1f\x8b".b ? Zlib::GzipReader.open(path) { _1.read(MAX_BYTES) }.to_s : File.binread(path)
-          rank = bytes.getbyte(3)
-          raise InvalidArgumentError, "it is no IDX file of bytes" unless bytes.start_with?("\0\0\b") && rank && bytes.size > 4 * (rank + 1)
+          bytes = unpacked(path)
+          rank = bytes.getbyte(3) if bytes.start_with?("\0\0\b")
+          header_size = rank && (4 * (rank + 1))
+          raise InvalidArgumentError, "it is no IDX file of bytes" unless rank && bytes.size > header_size
 
-          Tensor.from_binary(bytes.byteslice((4 * (rank + 1))..), dtype: :uint8, shape: bytes.unpack("@4N#{rank}"))
+          Tensor.from_binary(bytes.byteslice(header_size..), dtype: :uint8, shape: bytes.unpack("@4N#{rank}"))
         rescue Zlib::Error, InvalidArgumentError => e
           raise DataLossError, "#{path} is cut short or damaged: #{e.message}", cause: nil
         end

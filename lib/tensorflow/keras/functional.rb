@@ -9,8 +9,7 @@ module TensorFlow
     class Functional < Model
       def initialize(given_inputs = nil, given_outputs = nil, inputs: given_inputs, outputs: given_outputs, **options)
         super(**options)
-        sides = [inputs, outputs].map { |side| side.is_a?(Hash) ? side.values : [side].flatten(1) }
-        invalid!("inputs and outputs must come from Keras::Input and from layers") unless sides.all? { _1.any? && _1.all?(KerasTensor) }
+        [inputs, outputs].each { |side| check_wired(side) }
         @ends = Struct.new(:inputs, :outputs).new(inputs, outputs)
         @topology = Topology.new(KerasTensor.within(inputs), KerasTensor.within(outputs))
         @layers = @topology.layers
@@ -20,6 +19,7 @@ module TensorFlow
         self.trainable = false unless trainable?
       end
 
+      # `input` and `output` keep the structure that they were given in; `inputs` and `outputs` are flat.
       def input = @ends.inputs
       def output = @ends.outputs
       def inputs = Nest.flatten(input)
@@ -30,14 +30,20 @@ module TensorFlow
         @topology.nodes.each do |node|
           next if node.layer.is_a?(Layers::InputLayer)
 
-          arguments, options = Nest.map([node.arguments, node.options]) { |leaf| leaf.is_a?(KerasTensor) ? values.fetch(leaf) : leaf }
+          arguments, options = Nest.map([node.arguments, node.options]) do |leaf|
+            leaf.is_a?(KerasTensor) ? values.fetch(leaf) : leaf
+          end
           # A `training: true` that was wired in stays; so does false, as for a frozen base.
-          node.outputs.zip(Nest.flatten(node.layer.call(*arguments, **options))) { |wired, value| values[wired] = value }
+          results = Nest.flatten(node.layer.call(*arguments, **options))
+          node.outputs.zip(results) { |wired, value| values[wired] = value }
         end
         Nest.map(output) { |wired| values.fetch(wired) }
       end
 
-      def get_config = require_relative("saving/wiring").then { {"name" => name, "trainable" => trainable?, **Wiring.dump(self, @topology)} }
+      def get_config
+        require_relative "saving/wiring"
+        {"name" => name, "trainable" => trainable?, **Wiring.dump(self, @topology)}
+      end
 
       def self.from_config(config)
         require_relative "saving/wiring"
@@ -46,10 +52,19 @@ module TensorFlow
 
       # @api private
       def input_specs
-        @input_specs ||= names_of(input).zip(inputs).map { |key, wired| TensorSpec.new([nil, *wired.shape.drop(1)], wired.dtype, name: key) }
+        @input_specs ||= names_of(input).zip(inputs).map do |key, wired|
+          TensorSpec.new([nil, *wired.shape.drop(1)], wired.dtype, name: key)
+        end
       end
 
       private
+
+      def check_wired(side)
+        parts = side.is_a?(Hash) ? side.values : [side].flatten(1)
+        return if parts.any? && parts.all?(KerasTensor)
+
+        invalid!("inputs and outputs must come from Keras::Input and from layers")
+      end
 
       def names_of(side)
         return side.keys.map(&:to_s) if side.is_a?(Hash)

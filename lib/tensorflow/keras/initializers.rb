@@ -20,35 +20,50 @@ module TensorFlow
 
       # All zeros.
       class Zeros < Initializer
-        private def values(shape) = Tf.zeros(shape)
+        private
+
+        def values(shape) = Tf.zeros(shape)
       end
 
       # All ones.
       class Ones < Initializer
-        private def values(shape) = Tf.ones(shape)
+        private
+
+        def values(shape) = Tf.ones(shape)
       end
 
       # One number, or values that broadcast to the shape.
       class Constant < Initializer
         settings value: 0.0
-        private def values(shape) = Tf.broadcast_to(value, shape)
+
+        private
+
+        def values(shape) = Tf.broadcast_to(value, shape)
       end
 
       # Uniform between two bounds.
       class RandomUniform < Initializer
         settings minval: -0.05, maxval: 0.05, seed: nil
-        private def values(shape) = (random.uniform(shape) * (maxval - minval)) + minval
+
+        private
+
+        def values(shape) = (random.uniform(shape) * (maxval - minval)) + minval
       end
 
       # Normal.
       class RandomNormal < Initializer
         settings mean: 0.0, stddev: 0.05, seed: nil
-        private def values(shape) = (random.normal(shape) * stddev) + mean
+
+        private
+
+        def values(shape) = (random.normal(shape) * stddev) + mean
       end
 
       # Normal, within two standard deviations.
       class TruncatedNormal < RandomNormal
-        private def values(shape) = (random.truncated_normal(shape) * stddev) + mean
+        private
+
+        def values(shape) = (random.truncated_normal(shape) * stddev) + mean
       end
 
       # Scales the variance by the number of inputs or outputs.
@@ -61,12 +76,18 @@ module TensorFlow
         private
 
         def scaled(shape, scale, mode, distribution)
-          *window, inputs, outputs = shape.size > 1 ? shape : [shape.first || 1] * 2
-          fan = {"fan_in" => inputs, "fan_out" => outputs}.fetch(mode) { (inputs + outputs) / 2.0 } * window.reduce(1, :*)
-          stddev = ::Math.sqrt(scale.fdiv([fan, 1].max))
-          return ((random.uniform(shape) * 2) - 1) * (stddev * ::Math.sqrt(3)) if distribution == "uniform"
+          stddev = ::Math.sqrt(scale.fdiv([fan(shape, mode), 1].max))
+          case distribution
+          when "uniform" then ((random.uniform(shape) * 2) - 1) * (stddev * ::Math.sqrt(3))
+          when "untruncated_normal" then random.normal(shape) * stddev
+          else random.truncated_normal(shape) * (stddev / TRUNCATED_STDDEV)
+          end
+        end
 
-          distribution == "untruncated_normal" ? random.normal(shape) * stddev : random.truncated_normal(shape) * (stddev / TRUNCATED_STDDEV)
+        def fan(shape, mode)
+          *window, inputs, outputs = shape.size > 1 ? shape : [shape.first || 1] * 2
+          units = {"fan_in" => inputs, "fan_out" => outputs}.fetch(mode) { (inputs + outputs) / 2.0 }
+          units * window.reduce(1, :*)
         end
       end
       private_constant :FanScaled
@@ -89,11 +110,13 @@ module TensorFlow
         end
       end
 
+      # GlorotUniform, GlorotNormal, HeUniform, HeNormal, LecunUniform and LecunNormal.
       {Glorot: [1, "fan_avg"], He: [2, "fan_in"], Lecun: [1, "fan_in"]}.each do |family, (scale, mode)|
         {Uniform: "uniform", Normal: "truncated_normal"}.each do |kind, distribution|
           const_set(:"#{family}#{kind}", Class.new(FanScaled) do
             settings seed: nil
-            private define_method(:values) { |shape| scaled(shape, scale, mode, distribution) }
+            define_method(:values) { |shape| scaled(shape, scale, mode, distribution) }
+            private :values
           end)
         end
       end

@@ -21,8 +21,9 @@ module TensorFlow
           Thread.current[KEY] = outer
         end
 
-        def within(layer, training)
-          return gather { |own| within(layer, training) { yield _1 }.tap { layer.__send__(:last_losses=, own.losses) } } unless pass
+        # Yields whether the layer is training.
+        def within(layer, training, &)
+          return outermost(layer, training, &) unless pass
 
           outer = [pass.training, pass.layer]
           begin
@@ -45,6 +46,16 @@ module TensorFlow
             end.structure
           end
         end
+
+        private
+
+        def outermost(layer, training, &)
+          gather do |own|
+            result = within(layer, training, &)
+            layer.__send__(:last_losses=, own.losses)
+            result
+          end
+        end
       end
 
       def initialize(owner)
@@ -53,7 +64,9 @@ module TensorFlow
         define_method(:call) do |*arguments, training: nil, **options|
           takes_training = Invocation.takes_training?(owner) if takes_training.nil?
           arguments, options = positional(arguments, options)
-          own = ->(inputs, mode) { takes_training ? super(*inputs, training: mode, **options) : super(*inputs, **options) }
+          own = lambda do |inputs, mode|
+            takes_training ? super(*inputs, training: mode, **options) : super(*inputs, **options)
+          end
           # A subclass's `super` is already inside.
           next invoke(arguments, training, options, own) unless Invocation.pass&.layer.equal?(self)
 

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "invocation"
+require_relative "calling"
 
 module TensorFlow
   module Keras
@@ -8,6 +8,7 @@ module TensorFlow
     class Layer < Module
       include Configurable
       include Support
+      include Calling
 
       keyword_settings name: nil, trainable: true, activity_regularizer: nil
       fixed dtype: "float32", autocast: true
@@ -16,7 +17,11 @@ module TensorFlow
 
       class << self
         # @api private
-        def fresh_name(klass) = Tree.snake_case(klass).then { |base| [base, (@taken_names[base] += 1).nonzero?].compact.join("_") }
+        def fresh_name(klass)
+          base = Tree.snake_case(klass)
+          number = @taken_names[base] += 1
+          number.zero? ? base : "#{base}_#{number}"
+        end
 
         def from_config(config)
           policy = config["dtype"]
@@ -44,22 +49,32 @@ module TensorFlow
         @penalties = []
       end
 
+      # Runs once, before the first call.
       def build(_input_shape) = nil
       def call(*) = raise(UnimplementedError, "#{self.class} must define call")
       def built? = !@build_specs.nil?
       def to_proc = method(:call).to_proc
 
+      # Makes a variable that belongs to this layer.
       def add_weight(shape:, initializer: "glorot_uniform", name: nil, trainable: true, regularizer: nil, dtype: :float)
-        invalid!("#{self.name} cannot make a weight of shape #{shape.inspect}; its input needs known dimensions") unless Shapes.known?(shape)
+        unless Shapes.known?(shape)
+          invalid!("#{self.name} cannot make a weight of shape #{shape.inspect}; its input needs known dimensions")
+        end
         name = (name || "variable_#{own_weights.size}").to_s
         name = "#{name}_#{own_weights.size}" if own_weights.key?(name)
-        weight = Scope.eagerly { Variable.new(Tf.cast(Initializers.get(initializer).call(shape), dtype), name: "#{self.name}/#{name}", trainable:) }
+        weight = Scope.eagerly do
+          first_values = Tf.cast(Initializers.get(initializer).call(shape), dtype)
+          Variable.new(first_values, name: "#{self.name}/#{name}", trainable:)
+        end
         @penalties << [Regularizers.get(regularizer), weight] if regularizer
         own_weights[name] = weight
       end
 
       # Adds a scalar to the training loss, from inside `call`.
-      def add_loss(loss) = Invocation.pass.losses << Math.reduce_sum(floats(loss))
+      def add_loss(loss)
+        pass = Invocation.pass or raise FailedPreconditionError, "#{name}: add_loss works only inside call"
+        pass.losses << Math.reduce_sum(floats(loss))
+      end
 
       # The weights' penalties, and what the last call added.
       def losses = [*@last_losses, *weight_penalties]
@@ -72,19 +87,22 @@ module TensorFlow
         all_layers.each { |layer| layer.settings[:trainable] = flag ? true : false }
       end
 
-      def weights = all_layers.flat_map { |layer| layer.direct_weights }.uniq
-      def trainable_weights = all_layers.select(&:trainable?).flat_map { |layer| layer.direct_weights }.select(&:trainable?).uniq
+      def weights = all_layers.flat_map(&:direct_weights).uniq
+      def trainable_weights = all_layers.select(&:trainable?).flat_map(&:direct_weights).select(&:trainable?).uniq
       def non_trainable_weights = weights.reject(&trainable_weights.to_h { [_1, true] })
       def variables = weights
       def trainable_variables = trainable_weights
       def count_params = weights.sum(&:element_count)
 
+      # The values of `weights`, as tensors.
       def get_weights = weights.map(&:read_value)
 
       # Assigns nothing unless everything fits.
       def set_weights(values)
         invalid!("#{name} has #{weights.size} weights, got #{values.size}") unless values.size == weights.size
-        checked = weights.zip(values).map { |weight, value| TensorSpec.from_tensor(weight, name: weight.name).convert(value) }
+        checked = weights.zip(values).map do |weight, value|
+          TensorSpec.from_tensor(weight, name: weight.name).convert(value)
+        end
         weights.zip(checked) { |weight, value| weight.assign(value) }
       end
 
@@ -97,15 +115,19 @@ module TensorFlow
 
       # @api private
       def weight_penalties
-        all_layers.select(&:trainable?).flat_map { _1.penalties }.filter_map { |penalty, weight| penalty.call(weight) if weight.trainable? }
+        pairs = all_layers.flat_map { |layer| layer.trainable? ? layer.penalties : [] }
+        pairs.filter_map { |penalty, weight| penalty.call(weight) if weight.trainable? }
       end
+
+      # @api private
+      def direct_weights = own_weights.values | held.grep(Variable)
+
+      # @api private
+      def direct_layers = held.grep(Layer)
 
       protected
 
       attr_reader :settings, :penalties
-
-      def direct_weights = own_weights.values | held.grep(Variable)
-      def direct_layers = held.grep(Layer)
 
       private
 
@@ -137,51 +159,11 @@ module TensorFlow
         when /_initializer\z/ then Initializers.get(value)
         when /_regularizer\z/ then Regularizers.get(value)
         when /activation\z/ then Activations.known(value)
-        when :units, :filters, :groups, :depth_multiplier, :input_dim, :output_dim, :num_heads, :key_dim then count(name, value)
+        when :units, :filters, :groups, :depth_multiplier, :input_dim, :output_dim, :num_heads, :key_dim
+          count(name, value)
         when :rate, :dropout, :recurrent_dropout then number(name, value, 0...1)
         else value
         end
-      end
-
-      def invoke(arguments, training, options, own)
-        own_weights
-        return wire(arguments, training.nil? ? options : {**options, training:}) if Nest.flatten([arguments, options]).any?(KerasTensor)
-
-        inputs = arguments.map { |argument| accept(argument) }
-        build_once(inputs)
-        Invocation.within(self, training) { |mode| own.call(inputs, mode).tap { |result| penalize(result) } }
-      rescue InvalidArgumentError => e
-        raise e.message.match?(/\A[\w.-]+ \([\w:]+\): /) ? e : e.exception("#{name} (#{self.class}): #{e.message}"), cause: nil
-      end
-
-      def positional(arguments, options) = [arguments, options]
-
-      def wire(arguments, options) = @output = KerasTensor.record(self, arguments, options, Invocation.rehearse(self, arguments, options))
-
-      # Plain values become tensors, and floats single precision.
-      def accept(argument)
-        return argument if argument.nil? || argument.is_a?(Symbol)
-
-        Nest.map(argument.is_a?(Tensor) ? argument : Data.const_get(:Structure).tensors(argument)) { |x| float?(x) ? cast_to(x, :float) : x }
-      end
-
-      def build_once(inputs)
-        return if built?
-
-        Scope.eagerly do
-          specs = Nest.map(inputs) { |input| TensorSpec.new(input.shape, input.dtype) if input.respond_to?(:dtype) }
-          build_from(specs)
-          @build_specs = specs
-          variables_made
-        end
-      end
-
-      def build_from(specs) = build(Nest.map(specs.first) { _1&.shape })
-
-      def penalize(result)
-        return unless activity_regularizer
-
-        Nest.flatten(result).each { |x| add_loss(activity_regularizer.call(x) / cast_to(dims(x).first, :float)) }
       end
 
       def activate(x, activation = self.activation) = Activations.get(activation).call(x)
@@ -189,7 +171,8 @@ module TensorFlow
 
       # Such as the kernel, with the settings that bear its name.
       def weight_named(name, shape, role: name)
-        add_weight(name:, shape:, initializer: @settings[:"#{role}_initializer"], regularizer: @settings[:"#{role}_regularizer"])
+        initializer, regularizer = @settings.values_at(:"#{role}_initializer", :"#{role}_regularizer")
+        add_weight(name:, shape:, initializer:, regularizer:)
       end
     end
   end

@@ -8,7 +8,9 @@ module TensorFlow
 
       Layer = Keras::Layer
 
-      %w[core shaping merging convolutions pooling normalization recurrent attention].each { |file| require_relative "layers/#{file}" }
+      %w[core shaping merging convolutions pooling normalization recurrent attention].each do |file|
+        require_relative "layers/#{file}"
+      end
 
       MaxPool1D = MaxPooling1D
       MaxPool2D = MaxPooling2D

@@ -27,7 +27,8 @@ module TensorFlow
           total = Math.reduce_sum(values)
           return total if reduction == "sum"
 
-          Math.divide_no_nan(total, weights && reduction == "mean_with_sample_weight" ? Math.reduce_sum(weights) : size_of(values))
+          weighted = weights && reduction == "mean_with_sample_weight"
+          Math.divide_no_nan(total, weighted ? Math.reduce_sum(weights) : size_of(values))
         end
 
         private
@@ -35,7 +36,8 @@ module TensorFlow
         def setting(name, value)
           case name
           when :name then (value || Tree.snake_case(self.class)).to_s
-          when :reduction then choice(name, value || "none", "sum_over_batch_size", "sum", "mean", "mean_with_sample_weight", "none")
+          when :reduction
+            choice(name, value || "none", "sum_over_batch_size", "sum", "mean", "mean_with_sample_weight", "none")
           when :label_smoothing then number(name, value, 0..1)
           else value
           end
@@ -61,12 +63,17 @@ module TensorFlow
         Poisson: ->(y, p) { p - (y * Math.log(p + Targets::EPSILON)) },
         LogCosh: ->(y, p) { p - y + Math.softplus((y - p) * 2) - ::Math.log(2) }
       }.each do |name, formula|
-        const_set(name, Class.new(Loss) { define_method(:per_sample) { |*pair| last_mean(formula.call(*aligned(*pair))) } })
+        const_set(name, Class.new(Loss) do
+          define_method(:per_sample) { |y_true, y_pred| last_mean(formula.call(*aligned(y_true, y_pred))) }
+          private :per_sample
+        end)
       end
 
       # Squared near the target, and absolute beyond `delta:`.
       class Huber < Loss
         settings delta: 1.0
+
+        private
 
         def per_sample(y_true, y_pred)
           error = Math.abs(aligned(y_true, y_pred).reduce(:-))
@@ -76,6 +83,8 @@ module TensorFlow
 
       # The Kullback-Leibler divergence.
       class KLDivergence < Loss
+        private
+
         def per_sample(y_true, y_pred)
           y_true, y_pred = aligned(y_true, y_pred).map { |x| Tf.clip_by_value(x, EPSILON, 1) }
           Math.reduce_sum(y_true * Math.log(y_true / y_pred), axis: -1)
@@ -86,6 +95,8 @@ module TensorFlow
       class CosineSimilarity < Loss
         settings axis: -1
 
+        private
+
         def per_sample(y_true, y_pred)
           -Math.reduce_sum(aligned(y_true, y_pred).map { |x| Math.l2_normalize(x, axis:) }.reduce(:*), axis:)
         end
@@ -95,6 +106,8 @@ module TensorFlow
       class BinaryCrossentropy < Loss
         settings from_logits: false, label_smoothing: 0.0
         fixed axis: -1
+
+        private
 
         def per_sample(y_true, y_pred)
           logits = logits_behind(y_pred, :Sigmoid)
@@ -111,19 +124,26 @@ module TensorFlow
         settings from_logits: false, label_smoothing: 0.0
         fixed axis: -1
 
+        private
+
         def per_sample(y_true, y_pred)
           logits = logits_behind(y_pred, :Softmax)
           labels, scores = aligned(y_true, logits || y_pred)
-          labels = (labels * (1 - label_smoothing)) + label_smoothing.fdiv(scores.shape.last) unless label_smoothing.zero?
-          logs = logits ? NN.log_softmax(scores) : Math.log(clipped(scores / Math.reduce_sum(scores, axis: -1, keepdims: true)))
+          labels = smoothed(labels, scores.shape.last) unless label_smoothing.zero?
+          logs = logits ? NN.log_softmax(scores) : Math.log(clipped(normalized(scores)))
           -Math.reduce_sum(labels * logs, axis: -1)
         end
+
+        def smoothed(labels, classes) = (labels * (1 - label_smoothing)) + label_smoothing.fdiv(classes)
+        def normalized(scores) = scores / Math.reduce_sum(scores, axis: -1, keepdims: true)
       end
 
       # For labels that are class numbers.
       class SparseCategoricalCrossentropy < Loss
         settings from_logits: false
         fixed axis: -1, ignore_class: nil, label_smoothing: 0.0
+
+        private
 
         def per_sample(y_true, y_pred)
           logits = logits_behind(y_pred, :Softmax) || Math.log(clipped(y_pred))
@@ -134,15 +154,21 @@ module TensorFlow
       # A user's lambda.
       class Wrapped < Loss
         settings :function
+
+        private
+
         def per_sample(y_true, y_pred) = tensor(function.call(cast_to(y_true, :float), y_pred))
       end
       private_constant :Wrapped
 
-      SHORT_NAMES = {"mse" => "MeanSquaredError", "mae" => "MeanAbsoluteError", "mape" => "MeanAbsolutePercentageError",
-                     "msle" => "MeanSquaredLogarithmicError", "kld" => "KLDivergence", "bce" => "BinaryCrossentropy"}.freeze
+      SHORT_NAMES = {
+        "mse" => "MeanSquaredError", "mae" => "MeanAbsoluteError", "mape" => "MeanAbsolutePercentageError",
+        "msle" => "MeanSquaredLogarithmicError", "kld" => "KLDivergence", "bce" => "BinaryCrossentropy"
+      }.freeze
       private_constant :SHORT_NAMES
 
       class << self
+        # A Loss, from a name, a config or a lambda; nil stays nil.
         def get(identifier) = super.then { |loss| loss.nil? || loss.is_a?(Loss) ? loss : Wrapped.new(loss) }
 
         private

@@ -27,6 +27,7 @@ module TensorFlow
         def reset_state = variables.each { |variable| variable.assign(Tf.zeros_like(variable)) }.then { nil }
         def reset_states = reset_state
 
+        # Makes a float32 variable of zeros, which `reset_state` clears once an instance variable holds it.
         def add_variable(shape: [], name: nil) = Variable.new(Tf.zeros(shape, dtype: :float), name:, trainable: false)
 
         private
@@ -67,34 +68,50 @@ module TensorFlow
 
       # The mean of `per_sample(y_true, y_pred)`.
       class Comparison < Mean
-        def update_state(y_true, y_pred, sample_weight: nil) = super(per_sample(tensor(y_true), tensor(y_pred)), sample_weight:)
+        def update_state(y_true, y_pred, sample_weight: nil)
+          super(per_sample(tensor(y_true), tensor(y_pred)), sample_weight:)
+        end
       end
 
       # A user's lambda from labels and predictions to values.
       class MeanMetricWrapper < Comparison
         settings :fn
-        private def per_sample(y_true, y_pred) = fn.call(cast_to(y_true, :float), y_pred)
+
+        private
+
+        def per_sample(y_true, y_pred) = fn.call(cast_to(y_true, :float), y_pred)
       end
 
       # How often predictions equal labels.
       class Accuracy < Comparison
-        private def per_sample(y_true, y_pred) = aligned(y_true, y_pred).reduce(:eq)
+        private
+
+        def per_sample(y_true, y_pred) = aligned(y_true, y_pred).reduce(:eq)
       end
 
       # How often predictions fall on the labels' side of the threshold.
       class BinaryAccuracy < Comparison
         settings threshold: 0.5
-        private def per_sample(*pair) = aligned(*pair).then { |y, p| y.eq(cast_to(p > threshold, :float)) }
+
+        private
+
+        def per_sample(*pair) = aligned(*pair).then { |y, p| y.eq(cast_to(p > threshold, :float)) }
       end
 
       # How often the likeliest class is that of the one-hot label.
       class CategoricalAccuracy < Comparison
-        private def per_sample(*pair) = aligned(*pair).map { |x| Math.argmax(x, axis: -1) }.reduce(:eq)
+        private
+
+        def per_sample(*pair) = aligned(*pair).map { |x| Math.argmax(x, axis: -1) }.reduce(:eq)
       end
 
       # How often the likeliest class is the label.
       class SparseCategoricalAccuracy < Comparison
-        private def per_sample(y_true, y_pred) = Math.argmax(y_pred, axis: -1, output_type: :int32).eq(class_numbers(y_true, y_pred))
+        private
+
+        def per_sample(y_true, y_pred)
+          Math.argmax(y_pred, axis: -1, output_type: :int32).eq(class_numbers(y_true, y_pred))
+        end
       end
 
       # How often the label is among the `k` likeliest classes.
@@ -111,18 +128,22 @@ module TensorFlow
 
       # The same for one-hot labels.
       class TopKCategoricalAccuracy < SparseTopKCategoricalAccuracy
-        private def per_sample(y_true, y_pred) = super(Math.argmax(y_true, axis: -1), y_pred)
+        private
+
+        def per_sample(y_true, y_pred) = super(Math.argmax(y_true, axis: -1), y_pred)
       end
 
       {
         MeanSquaredError: {}, MeanAbsoluteError: {}, MeanAbsolutePercentageError: {}, MeanSquaredLogarithmicError: {},
         Hinge: {}, SquaredHinge: {}, Poisson: {}, KLDivergence: {}, SparseCategoricalCrossentropy: {from_logits: false},
-        BinaryCrossentropy: {from_logits: false, label_smoothing: 0.0}, CategoricalCrossentropy: {from_logits: false, label_smoothing: 0.0}
+        BinaryCrossentropy: {from_logits: false, label_smoothing: 0.0},
+        CategoricalCrossentropy: {from_logits: false, label_smoothing: 0.0}
       }.each do |loss, options|
         const_set(loss, Class.new(Comparison) do
           keyword_settings(**options)
           fixed axis: -1
-          private define_method(:per_sample) { |*pair| Losses.const_get(loss).new(reduction: nil, **@settings).call(*pair) }
+          define_method(:per_sample) { |*pair| Losses.const_get(loss).new(reduction: nil, **@settings).call(*pair) }
+          private :per_sample
         end)
       end
 
@@ -135,7 +156,11 @@ module TensorFlow
       private_constant :Comparison
 
       class << self
-        def get(identifier) = super.then { |metric| metric.is_a?(Metric) ? metric : MeanMetricWrapper.new(metric, name: "lambda") }
+        # A Metric, from a name, a config or a lambda.
+        def get(identifier)
+          metric = super
+          metric.is_a?(Metric) ? metric : MeanMetricWrapper.new(metric, name: "lambda")
+        end
 
         private
 

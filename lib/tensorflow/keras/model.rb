@@ -20,9 +20,12 @@ module TensorFlow
 
       def layers = direct_layers.uniq
 
+      # One of `layers`, by its name or its place.
       def get_layer(name = nil, index: nil)
         found = index ? layers[index] : layers.find { |layer| layer.name == name.to_s }
-        found or raise NotFoundError, "#{self.name} has no layer #{(index || name).inspect}; it has #{layers.map(&:name)}"
+        return found if found
+
+        raise NotFoundError, "#{self.name} has no layer #{(index || name).inspect}; it has #{layers.map(&:name)}"
       end
 
       # Makes the weights, for inputs of this shape with its batch dimension.
@@ -49,8 +52,8 @@ module TensorFlow
       def input_specs
         raise FailedPreconditionError, "#{name} is not built; give it an Input, or call it once" unless built?
 
-        first = build_specs.first
-        specs = first.is_a?(Hash) ? first : Nest.flatten(first).each_with_index.to_h { |spec, at| ["input_#{at}", spec] }
+        specs = build_specs.first
+        specs = Nest.flatten(specs).each_with_index.to_h { |spec, at| ["input_#{at}", spec] } unless specs.is_a?(Hash)
         specs.map { |key, spec| TensorSpec.new([nil, *spec.shape.drop(1)], spec.dtype, name: key) }
       end
 
@@ -58,9 +61,14 @@ module TensorFlow
 
       def archive = require_relative("saving/archive").then { Archive }
       def built_layers = input_specs.then { layers }
-      def output_names(outputs) = outputs.is_a?(Hash) ? outputs.keys.map(&:to_s) : Nest.flatten(outputs).each_index.map { "output_#{_1}" }
       def pack_inputs(tensors) = Nest.pack(build_specs.first, tensors)
       def tracked = super.merge("optimizer" => optimizer)
+
+      def output_names(outputs)
+        return outputs.keys.map(&:to_s) if outputs.is_a?(Hash)
+
+        Array.new(Nest.flatten(outputs).size) { |index| "output_#{index}" }
+      end
 
       def build_from(specs)
         @building = true

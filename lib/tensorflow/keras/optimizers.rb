@@ -19,7 +19,8 @@ module TensorFlow
         def update(variable, gradient, rate, slots)
           return op(:ResourceApplyGradientDescent, variable, rate, gradient) if momentum.zero?
 
-          op(:ResourceApplyKerasMomentum, variable, slots[:momentum], rate, gradient, momentum, use_nesterov: nesterov ? true : false)
+          use_nesterov = nesterov ? true : false
+          op(:ResourceApplyKerasMomentum, variable, slots[:momentum], rate, gradient, momentum, use_nesterov:)
         end
       end
 
@@ -29,13 +30,19 @@ module TensorFlow
 
         private
 
-        def slot_groups = [%i[velocity], (%i[momentum] unless momentum.zero?), (%i[average_gradient] if centered)].compact
+        def slot_groups
+          groups = [%i[velocity]]
+          groups << %i[momentum] unless momentum.zero?
+          groups << %i[average_gradient] if centered
+          groups
+        end
 
         def update(variable, gradient, rate, slots)
           spread = average(slots[:velocity], Math.square(gradient), rho)
           spread -= Math.square(average(slots[:average_gradient], gradient, rho)) if centered
           change = gradient * rate / Math.sqrt(spread + epsilon)
-          variable.assign_sub(momentum.zero? ? change : replace(slots[:momentum], (slots[:momentum] * momentum) + change))
+          change = replace(slots[:momentum], (slots[:momentum] * momentum) + change) unless momentum.zero?
+          variable.assign_sub(change)
         end
       end
 
@@ -49,9 +56,13 @@ module TensorFlow
 
         def update(variable, gradient, rate, slots)
           powers = [beta_1, beta_2].map { |beta| beta.to_f**cast_to(@iterations, variable.dtype) }
-          return op(:ResourceApplyAdam, variable, *slots.values, *powers, rate, beta_1, beta_2, epsilon, gradient) unless amsgrad
+          return update_amsgrad(variable, gradient, rate, slots, powers) if amsgrad
 
-          # XLA has no kernel for this form.
+          op(:ResourceApplyAdam, variable, *slots.values, *powers, rate, beta_1, beta_2, epsilon, gradient)
+        end
+
+        # XLA has no kernel for this form.
+        def update_amsgrad(variable, gradient, rate, slots, powers)
           velocity = average(slots[:velocity], Math.square(gradient), beta_2)
           peak = replace(slots[:velocity_hat], Math.maximum(slots[:velocity_hat], velocity))
           size = rate * Math.sqrt(1 - powers.last) / (1 - powers.first)
@@ -66,6 +77,7 @@ module TensorFlow
       end
 
       class << self
+        # An Optimizer, from a name or a config.
         def get(identifier) = super.tap { |found| unknown(identifier) unless found.is_a?(Optimizer) }
 
         private

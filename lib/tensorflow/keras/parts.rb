@@ -25,8 +25,8 @@ module TensorFlow
 
       # Converts to the spec's dtype and checks the shape. As in Keras, a last axis of 1 may be added or dropped.
       def conform(value, spec)
-        x = value.is_a?(Array) ? Native.convert(value, (spec.dtype unless spec.dtype == :bool)) : Native.convert(value, nil)
-        x = Tf.cast(x, spec.dtype)
+        dtype = spec.dtype if value.is_a?(Array) && spec.dtype != :bool
+        x = Tf.cast(Native.convert(value, dtype), spec.dtype)
         x = Tf.expand_dims(x, -1) if x.num_dims == spec.shape.size - 1 && spec.shape.last == 1
         x = Tf.squeeze(x, axis: -1) if x.num_dims == spec.shape.size + 1 && x.shape.last == 1
         spec.convert(x)

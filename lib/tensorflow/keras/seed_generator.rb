@@ -8,8 +8,10 @@ module TensorFlow
 
       def initialize(seed = nil)
         super()
-        key = seed ? known_integer(seed, "seed") % (2**63) : Scope.eagerly { Random.uniform([], maxval: 2**62, dtype: :int64) }
-        @state = Scope.eagerly { Variable.new([key, 0, 0], dtype: :int64, name: "seed_generator_state", trainable: false) }
+        @state = Scope.eagerly do
+          key = seed ? known_integer(seed, "seed") % (2**63) : Random.uniform([], maxval: 2**62, dtype: :int64)
+          Variable.new([key, 0, 0], dtype: :int64, name: "seed_generator_state", trainable: false)
+        end
       end
 
       def uniform(shape) = op(:StatelessRandomUniformV2, shape, *next_draw, dtype: :float)

@@ -8,7 +8,8 @@ module TensorFlow
     class Sequential < Model
       def self.from_config(config)
         require_relative "saving/wiring"
-        model = new(config.fetch("layers").map { |layer| Wiring.layer(layer) }, name: config["name"], trainable: config.fetch("trainable", true))
+        layers = config.fetch("layers").map { |layer| Wiring.layer(layer) }
+        model = new(layers, name: config["name"], trainable: config.fetch("trainable", true))
         config["build_input_shape"] && !model.built? ? model.build(config["build_input_shape"]) : model
       end
 
@@ -46,8 +47,8 @@ module TensorFlow
 
       def get_config
         require_relative "saving/wiring"
-        {"name" => name, "trainable" => trainable?, "layers" => [*@input&.node&.layer, *@layers].map { Wiring.describe(_1) },
-         "build_input_shape" => @input&.shape}.compact
+        layers = [*@input&.node&.layer, *@layers].map { |layer| Wiring.describe(layer) }
+        {"name" => name, "trainable" => trainable?, "layers" => layers, "build_input_shape" => @input&.shape}.compact
       end
 
       # @api private

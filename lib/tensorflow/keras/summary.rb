@@ -12,13 +12,17 @@ module TensorFlow
       def to_s
         rows = [["Layer (type)", "Output shape", "Params"], *@layers.map { |layer| row(layer) }]
         widths = rows.transpose.map { |column| column.map(&:size).max }
-        head, *body = rows.map { |name, shape, count| [name.ljust(widths[0]), shape.ljust(widths[1]), count.rjust(widths[2])].join("   ") }
+        head, *body = rows.map do |name, shape, count|
+          [name.ljust(widths[0]), shape.ljust(widths[1]), count.rjust(widths[2])].join("   ")
+        end
         ["Model: #{@model.name.inspect}", head, "-" * head.size, *body, "-" * head.size, *totals].join("\n")
       end
 
       private
 
-      def row(layer) = ["#{layer.name} (#{layer.class.name.to_s[/\w+\z/]})", shape_of(layer), grouped(layer.count_params)]
+      def row(layer)
+        ["#{layer.name} (#{layer.class.name.to_s[/\w+\z/]})", shape_of(layer), grouped(layer.count_params)]
+      end
 
       def shape_of(layer)
         Nest.flatten(layer.output).map { |output| output.shape.inspect }.join(", ")
@@ -27,8 +31,12 @@ module TensorFlow
       end
 
       def totals
-        {"Total" => @model.weights, "Trainable" => @model.trainable_weights, "Non-trainable" => @model.non_trainable_weights}
-          .map { |kind, weights| "#{kind} params: #{grouped(weights.sum(&:element_count))}" }
+        kinds = {
+          "Total" => @model.weights,
+          "Trainable" => @model.trainable_weights,
+          "Non-trainable" => @model.non_trainable_weights
+        }
+        kinds.map { |kind, weights| "#{kind} params: #{grouped(weights.sum(&:element_count))}" }
       end
 
       def grouped(number) = number.to_s.gsub(/\B(?=(\d{3})+\z)/, ",")

@@ -17,7 +17,7 @@ module TensorFlow
 
       # In Keras's order, deepest first, on which the names inside a weights file depend.
       def layers
-        unused = @inputs.keys.map { _1.node.layer }.select { |layer| layer.is_a?(Layers::InputLayer) && !@first_seen.key?(layer) }
+        unused = @inputs.keys.select { input_layer?(_1) }.map { _1.node.layer }.reject { @first_seen.key?(_1) }
         depths = layer_depths
         (unused + @first_seen.keys).sort_by.with_index { |layer, index| [-depths.fetch(layer, 0), index] }
       end
@@ -37,7 +37,10 @@ module TensorFlow
       end
 
       def input_layer?(tensor) = tensor.node.layer.is_a?(Layers::InputLayer)
-      def refuse(input) = raise(InvalidArgumentError, "the outputs depend on #{input.name}, which is not among the inputs")
+
+      def refuse(input)
+        raise InvalidArgumentError, "the outputs depend on #{input.name}, which is not among the inputs"
+      end
 
       def layer_depths
         of_nodes = Hash.new(0).compare_by_identity

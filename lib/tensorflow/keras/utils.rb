@@ -10,12 +10,14 @@ module TensorFlow
     module Utils
       DIGESTS = {32 => Digest::MD5, 64 => Digest::SHA256}.freeze
       TIMEOUT_SECONDS = 60
-      private_constant :DIGESTS, :TIMEOUT_SECONDS
+      REQUEST = {"Accept-Encoding" => "identity", open_timeout: TIMEOUT_SECONDS, read_timeout: TIMEOUT_SECONDS}.freeze
+      private_constant :DIGESTS, :TIMEOUT_SECONDS, :REQUEST
 
       class << self
         # Downloads a file once, into ~/.keras/datasets by default, and returns its path. `file_hash:` is its SHA-256
         # or MD5; a cached file that does not match is fetched again.
-        def get_file(fname = nil, given_origin = nil, origin: given_origin, file_hash: nil, cache_subdir: "datasets", cache_dir: nil)
+        def get_file(fname = nil, given_origin = nil, origin: given_origin, file_hash: nil, cache_subdir: "datasets",
+                     cache_dir: nil)
           uri = web_address(origin)
           folder = File.expand_path(cache_subdir, cache_dir || ENV.fetch("KERAS_HOME", "~/.keras"))
           path = File.join(folder, plain_name(fname || File.basename(uri.path)))
@@ -28,11 +30,13 @@ module TensorFlow
           path
         end
 
+        # One-hot rows for class numbers.
         def to_categorical(x, num_classes: nil)
           classes = Tf.cast(x, :int32)
           classes = Tf.squeeze(classes, axis: -1) if classes.num_dims > 1 && classes.shape.last == 1
           num_classes ||= classes.max.to_i + 1
-          raise InvalidArgumentError, "the classes must be in 0...#{num_classes}" if Tf.reduce_any((classes < 0) | (classes >= num_classes)).value
+          outside = Tf.reduce_any((classes < 0) | (classes >= num_classes)).value
+          raise InvalidArgumentError, "the classes must be in 0...#{num_classes}" if outside
 
           Tf.one_hot(classes, num_classes)
         end
@@ -58,16 +62,20 @@ module TensorFlow
         def matches?(path, hash)
           return true unless hash
 
-          digest = DIGESTS.fetch(hash.size) { raise InvalidArgumentError, "file_hash: must be a SHA-256 or an MD5 in hex" }
+          digest = DIGESTS[hash.size] or raise InvalidArgumentError, "file_hash: must be a SHA-256 or an MD5 in hex"
           digest.file(path).hexdigest.casecmp?(hash)
         end
 
         def download(uri, draft)
           progress = expected = nil
-          announce = ->(size) { progress = Progress.new(:auto, expected = size, unit: "byte").tap { _1.start("Downloading #{uri}") } }
-          uri.open("Accept-Encoding" => "identity", content_length_proc: announce, progress_proc: ->(size) { progress.advance(size) },
-                   open_timeout: TIMEOUT_SECONDS, read_timeout: TIMEOUT_SECONDS) { |body| ::IO.copy_stream(body, draft) }
-          raise EOFError, "it ended after #{File.size(draft)} of #{expected} bytes" if expected && File.size(draft) != expected
+          announce = lambda do |size|
+            expected = size
+            progress = Progress.new(:auto, size, unit: "byte").tap { _1.start("Downloading #{uri}") }
+          end
+          hooks = {content_length_proc: announce, progress_proc: ->(size) { progress.advance(size) }}
+          uri.open(**REQUEST, **hooks) { |body| ::IO.copy_stream(body, draft) }
+          received = File.size(draft)
+          raise EOFError, "it ended after #{received} of #{expected} bytes" if expected && received != expected
 
           progress&.finish
         rescue StandardError => e

@@ -22,15 +22,31 @@ module TensorFlow
         private
 
         def setting(name, value) = name == :mode ? choice(name, value, "auto", "min", "max") : value
-        def rising? = mode == "auto" ? monitor.match?(/acc|auc|precision|recall/i) && !monitor.end_with?("loss") : mode == "max"
-        def better?(value, than, margin = 0) = !value.to_f.nan? && (than.nil? || (rising? ? value - margin > than : value + margin < than))
+
+        def rising?
+          return mode == "max" unless mode == "auto"
+
+          monitor.match?(/acc|auc|precision|recall/i) && !monitor.end_with?("loss")
+        end
+
+        def better?(value, than, margin = 0)
+          return false if value.to_f.nan?
+          return true if than.nil?
+
+          rising? ? value - margin > than : value + margin < than
+        end
 
         # nil in an epoch that was not validated.
         def watched(logs)
           logs.fetch(monitor) do
-            skipped = monitor.start_with?("val_") && model.__send__(:validates?) && logs.key?(monitor.to_s.delete_prefix("val_"))
-            raise InvalidArgumentError, "#{title} monitors #{monitor}, and the logs have #{logs.keys}" unless skipped
+            next if skipped_validation?(logs)
+
+            raise InvalidArgumentError, "#{title} monitors #{monitor}, and the logs have #{logs.keys}"
           end
+        end
+
+        def skipped_validation?(logs)
+          monitor.start_with?("val_") && model.__send__(:validates?) && logs.key?(monitor.to_s.delete_prefix("val_"))
         end
       end
 
@@ -116,7 +132,12 @@ module TensorFlow
 
         def on_epoch_end(_epoch, logs)
           value = watched(logs) or return
-          @waited = better?(value, @best, min_delta) ? (@best = value) && 0 : @waited + 1
+          if better?(value, @best, min_delta)
+            @best = value
+            @waited = 0
+          else
+            @waited += 1
+          end
           return if @waited < [patience, 1].max
 
           @waited = 0

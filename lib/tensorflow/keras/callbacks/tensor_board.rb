@@ -14,17 +14,19 @@ module TensorFlow
         end
 
         def on_epoch_end(epoch, logs)
-          figures = {**logs, "learning_rate" => model.optimizer.learning_rate.to_f}.select { |_, value| value.is_a?(Numeric) }
-          figures.each do |name, value|
-            run = name.start_with?("val_") ? "validation" : "train"
-            op(:WriteScalarSummary, writer(run), epoch, "epoch_#{name.to_s.delete_prefix("val_")}", tensor(value, :double))
-          end
+          figures = {**logs, "learning_rate" => model.optimizer.learning_rate.to_f}
+          figures.each { |name, value| write(name.to_s, value, epoch) if value.is_a?(Numeric) }
           @writers.each_value { |writer| op(:FlushSummaryWriter, writer) }
         end
 
         def on_train_end(_logs) = @writers.each_value { |writer| op(:CloseSummaryWriter, writer) }.clear
 
         private
+
+        def write(name, value, epoch)
+          run = name.start_with?("val_") ? "validation" : "train"
+          op(:WriteScalarSummary, writer(run), epoch, "epoch_#{name.delete_prefix("val_")}", tensor(value, :double))
+        end
 
         def writer(run)
           @writers[run] ||= op(:SummaryWriter, shared_name: "#{object_id}#{run}").tap do |writer|

@@ -2,6 +2,7 @@
 
 module TensorFlow
   module Keras
+    # The convolutions.
     module Layers
       # What convolutions and pools share. A subclass has `rank` spatial axes.
       class Windowed < Layer
@@ -9,8 +10,12 @@ module TensorFlow
 
         private
 
-        def rank = self.class.ancestors.lazy.filter_map { |ancestor| ancestor.name&.[](/::Layers::\w+(\d)D\z/, 1) }.first.to_i
         def paddings = %w[valid same]
+
+        # The 1 of Conv1D, also in a subclass of it.
+        def rank
+          self.class.ancestors.lazy.filter_map { |ancestor| ancestor.name&.[](/::Layers::\w+(\d)D\z/, 1) }.first.to_i
+        end
 
         def setting(name, value)
           case name
@@ -26,21 +31,28 @@ module TensorFlow
         end
 
         def spatial(inputs) = ranked(floats(inputs), rank + 2, "the input, with its batch and channels,")
-        def channels_of(shape) = shape&.size == rank + 2 ? shape.last : invalid!("the input needs a batch, #{rank} spatial axes and channels, got shape #{shape}")
+
+        def channels_of(shape)
+          return shape.last if shape&.size == rank + 2
+
+          invalid!("the input needs a batch, #{rank} spatial axes and channels, got shape #{shape}")
+        end
       end
 
       # Conv1D and Conv2D.
       class Convolution < Windowed
         settings :filters, :kernel_size, strides: 1, padding: "valid"
-        keyword_settings dilation_rate: 1, groups: 1, activation: nil, use_bias: true, kernel_initializer: "glorot_uniform",
-                         bias_initializer: "zeros", kernel_regularizer: nil, bias_regularizer: nil
+        keyword_settings dilation_rate: 1, groups: 1, activation: nil, use_bias: true,
+                         kernel_initializer: "glorot_uniform", bias_initializer: "zeros",
+                         kernel_regularizer: nil, bias_regularizer: nil
         fixed kernel_constraint: nil, bias_constraint: nil
 
         attr_reader :kernel, :bias
 
         def build(input_shape)
           channels = channels_of(input_shape)
-          invalid!("groups must divide the channels and the filters") unless [channels, filters].all? { (_1.to_i % groups).zero? }
+          divisible = [channels, filters].all? { |size| (size.to_i % groups).zero? }
+          invalid!("groups must divide the channels and the filters") unless divisible
           @kernel = weight_named(:kernel, [*kernel_size, channels && (channels / groups), filters])
           @bias = weight_named(:bias, [filters]) if use_bias
         end
@@ -48,19 +60,28 @@ module TensorFlow
         def call(inputs)
           x = spatial(inputs)
           x = Tf.pad(x, [[0, 0], [dilation_rate.first * (kernel_size.first - 1), 0], [0, 0]]) if padding == "causal"
-          # The op's own groups have no gradient on the CPU.
-          y = groups == 1 ? convolve(x, @kernel) : Tf.concat([x, @kernel].map { Tf.split(_1, groups, axis: -1) }.transpose.map { convolve(*_1) }, -1)
+          y = groups == 1 ? convolve(x, @kernel) : convolve_in_groups(x)
           activate(use_bias ? NN.bias_add(y, @bias) : y)
         end
 
         private
 
-        def convolve(x, kernel) = NN.convolution(x, kernel, strides:, padding: padding == "same" ? :same : :valid, dilations: dilation_rate)
+        def convolve(x, kernel)
+          NN.convolution(x, kernel, strides:, padding: padding == "same" ? :same : :valid, dilations: dilation_rate)
+        end
+
+        # The op's own groups have no gradient on the CPU.
+        def convolve_in_groups(x)
+          parts, kernels = [x, @kernel].map { |whole| Tf.split(whole, groups, axis: -1) }
+          Tf.concat(parts.zip(kernels).map { |part, kernel| convolve(part, kernel) }, -1)
+        end
       end
 
       # Over [batch, steps, channels]. It also takes `padding: :causal`.
       class Conv1D < Convolution
-        private def paddings = [*super, "causal"]
+        private
+
+        def paddings = [*super, "causal"]
       end
 
       # Over [batch, height, width, channels].

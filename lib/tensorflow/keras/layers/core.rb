@@ -13,7 +13,8 @@ module TensorFlow
           super(**options)
           invalid!("an Input needs shape: as an Array, got #{brief(shape)}") unless batch_shape || shape.is_a?(Array)
           @build_specs = []
-          @output = KerasTensor.record(self, [], {}, TensorSpec.new(batch_shape || [batch_size, *shape], dtype || :float))
+          spec = TensorSpec.new(batch_shape || [batch_size, *shape], dtype || :float)
+          @output = KerasTensor.record(self, [], {}, spec)
         end
 
         def get_config
@@ -24,8 +25,8 @@ module TensorFlow
 
       # `activation(x . kernel + bias)`, along the last axis.
       class Dense < Layer
-        settings :units, activation: nil, use_bias: true, kernel_initializer: "glorot_uniform", bias_initializer: "zeros",
-                         kernel_regularizer: nil, bias_regularizer: nil
+        settings :units, activation: nil, use_bias: true, kernel_initializer: "glorot_uniform",
+                         bias_initializer: "zeros", kernel_regularizer: nil, bias_regularizer: nil
         fixed kernel_constraint: nil, bias_constraint: nil
 
         attr_reader :kernel, :bias
@@ -66,7 +67,8 @@ module TensorFlow
         def call(inputs, training: false)
           return inputs unless training && rate.positive?
 
-          @seed_generator.dropout(floats(inputs), rate, noise_shape&.zip(dims(inputs))&.map { |size, own| size || own } || shape_of(inputs))
+          shape = noise_shape ? noise_shape.zip(dims(inputs)).map { |size, own| size || own } : shape_of(inputs)
+          @seed_generator.dropout(floats(inputs), rate, shape)
         end
       end
 
@@ -114,7 +116,10 @@ module TensorFlow
         end
 
         def call(inputs) = @function.call(inputs)
-        def get_config = raise(UnimplementedError, "#{name} is a Lambda layer, which a .keras file cannot hold; use export")
+
+        def get_config
+          raise UnimplementedError, "#{name} is a Lambda layer, which a .keras file cannot hold; use export"
+        end
       end
     end
   end

@@ -2,6 +2,7 @@
 
 module TensorFlow
   module Keras
+    # The layers that make one tensor of several.
     module Layers
       # Takes an Array of tensors. A subclass defines `merge`.
       class Merge < Layer
@@ -19,21 +20,28 @@ module TensorFlow
         end
       end
 
-      {Add: :add, Subtract: :subtract, Multiply: :multiply, Maximum: :maximum, Minimum: :minimum}.each do |name, function|
-        const_set(name, Class.new(Merge) do
-          private define_method(:merge) { |inputs| broadcastable(inputs).reduce { |x, y| Math.public_send(function, x, y) } }
+      # Add, Subtract, Multiply, Maximum and Minimum, each by its namesake in Math.
+      %i[add subtract multiply maximum minimum].each do |function|
+        const_set(function.capitalize, Class.new(Merge) do
+          define_method(:merge) { |inputs| broadcastable(inputs).reduce { |x, y| Math.public_send(function, x, y) } }
+          private :merge
         end)
       end
 
       # The mean of the tensors.
       class Average < Add
-        private def merge(inputs) = floats(super) / inputs.size
+        private
+
+        def merge(inputs) = floats(super) / inputs.size
       end
 
       # Joins them along an axis.
       class Concatenate < Merge
         settings axis: -1
-        private def merge(inputs) = Tf.concat(inputs, axis)
+
+        private
+
+        def merge(inputs) = Tf.concat(inputs, axis)
       end
 
       private_constant :Merge

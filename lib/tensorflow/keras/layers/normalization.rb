@@ -2,6 +2,7 @@
 
 module TensorFlow
   module Keras
+    # The layers that shift and scale by statistics.
     module Layers
       # Has weights along `axis`.
       class AlongAxes < Layer
@@ -24,8 +25,8 @@ module TensorFlow
       # Those with a learned scale and offset.
       class Rescaled < AlongAxes
         settings axis: -1
-        keyword_settings epsilon: 0.001, center: true, scale: true, beta_initializer: "zeros", gamma_initializer: "ones",
-                         beta_regularizer: nil, gamma_regularizer: nil
+        keyword_settings epsilon: 0.001, center: true, scale: true, beta_initializer: "zeros",
+                         gamma_initializer: "ones", beta_regularizer: nil, gamma_regularizer: nil
         fixed beta_constraint: nil, gamma_constraint: nil
 
         attr_reader :gamma, :beta
@@ -37,7 +38,10 @@ module TensorFlow
 
         private
 
-        def normalized(x, mean, variance) = NN.batch_normalization(x, mean, variance, *[@beta, @gamma].map { _1 && beside(x, _1) }, epsilon)
+        def normalized(x, mean, variance)
+          offset, factor = [@beta, @gamma].map { |weight| weight && beside(x, weight) }
+          NN.batch_normalization(x, mean, variance, offset, factor, epsilon)
+        end
       end
 
       # Normalises over the batch while training, and by moving statistics otherwise or when frozen.
@@ -52,7 +56,8 @@ module TensorFlow
         def build(input_shape)
           super
           @moving_mean, @moving_variance = %i[moving_mean moving_variance].map do |name|
-            add_weight(name:, shape: kept_sizes(input_shape), initializer: @settings[:"#{name}_initializer"], trainable: false)
+            initializer = @settings[:"#{name}_initializer"]
+            add_weight(name:, shape: kept_sizes(input_shape), initializer:, trainable: false)
           end
         end
 
@@ -68,14 +73,19 @@ module TensorFlow
 
         private
 
-        def follow(moving, moment) = moving.assign((moving * momentum) + (Tf.reshape(moment, moving.shape) * (1.0 - momentum)))
+        def follow(moving, moment)
+          moving.assign((moving * momentum) + (Tf.reshape(moment, moving.shape) * (1.0 - momentum)))
+        end
       end
 
       # Normalises each sample over `axis`.
       class LayerNormalization < Rescaled
         fixed rms_scaling: false
 
-        def call(inputs) = floats(inputs).then { |x| normalized(x, *NN.moments(x, kept_axes(rank_of(x)), keepdims: true)) }
+        def call(inputs)
+          x = floats(inputs)
+          normalized(x, *NN.moments(x, kept_axes(rank_of(x)), keepdims: true))
+        end
       end
 
       # Standardises features by a mean and a variance, which are given or come from `adapt`.
@@ -87,13 +97,16 @@ module TensorFlow
           @shape = kept_sizes(input_shape)
           return if mean
 
-          @moments = {mean: "zeros", variance: "ones"}.map { |name, initializer| add_weight(name:, shape: @shape, initializer:, trainable: false) }
+          @moments = {mean: "zeros", variance: "ones"}.map do |name, initializer|
+            add_weight(name:, shape: @shape, initializer:, trainable: false)
+          end
           add_weight(name: :count, shape: [], initializer: "zeros", trainable: false, dtype: :int64)
         end
 
         def call(inputs)
           x = floats(inputs)
-          center, spread = (@moments || [mean, variance].map { Tf.broadcast_to(floats(_1), @shape) }).map { beside(x, _1) }
+          moments = @moments || [mean, variance].map { |given| Tf.broadcast_to(floats(given), @shape) }
+          center, spread = moments.map { |moment| beside(x, moment) }
           deviation = Math.maximum(Math.sqrt(spread), Targets::EPSILON)
           invert ? center + (x * deviation) : (x - center) / deviation
         end
@@ -101,7 +114,8 @@ module TensorFlow
         # Learns from values with a batch dimension, or from a dataset of batches.
         def adapt(data)
           invalid!("#{name} was given its mean and variance") if mean
-          count, *moments = (data.is_a?(Data::Dataset) ? data : [data]).each.reduce([0, 0.0, 0.0]) { |total, batch| merged(total, batch) }
+          batches = data.is_a?(Data::Dataset) ? data : [data]
+          count, *moments = batches.each.reduce([0, 0.0, 0.0]) { |total, batch| merged(total, batch) }
           invalid!("there is no data to adapt to") if count.zero?
           @moments.zip(moments) { |weight, value| weight.assign(floats(value)) }
           self
@@ -118,7 +132,8 @@ module TensorFlow
           own_center, own_spread = NN.moments(x, other_axes(x.num_dims))
           share = size.fdiv(count + size)
           shift = own_center - center
-          [count + size, center + (shift * share), ((1 - share) * spread) + (own_spread * share) + (shift * shift * (share * (1 - share)))]
+          pooled = ((1 - share) * spread) + (own_spread * share) + (shift * shift * (share * (1 - share)))
+          [count + size, center + (shift * share), pooled]
         end
       end
 

@@ -6,16 +6,19 @@ module TensorFlow
       # Runs a cell over [batch, steps, features]. A subclass has `gates`, `state_count` and `advance`.
       class Recurrent < Layer
         settings :units, activation: "tanh", recurrent_activation: "sigmoid", use_bias: true
-        keyword_settings kernel_initializer: "glorot_uniform", recurrent_initializer: "orthogonal", bias_initializer: "zeros",
-                         kernel_regularizer: nil, recurrent_regularizer: nil, bias_regularizer: nil, dropout: 0.0,
-                         recurrent_dropout: 0.0, seed: nil, return_sequences: false, return_state: false, go_backwards: false
+        keyword_settings kernel_initializer: "glorot_uniform", recurrent_initializer: "orthogonal",
+                         bias_initializer: "zeros", kernel_regularizer: nil, recurrent_regularizer: nil,
+                         bias_regularizer: nil, dropout: 0.0, recurrent_dropout: 0.0, seed: nil,
+                         return_sequences: false, return_state: false, go_backwards: false
         fixed kernel_constraint: nil, recurrent_constraint: nil, bias_constraint: nil, stateful: false
         ignored :unroll, :use_cudnn, :zero_output_for_mask
 
         attr_reader :kernel, :recurrent_kernel, :bias
 
         def build(input_shape)
-          invalid!("the input must be [batch, steps, features], got shape #{input_shape.inspect}") unless input_shape&.size == 3
+          unless input_shape&.size == 3
+            invalid!("the input must be [batch, steps, features], got shape #{input_shape.inspect}")
+          end
           @kernel = weight_named(:kernel, [input_shape.last, gates * units])
           @recurrent_kernel = weight_named(:recurrent_kernel, [units, gates * units], role: :recurrent)
           @bias = make_bias if use_bias
@@ -26,9 +29,11 @@ module TensorFlow
           x = floats(ranked(sequences, 3, "the input"))
           batch = dims(x).first
           x = @seed_generator.dropout(x, dropout, [batch, 1, x.shape.last]) if training && dropout.positive?
-          mask = @seed_generator.dropout(Tf.ones([batch, units], dtype: :float), recurrent_dropout) if training && recurrent_dropout.positive?
+          mask = recurrent_mask(batch) if training && recurrent_dropout.positive?
           weights = [@recurrent_kernel.read_value, recurrent_bias]
-          outputs, state = scan(projected(x), first_state(initial_state, batch)) { |step, before| advance(step, before, mask, *weights) }
+          outputs, state = scan(projected(x), first_state(initial_state, batch)) do |step, before|
+            advance(step, before, mask, *weights)
+          end
           result = return_sequences ? Tf.transpose(outputs.call, perm: [1, 0, 2]) : state.first
           return_state ? [result, *state] : result
         end
@@ -38,9 +43,12 @@ module TensorFlow
         def input_bias = @bias
         def recurrent_bias = nil
         def gate(x) = activate(x, recurrent_activation)
+        def recurrent_mask(batch) = @seed_generator.dropout(Tf.ones([batch, units], dtype: :float), recurrent_dropout)
 
         def first_state(given, batch)
-          state = given ? [given].flatten(1).map { floats(_1) } : [Tf.zeros([batch, units], dtype: :float)] * state_count
+          return [Tf.zeros([batch, units], dtype: :float)] * state_count unless given
+
+          state = [given].flatten(1).map { |part| floats(part) }
           state.size == state_count ? state : invalid!("initial_state needs #{state_count} tensors, got #{state.size}")
         end
 
@@ -51,7 +59,8 @@ module TensorFlow
           Tf.reshape(use_bias ? NN.bias_add(y, input_bias) : y, [steps, batch, gates * units])
         end
 
-        # Returns a lambda for all outputs, and the last state. A known number of steps is unrolled, which gives it a gradient.
+        # Returns a lambda for all outputs, and the last state. A known number of steps is unrolled, which gives it a
+        # gradient.
         def scan(steps, state, &)
           return scan_in_loop(steps, state, &) unless steps.shape.first
 
@@ -68,8 +77,13 @@ module TensorFlow
             [index + 1, return_sequences ? op(:TensorListSetItem, outputs, index, after.first) : outputs, after]
           end
           shapes = [[], [], [[nil, units]] * state_count]
-          _, list, state = Tf.while_loop(->(index, *) { index < count }, body, [0, list, state], shape_invariants: shapes)
-          [-> { Tf.ensure_shape(op(:TensorListStack, list, [-1, units], element_dtype: :float), [nil, nil, units]) }, state]
+          unfinished = ->(index, *) { index < count }
+          _, list, state = Tf.while_loop(unfinished, body, [0, list, state], shape_invariants: shapes)
+          [-> { stack_list(list) }, state]
+        end
+
+        def stack_list(list)
+          Tf.ensure_shape(op(:TensorListStack, list, [-1, units], element_dtype: :float), [nil, nil, units])
         end
       end
 
@@ -111,10 +125,12 @@ module TensorFlow
           h = state.first
           seen = mask ? h * mask : h
           inner = Linalg.matmul(seen, kernel)
-          (x_update, x_reset, x_new), (h_update, h_reset, h_new) = [step, bias ? inner + bias : inner].map { Tf.split(_1, 3, axis: 1) }
+          x_update, x_reset, x_new = Tf.split(step, 3, axis: 1)
+          h_update, h_reset, h_new = Tf.split(bias ? inner + bias : inner, 3, axis: 1)
           update = gate(x_update + h_update)
           reset = gate(x_reset + h_reset)
-          candidate = activate(x_new + (reset_after ? reset * h_new : Linalg.matmul(reset * seen, kernel[true, (2 * units)..])))
+          recalled = reset_after ? reset * h_new : Linalg.matmul(reset * seen, kernel[true, (2 * units)..])
+          candidate = activate(x_new + recalled)
           [(update * h) + ((1 - update) * candidate)]
         end
       end

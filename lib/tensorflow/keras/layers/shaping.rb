@@ -21,11 +21,13 @@ module TensorFlow
           batch, *rest = dims(inputs)
           given = product(target_shape - [-1])
           size = product(rest)
-          if size.is_a?(Integer) && !(target_shape.include?(-1) ? given.positive? && (size % given).zero? : size == given)
-            invalid!("shape #{rest} does not fit #{target_shape}")
-          end
+          invalid!("shape #{rest} does not fit #{target_shape}") if size.is_a?(Integer) && !fits?(size, given)
           Tf.reshape(inputs, [batch, *target_shape.map { |own| own == -1 ? floor_div(size, given) : own }])
         end
+
+        private
+
+        def fits?(size, given) = target_shape.include?(-1) ? given.positive? && (size % given).zero? : size == given
       end
 
       # Rows and columns of zeros around an image: one count, one for each axis, or a pair for each.

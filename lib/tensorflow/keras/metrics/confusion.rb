@@ -14,8 +14,10 @@ module TensorFlow
 
         def update_state(y_true, y_pred, sample_weight: nil)
           labels, scores = aligned(y_true, y_pred)
-          weights, positive = [weights_for(scores, sample_weight || 1), cast_to(labels.ne(0), :float)].map { Tf.reshape(_1, [-1]) }
-          above = Tf.pad(cast_to(Tf.reshape(probabilities(scores), [-1, 1]) > cuts, :float), [[0, 0], [0, 1]], constant_values: 1)
+          weights = Tf.reshape(weights_for(scores, sample_weight || 1), [-1])
+          positive = Tf.reshape(cast_to(labels.ne(0), :float), [-1])
+          above_cuts = cast_to(Tf.reshape(probabilities(scores), [-1, 1]) > cuts, :float)
+          above = Tf.pad(above_cuts, [[0, 0], [0, 1]], constant_values: 1)
           add(@above, Linalg.matmul(Tf.stack([positive, 1 - positive]) * weights, above))
         end
 
@@ -41,19 +43,24 @@ module TensorFlow
 
       # How many of the predicted positives are true.
       class Precision < Thresholded
-        private def ratios = Math.divide_no_nan(true_positives, true_positives + false_positives)
+        private
+
+        def ratios = Math.divide_no_nan(true_positives, true_positives + false_positives)
       end
 
       # How many of the true positives are found.
       class Recall < Thresholded
-        private def ratios = recall
+        private
+
+        def ratios = recall
       end
 
       # The area under the ROC curve.
       class AUC < Confusion
         settings num_thresholds: 200
         keyword_settings from_logits: false
-        fixed curve: "ROC", summation_method: "interpolation", multi_label: false, num_labels: nil, label_weights: nil, thresholds: nil
+        fixed curve: "ROC", summation_method: "interpolation", multi_label: false, num_labels: nil, label_weights: nil,
+              thresholds: nil
 
         def result
           false_rate = Math.divide_no_nan(false_positives, @above[1, -1])

@@ -20,9 +20,12 @@ module TensorFlow
         def initialize(*arguments, **options)
           configure(arguments, options)
           super(name: @settings[:name])
-          invalid!("clipnorm, clipvalue and global_clipnorm exclude each other") if [clipnorm, clipvalue, global_clipnorm].compact.size > 1
+          limits = [clipnorm, clipvalue, global_clipnorm].compact
+          invalid!("clipnorm, clipvalue and global_clipnorm exclude each other") if limits.size > 1
           @iterations = Variable.new(0, dtype: :int64, name: "iteration", trainable: false)
-          @rate = Variable.new(@settings[:learning_rate], dtype: :float, name: "learning_rate", trainable: false) unless schedule
+          unless schedule
+            @rate = Variable.new(@settings[:learning_rate], dtype: :float, name: "learning_rate", trainable: false)
+          end
           @slots = {}.compare_by_identity
         end
 
@@ -50,10 +53,12 @@ module TensorFlow
           gradients, variables = grads_and_vars.select(&:first).transpose
           invalid!("no variable has a gradient: the loss does not depend on them") unless gradients
           rate = learning_rate
-          step(variables, clip(gradients.zip(variables).map { |gradient, variable| tensor(gradient, variable.dtype) }), rate)
+          gradients = gradients.zip(variables).map { |gradient, variable| tensor(gradient, variable.dtype) }
+          step(variables, clip(gradients), rate)
           nil
         end
 
+        # The same, from two Arrays.
         def apply(gradients, variables) = apply_gradients(gradients.zip(variables))
 
         # In Keras's order.
@@ -64,7 +69,8 @@ module TensorFlow
         # @api private
         def state_for(weights)
           build(weights) if weights.any?
-          [@iterations, @rate, *slot_groups.flat_map { |names| weights.flat_map { @slots[_1].values_at(*names) } }].compact
+          slots = slot_groups.flat_map { |names| weights.flat_map { |weight| @slots[weight].values_at(*names) } }
+          [@iterations, @rate, *slots].compact
         end
 
         private
@@ -72,13 +78,17 @@ module TensorFlow
         def tracked = {iterations: @iterations, learning_rate: @rate, slots: @slots.values}
         def variables_pending? = @slots.empty?
         def schedule = @settings[:learning_rate].then { |rate| rate unless rate.is_a?(Numeric) }
-        def slot_for(variable, name) = Variable.new(Tf.zeros_like(variable), name: "#{variable.name}/#{name}", trainable: false)
         def average(slot, value, decay) = replace(slot, (slot * decay) + (value * (1 - decay)))
         def replace(variable, value) = Tf.assign_variable_op(variable, value).then { value }
 
+        def slot_for(variable, name)
+          Variable.new(Tf.zeros_like(variable), name: "#{variable.name}/#{name}", trainable: false)
+        end
+
         def setting(name, value)
           case name
-          when :learning_rate then value.is_a?(Numeric) ? number(name, value) : Schedules.get(value) || refuse(name, value, "a number")
+          when :learning_rate
+            value.is_a?(Numeric) ? number(name, value) : Schedules.get(value) || refuse(name, value, "a number")
           when :momentum, :rho, :beta_1, :beta_2 then number(name, value, 0..1)
           when :weight_decay, :clipnorm, :clipvalue, :global_clipnorm, :epsilon then value && number(name, value, 0..)
           else value
@@ -97,8 +107,9 @@ module TensorFlow
         def clip(gradients)
           return gradients.map { |gradient| Tf.clip_by_norm(gradient, clipnorm) } if clipnorm&.positive?
           return Tf.clip_by_global_norm(gradients, global_clipnorm).first if global_clipnorm&.positive?
+          return gradients unless clipvalue&.positive?
 
-          clipvalue&.positive? ? gradients.map { |gradient| Tf.clip_by_value(gradient, -clipvalue, clipvalue) } : gradients
+          gradients.map { |gradient| Tf.clip_by_value(gradient, -clipvalue, clipvalue) }
         end
       end
     end

@@ -25,13 +25,19 @@ module TensorFlow
         # Multiplies by `decay_rate` every `decay_steps`.
         class ExponentialDecay < LearningRateSchedule
           settings :initial_learning_rate, :decay_steps, :decay_rate, staircase: false
-          private def rate(step) = (decay_rate.to_f**periods(step)) * initial_learning_rate
+
+          private
+
+          def rate(step) = (decay_rate.to_f**periods(step)) * initial_learning_rate
         end
 
         # Divides by 1 + `decay_rate` times the periods passed.
         class InverseTimeDecay < LearningRateSchedule
           settings :initial_learning_rate, :decay_steps, :decay_rate, staircase: false
-          private def rate(step) = initial_learning_rate / ((periods(step) * decay_rate) + 1)
+
+          private
+
+          def rate(step) = initial_learning_rate / ((periods(step) * decay_rate) + 1)
         end
 
         # Falls to `end_learning_rate` over `decay_steps`.
@@ -42,7 +48,8 @@ module TensorFlow
 
           def rate(step)
             span = cycle ? Math.maximum(Math.ceil(step / decay_steps), 1) * decay_steps : decay_steps
-            (((1 - (Math.minimum(step, span) / span))**power) * (initial_learning_rate - end_learning_rate)) + end_learning_rate
+            remaining = (1 - (Math.minimum(step, span) / span))**power
+            (remaining * (initial_learning_rate - end_learning_rate)) + end_learning_rate
           end
         end
 
@@ -55,7 +62,9 @@ module TensorFlow
             refuse(:values, values, "one longer than boundaries") unless values.size == boundaries.size + 1
           end
 
-          private def rate(step) = Tf.gather(values.map(&:to_f), Math.reduce_sum(Tf.cast(step > boundaries, :int32)))
+          private
+
+          def rate(step) = Tf.gather(values.map(&:to_f), Math.reduce_sum(Tf.cast(step > boundaries, :int32)))
         end
 
         # Half a cosine wave, after an optional linear warm-up.
@@ -72,7 +81,10 @@ module TensorFlow
             Tf.where(step < warmup_steps, warming, decayed(step - warmup_steps) * warmup_target)
           end
 
-          def decayed(step) = ((Math.cos(Math.minimum(step, decay_steps) / decay_steps * ::Math::PI) + 1) * (0.5 * (1 - alpha))) + alpha
+          def decayed(step)
+            angle = Math.minimum(step, decay_steps) / decay_steps * ::Math::PI
+            ((Math.cos(angle) + 1) * (0.5 * (1 - alpha))) + alpha
+          end
         end
 
         def self.abstract = %i[LearningRateSchedule]

@@ -16,7 +16,8 @@ module TensorFlow
       # Keras does not compress, and trained weights barely can be.
       MAX_INFLATION = 100
       # What a config of the wrong structure causes.
-      MALFORMED = [JSON::ParserError, EncodingError, KeyError, TypeError, NoMethodError, ArgumentError, RangeError, ZeroDivisionError].freeze
+      MALFORMED = [JSON::ParserError, EncodingError, KeyError, TypeError, NoMethodError, ArgumentError, RangeError,
+                   ZeroDivisionError].freeze
 
       class << self
         def write(model, path)
@@ -25,7 +26,8 @@ module TensorFlow
           config = JSON.generate({**Wiring.describe(model), "compile_config" => compile_config(model)}.compact)
           metadata = JSON.generate(keras_version: KERAS_VERSION, date_saved: Time.now.strftime("%F@%T"))
           weights = WeightsFile.new(model).bytes(model.optimizer)
-          Atomic.write(path, Native.zip([["metadata.json", metadata], ["config.json", config], ["model.weights.h5", weights]]))
+          entries = [["metadata.json", metadata], ["config.json", config], ["model.weights.h5", weights]]
+          Atomic.write(path, Native.zip(entries))
           path
         end
 
@@ -47,7 +49,8 @@ module TensorFlow
           model.input_specs
           path = ModelFile.resolve(given)
           ModelFile.loading(path) do
-            WeightsFile.new(model).load(path.downcase.end_with?(".weights.h5") ? File.binread(path) : weights_in(ModelFile.read(path)), nil)
+            bytes = path.downcase.end_with?(".weights.h5") ? File.binread(path) : weights_in(ModelFile.read(path))
+            WeightsFile.new(model).load(bytes, nil)
           end
         end
 
@@ -55,10 +58,14 @@ module TensorFlow
 
         def ending_in(path, ending)
           full = File.expand_path(path)
-          full.downcase.end_with?(ending) ? full : raise(InvalidArgumentError, "#{full} must end in #{ending}; for a SavedModel, use export")
+          return full if full.downcase.end_with?(ending)
+
+          raise InvalidArgumentError, "#{full} must end in #{ending}; for a SavedModel, use export"
         end
 
-        def weights_in(bytes) = Native.unzip(bytes, "model.weights.h5", MAX_CONFIG_BYTES + (bytes.bytesize * MAX_INFLATION))
+        def weights_in(bytes)
+          Native.unzip(bytes, "model.weights.h5", MAX_CONFIG_BYTES + (bytes.bytesize * MAX_INFLATION))
+        end
 
         def compile_config(model)
           model.optimizer && Catalog.dump({optimizer: model.optimizer, **model.__send__(:compilation).given})
@@ -75,9 +82,10 @@ module TensorFlow
         end
 
         def compiled(model, config)
-          losses = revive(config["loss"]) { Losses.get(_1) }
-          metrics, weighted_metrics = config.values_at("metrics", "weighted_metrics").map { |side| revive(side) { Metrics.get(_1) } }
-          model.compile(optimizer: config["optimizer"], loss: losses, loss_weights: config["loss_weights"], metrics:, weighted_metrics:)
+          loss = revive(config["loss"]) { Losses.get(_1) }
+          metrics, weighted_metrics = revive(config.values_at("metrics", "weighted_metrics")) { Metrics.get(_1) }
+          optimizer, loss_weights = config.values_at("optimizer", "loss_weights")
+          model.compile(optimizer:, loss:, loss_weights:, metrics:, weighted_metrics:)
         rescue NotFoundError, UnimplementedError => e
           raise UnimplementedError, "#{e.message}; pass compile: false to load the model alone", cause: nil
         end

@@ -11,45 +11,61 @@ module TensorFlow
       class << self
         def describe(layer)
           described = Catalog.describe(layer)
-          return described.merge("module" => "keras.src.models.functional", "registered_name" => "Functional") if layer.is_a?(Functional)
+          return described unless layer.is_a?(Functional)
 
-          described
+          described.merge("module" => "keras.src.models.functional", "registered_name" => "Functional")
         end
 
         def layer(described)
           model = MODELS[described["class_name"]] if described.fetch("module", "keras").to_s.start_with?("keras")
           model ? model.from_config(described.fetch("config")) : Layers.get(described)
         rescue NotFoundError => e
-          raise UnimplementedError, "layer #{described.dig("config", "name").inspect} cannot be loaded: #{e.message}", cause: nil
+          name = described.dig("config", "name")
+          raise UnimplementedError, "layer #{name.inspect} cannot be loaded: #{e.message}", cause: nil
         end
 
         def dump(model, topology)
-          calls = topology.nodes.sort_by(&:serial).group_by(&:layer)
-          place = ->(wired) { [wired.name, calls.fetch(wired.node.layer, [wired.node]).index { _1.equal?(wired.node) }, wired.index] }
           unless model.inputs.all? { _1.node.layer.is_a?(Layers::InputLayer) }
             raise UnimplementedError, "#{model.name} starts inside another model; give it Inputs of its own to save it"
           end
 
-          layers = model.layers.map { |layer| {**describe(layer), "name" => layer.name, "inbound_nodes" => inbound(calls[layer], place)} }
-          {"layers" => layers, "input_layers" => ends(model.input, place), "output_layers" => ends(model.output, place)}
+          calls = topology.nodes.sort_by(&:serial).group_by(&:layer)
+          layers = model.layers.map do |layer|
+            {**describe(layer), "name" => layer.name, "inbound_nodes" => inbound(layer, calls)}
+          end
+          {"layers" => layers, "input_layers" => ends(model.input, calls), "output_layers" => ends(model.output, calls)}
         end
 
         private
 
-        def inbound(nodes, place)
-          (nodes || []).reject { _1.layer.is_a?(Layers::InputLayer) }.map do |node|
-            arguments, options = Nest.map([node.arguments, node.options]) do |leaf|
-              next Catalog.dump(leaf) unless leaf.is_a?(KerasTensor)
+        # The layer that makes the tensor, which of its calls does so, and which output of that call it is.
+        def place(wired, calls)
+          nodes = calls.fetch(wired.node.layer, [wired.node])
+          [wired.name, nodes.index { |node| node.equal?(wired.node) }, wired.index]
+        end
 
-              {"class_name" => "__keras_tensor__", "config" => {"shape" => leaf.shape, "dtype" => "float32", "keras_history" => place.call(leaf)}}
-            end
+        def inbound(layer, calls)
+          return [] if layer.is_a?(Layers::InputLayer)
+
+          calls.fetch(layer, []).map do |node|
+            arguments, options = Nest.map([node.arguments, node.options]) { |leaf| argument(leaf, calls) }
             {"args" => arguments, "kwargs" => options}
           end
         end
 
+        def argument(leaf, calls)
+          return Catalog.dump(leaf) unless leaf.is_a?(KerasTensor)
+
+          config = {"shape" => leaf.shape, "dtype" => "float32", "keras_history" => place(leaf, calls)}
+          {"class_name" => "__keras_tensor__", "config" => config}
+        end
+
         # Keras counts a nested functional model's calls from 1 here, and from 0 elsewhere.
-        def ends(side, place)
-          Nest.map(side) { |wired| place.call(wired).tap { _1[1] += 1 if wired.node.layer.is_a?(Functional) } }
+        def ends(side, calls)
+          Nest.map(side) do |wired|
+            name, call, index = place(wired, calls)
+            [name, wired.node.layer.is_a?(Functional) ? call + 1 : call, index]
+          end
         end
       end
 
@@ -98,7 +114,8 @@ module TensorFlow
         return side.map { |item| resolve_end(item) } unless side.first.is_a?(String)
 
         name, call, index = side
-        find(name, @layers[name].is_a?(Functional) ? [call - 1, 0].max : call, index) or raise DataLossError, "no layer gives #{side}"
+        call = [call - 1, 0].max if @layers[name].is_a?(Functional)
+        find(name, call, index) or raise DataLossError, "no layer gives #{side}"
       end
     end
     private_constant :Wiring

@@ -23,7 +23,9 @@ module TensorFlow
         # The last samples go to the second, as in Keras.
         def split(fraction)
           cut = (@rows * (1.0 - fraction)).floor
-          raise InvalidArgumentError, "validation_split: #{fraction} leaves no samples on one side" unless cut.between?(1, @rows - 1)
+          unless cut.between?(1, @rows - 1)
+            raise InvalidArgumentError, "validation_split: #{fraction} leaves no samples on one side"
+          end
 
           [...cut, cut..].map { |rows| InMemory.new(Nest.map(@data) { _1&.[](rows) }, @batch_size) }
         end
@@ -33,10 +35,14 @@ module TensorFlow
           0.step(@rows - 1, @batch_size * CHUNK) do |start|
             rows = start...[start + (@batch_size * CHUNK), @rows].min
             sizes = rows.step(@batch_size).map { |first| [@batch_size, rows.end - first].min }
-            pieces = Nest.flatten(@data).map { |x| x ? Tf.split(order ? Tf.gather(x, order[rows]) : x[rows], sizes) : [nil] * sizes.size }
+            pieces = Nest.flatten(@data).map { |x| x ? Tf.split(pick(x, rows, order), sizes) : [nil] * sizes.size }
             pieces.transpose.each { |tensors| yield Nest.pack(@data, tensors) }
           end
         end
+
+        private
+
+        def pick(x, rows, order) = order ? Tf.gather(x, order[rows]) : x[rows]
       end
 
       # A dataset that is already batched. The block converts an element.
@@ -48,8 +54,11 @@ module TensorFlow
 
         def data = nil
         def size = @dataset.cardinality
-        def split(_fraction) = raise(InvalidArgumentError, "validation_split: needs tensors; with a dataset, pass validation_data:")
         def each(_shuffler = nil) = @dataset.each { |element| yield @convert.call(element) }
+
+        def split(_fraction)
+          raise InvalidArgumentError, "validation_split: needs tensors; with a dataset, pass validation_data:"
+        end
       end
 
       # A fixed number of steps a pass, which carries on where the last pass stopped.
@@ -65,7 +74,10 @@ module TensorFlow
 
         def each(shuffler = nil)
           @size.times do
-            yield next_batch(shuffler) || next_batch(shuffler) || raise(OutOfRangeError, "the dataset ran out of batches")
+            batch = next_batch(shuffler)
+            # At the end of the data, a second try starts it anew.
+            batch ||= next_batch(shuffler)
+            yield batch || raise(OutOfRangeError, "the dataset ran out of batches")
           end
         end
 

@@ -18,7 +18,9 @@ module TensorFlow
         @total = Metrics::Mean.new(name: "loss")
         # Names are looked up now, so that a mistake raises here.
         Nest.map(given[:loss]) { |loss| Losses.get(loss) }
-        Nest.map(given.values_at(:metrics, :weighted_metrics)) { |metric| metric.nil? || accuracy?(metric) || Metrics.get(metric) }
+        Nest.map(given.values_at(:metrics, :weighted_metrics)) do |metric|
+          Metrics.get(metric) unless metric.nil? || accuracy?(metric)
+        end
       end
 
       def resolved? = !@outputs.nil?
@@ -26,9 +28,12 @@ module TensorFlow
 
       # Each output is a name and a spec. The block gives the labels for those names.
       def resolve(names, specs)
-        losses = names.size > 1 && !@given[:loss].respond_to?(:each) ? [@given[:loss]] * names.size : each_output(:loss, names)
+        shared = names.size > 1 && !@given[:loss].respond_to?(:each)
+        losses = shared ? [@given[:loss]] * names.size : each_output(:loss, names)
         invalid!("compile needs a loss") if losses.none? && @given[:loss]
-        columns = [names, specs, yield(names), losses, *%i[loss_weights metrics weighted_metrics].map { each_output(_1, names) }]
+        labels = yield(names)
+        others = %i[loss_weights metrics weighted_metrics].map { |key| each_output(key, names) }
+        columns = [names, specs, labels, losses, *others]
         @outputs = columns.transpose.map { |column| output(names.size > 1, *column) }
       end
 
@@ -36,26 +41,25 @@ module TensorFlow
       def metrics
         listed = (@outputs || []).flat_map do |output|
           prefix = @outputs.one? ? "" : "#{output.name}_"
-          [*output.tracker, *output.metrics].map { ["#{prefix}#{_1.name}", _1] } +
-            output.weighted_metrics.map { |metric| ["#{prefix}#{"weighted_" if output.metrics.any? { _1.name == metric.name }}#{metric.name}", metric] }
+          labelled(output).map { |label, metric| ["#{prefix}#{label}", metric] }
         end
         {"loss" => @total, **listed.to_h}
       end
 
       # The total, and then each output's own loss. `share` is the part of a batch that these rows are.
       def losses(labels, predictions, weights, extra, share = 1)
-        own = @outputs.zip(labels, Nest.flatten(predictions), weights || []).map do |output, y_true, y_pred, sample_weight|
-          output.loss&.call(y_true || invalid!("there are no labels for #{output.name}"), y_pred, sample_weight:)
-                 &.then { |loss| scaled(Math.reduce_sum(loss), output.loss.reduction == "sum" ? 1 : share) }
-        end
-        terms = own.zip(@outputs).filter_map { |loss, output| loss && scaled(loss, output.weight || 1) } + extra.map { scaled(_1, share) }
+        columns = @outputs.zip(labels, Nest.flatten(predictions), weights || [])
+        own = columns.map { |output, *batch| output_loss(output, *batch, share) }
+        terms = own.zip(@outputs).filter_map { |loss, output| loss && scaled(loss, output.weight || 1) }
+        terms += extra.map { |loss| scaled(loss, share) }
         [terms.reduce(:+) || invalid!("there is no loss; give one to compile"), *own]
       end
 
       def record(labels, predictions, weights, losses)
         predictions = Nest.flatten(predictions)
         rows = dims(predictions.first).first
-        [@total, *@outputs.map(&:tracker)].zip(losses) { |tracker, loss| tracker&.update_state(loss, sample_weight: rows) }
+        trackers = [@total, *@outputs.map(&:tracker)]
+        trackers.zip(losses) { |tracker, loss| tracker&.update_state(loss, sample_weight: rows) }
         @outputs.zip(labels, predictions, weights || []) do |output, y_true, y_pred, sample_weight|
           output.metrics.each { |metric| metric.update_state(y_true, y_pred) }
           output.weighted_metrics.each { |metric| metric.update_state(y_true, y_pred, sample_weight:) }
@@ -68,7 +72,9 @@ module TensorFlow
           next unless output.classes && y&.element_count&.positive?
 
           range = [Math.reduce_min(y), Math.reduce_max(y)].map(&:value)
-          invalid!("the labels run from #{range.join(" to ")}, and #{output.name} has #{output.classes} classes") unless range.all? { (0...output.classes).cover?(_1) }
+          next if range.all? { |label| (0...output.classes).cover?(label) }
+
+          invalid!("the labels run from #{range.join(" to ")}, and #{output.name} has #{output.classes} classes")
         end
       end
 
@@ -77,16 +83,37 @@ module TensorFlow
       def scaled(loss, factor) = factor.eql?(1) ? loss : loss * factor
       def accuracy?(metric) = %w[accuracy acc].include?(metric.to_s)
 
+      # A weighted metric gets a prefix only where a plain one has its name.
+      def labelled(output)
+        taken = output.metrics.map(&:name)
+        plain = [*output.tracker, *output.metrics].map { |metric| [metric.name, metric] }
+        weighted = output.weighted_metrics.map do |metric|
+          [taken.include?(metric.name) ? "weighted_#{metric.name}" : metric.name, metric]
+        end
+        plain + weighted
+      end
+
+      def output_loss(output, y_true, y_pred, sample_weight, share)
+        return unless output.loss
+
+        invalid!("there are no labels for #{output.name}") unless y_true
+        loss = Math.reduce_sum(output.loss.call(y_true, y_pred, sample_weight:))
+        output.loss.reduction == "sum" ? loss : scaled(loss, share)
+      end
+
       def each_output(key, names)
         value = @given[key]
         return [nil] * names.size if value.nil? || value == []
+        return value.first(1) if names.one? && value.is_a?(Array) && !key.end_with?("metrics")
 
-        names.one? && value.is_a?(Array) && !key.end_with?("metrics") ? value.first(1) : Parts.split(value, names, "#{key}:", optional: true)
+        Parts.split(value, names, "#{key}:", optional: true)
       end
 
       def output(several, name, spec, labels, loss, weight, *metrics)
         loss = Losses.get(loss)
-        lists = metrics.map { |list| [list].flatten.compact.map { |one| accuracy?(one) ? accuracy(one, spec, labels) : Metrics.get(one) } }
+        lists = metrics.map do |list|
+          [list].flatten.compact.map { |one| accuracy?(one) ? accuracy(one, spec, labels) : Metrics.get(one) }
+        end
         classes = spec.shape&.last if loss.is_a?(Losses::SparseCategoricalCrossentropy)
         Output.new(name, loss, weight, *lists, (Metrics::Mean.new(name: "loss") if several && loss), classes)
       end

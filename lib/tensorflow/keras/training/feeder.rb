@@ -15,7 +15,9 @@ module TensorFlow
       end
 
       def batches(x, y, sample_weight, batch_size)
-        return Batches::InMemory.new(convert(x, y, sample_weight), Feeder.batch_size(batch_size)) unless x.is_a?(Data::Dataset)
+        unless x.is_a?(Data::Dataset)
+          return Batches::InMemory.new(convert(x, y, sample_weight), Feeder.batch_size(batch_size))
+        end
 
         invalid!("a dataset brings its own labels, weights and batches") if y || sample_weight || batch_size
         Batches::FromDataset.new(x) { |element| convert(*(element.is_a?(Array) ? element : [element])) }
@@ -48,7 +50,8 @@ module TensorFlow
 
       def resolve(x, y)
         outputs = Invocation.rehearse(@model, [Nest.map(x) { TensorSpec.new([nil, *_1.shape.drop(1)], _1.dtype) }], {})
-        @compilation.resolve(@model.__send__(:output_names, outputs), Nest.flatten(outputs)) { |names| per_output(y, names, "y") }
+        names = @model.__send__(:output_names, outputs)
+        @compilation.resolve(names, Nest.flatten(outputs)) { per_output(y, names, "y") }
       end
 
       def per_output(value, names, what)
@@ -59,19 +62,25 @@ module TensorFlow
 
       def weights(labels, sample_weight)
         names = @compilation.names
-        invalid!("class_weight: is for one output, and no sample_weight") if @class_weight && (sample_weight || !names.one?)
-        return [by_class(labels.first)] if @class_weight
+        if @class_weight
+          invalid!("class_weight: is for one output, and no sample_weight") if sample_weight || !names.one?
+          return [by_class(labels.first)]
+        end
+        return unless sample_weight
 
-        shared = names.size > 1 && !sample_weight.is_a?(Hash) && !(sample_weight.is_a?(Array) && !sample_weight.first.is_a?(Numeric))
-        sample_weight && per_output(shared ? [sample_weight] * names.size : sample_weight, names, "sample_weight")
+        shared = names.size > 1 && !one_per_output?(sample_weight)
+        per_output(shared ? [sample_weight] * names.size : sample_weight, names, "sample_weight")
       end
+
+      def one_per_output?(weights) = weights.is_a?(Hash) || (weights.is_a?(Array) && !weights.first.is_a?(Numeric))
 
       # A class that is not listed weighs 1.
       def by_class(labels)
-        invalid!("class_weight: takes class numbers as keys, got #{@class_weight.keys}") unless @class_weight.keys.all?(Integer)
+        keys = @class_weight.keys
+        invalid!("class_weight: takes class numbers as keys, got #{keys}") unless keys.all?(Integer)
         one_hot = labels.num_dims > 1 && labels.shape.last > 1
         classes = one_hot ? Math.argmax(labels, axis: -1) : cast_to(labels, :int64)
-        listed = cast_to(Tf.expand_dims(classes, -1).eq(@class_weight.keys), :float)
+        listed = cast_to(Tf.expand_dims(classes, -1).eq(keys), :float)
         Math.reduce_sum(listed * @class_weight.values, axis: -1) + (1 - Math.reduce_sum(listed, axis: -1))
       end
     end

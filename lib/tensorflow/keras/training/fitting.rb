@@ -60,7 +60,9 @@ module TensorFlow
           @progress.advance { logs }
           break if @model.stop_training
         end
-        index or raise InvalidArgumentError, "the dataset gave no batches; one that can be read only once needs a block or cache"
+        return if index
+
+        raise InvalidArgumentError, "the dataset gave no batches; one that can be read only once needs a block or cache"
       end
     end
     private_constant :Fitting

@@ -45,7 +45,10 @@ module TensorFlow
       def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
       def columns = require("io/console").then { (@io.winsize.last.nonzero? if @io.respond_to?(:winsize)) || 120 }
       def bar = @total&.positive? && "[#{("=" * (BAR_WIDTH * @done / @total)).ljust(BAR_WIDTH)}]"
-      def duration(seconds) = seconds < 100 ? format("%.1fs", seconds) : format("%<m>d:%<s>02d", m: seconds / 60, s: seconds % 60)
+
+      def duration(seconds)
+        seconds < 100 ? format("%.1fs", seconds) : format("%<m>d:%<s>02d", m: seconds / 60, s: seconds % 60)
+      end
 
       def line(bar, time, logs)
         figures = logs.map { |name, value| "#{name}: #{[value].flatten.map { figure(_1) }.join(" ")}" }

@@ -9,6 +9,10 @@ module TensorFlow
   module Keras
     # A model's `compile`, `fit`, `evaluate` and `predict`.
     module Training
+      XLA_LAYERS = /\ATensorFlow::Keras::Layers::(?!Conv|Depthwise|LSTM|GRU|Embedding|Lambda)/
+      Steps = Struct.new(:train, :test, :predict)
+      private_constant :XLA_LAYERS, :Steps
+
       # A callback sets this to end `fit` after the present batch.
       attr_accessor :stop_training
 
@@ -42,28 +46,32 @@ module TensorFlow
         end
         @validates = !held_out.nil?
         validate = held_out && -> { measure(Feeder.limit(held_out, validation_steps, "validation_steps")) }
-        Fitting.new(self, Feeder.limit(batches, steps_per_epoch, "steps_per_epoch"), (@shuffler if shuffle), callbacks, verbose)
-               .run(Feeder.whole(initial_epoch, "initial_epoch", 0)...Feeder.whole(epochs, "epochs", 0), validate, Feeder.whole(validation_freq, "validation_freq"))
+        batches = Feeder.limit(batches, steps_per_epoch, "steps_per_epoch")
+        fitting = Fitting.new(self, batches, (@shuffler if shuffle), callbacks, verbose)
+        span = Feeder.whole(initial_epoch, "initial_epoch", 0)...Feeder.whole(epochs, "epochs", 0)
+        fitting.run(span, validate, Feeder.whole(validation_freq, "validation_freq"))
       end
 
       # The loss, followed by the metrics if there are any; with `return_dict:`, a Hash.
       def evaluate(x, y = nil, batch_size: nil, verbose: :auto, sample_weight: nil, steps: nil, return_dict: false)
         batches = Feeder.limit(Feeder.new(self, compilation).batches(x, y, sample_weight, batch_size), steps, "steps")
         progress = Progress.new(verbose, batches.size).tap(&:start)
-        report(measure(batches) { progress.advance { logs } }.tap { progress.finish(_1) }, return_dict)
+        results = measure(batches) { progress.advance { logs } }
+        progress.finish(results)
+        report(results, return_dict)
       end
 
       # The outputs for all samples, as tensors. It prints nothing.
       def predict(x, batch_size: nil, steps: nil, verbose: nil) # rubocop:disable Lint/UnusedMethodArgument
-        batches = x.is_a?(Data::Dataset) ? Batches::FromDataset.new(x) { accept(_1.is_a?(Array) ? _1.first : _1) } : Batches::InMemory.new(accept(x), Feeder.batch_size(batch_size))
         results = []
-        Feeder.limit(batches, steps, "steps").each { |batch| results << predict_on_batch(batch) }
+        Feeder.limit(input_batches(x, batch_size), steps, "steps").each { |batch| results << predict_on_batch(batch) }
         invalid!("there are no samples") if results.empty?
         Nest.pack(results.first, results.map { Nest.flatten(_1) }.transpose.map { |parts| Tf.concat(parts, 0) })
       end
 
       def predict_on_batch(x) = step(:predict) { |inputs| call(inputs, training: false) }.call(ready(accept(x)))
 
+      # One step on all of `x`. Returns what `evaluate` does.
       def train_on_batch(x, y = nil, sample_weight: nil, class_weight: nil, return_dict: false)
         batch = Feeder.new(self, compilation, class_weight).batches(x, y, sample_weight, nil).data
         reset_metrics
@@ -76,8 +84,23 @@ module TensorFlow
       def validates? = @validates
       def compilation = @compilation || raise(FailedPreconditionError, "call compile before fit or evaluate")
       def logs = TensorFlow::Model::Outputs[@compilation.metrics.map { |name, metric| [name, metric.result.value] }]
-      def report(logs, as_hash) = as_hash ? logs : logs.values.then { |values| values.one? ? values.first : values }
-      def ready(x) = x.tap { Invocation.rehearse(self, [Nest.map(x) { TensorSpec.from_tensor(_1) }], {}) unless built? }
+
+      def report(logs, as_hash)
+        return logs if as_hash
+
+        logs.size == 1 ? logs.values.first : logs.values
+      end
+
+      def ready(x)
+        Invocation.rehearse(self, [Nest.map(x) { TensorSpec.from_tensor(_1) }], {}) unless built?
+        x
+      end
+
+      def input_batches(x, batch_size)
+        return Batches::InMemory.new(accept(x), Feeder.batch_size(batch_size)) unless x.is_a?(Data::Dataset)
+
+        Batches::FromDataset.new(x) { |element| accept(element.is_a?(Array) ? element.first : element) }
+      end
 
       def validation_batches(data, batch_size)
         x, y, weights = data.is_a?(Data::Dataset) ? [data] : data
@@ -86,7 +109,11 @@ module TensorFlow
 
       def measure(batches)
         reset_metrics
-        test = step(:test) { |(x, y, weights)| @compilation.record(y, *forward(x, y, weights, false).insert(1, weights)).then { nil } }
+        test = step(:test) do |(x, y, weights)|
+          predictions, losses = forward(x, y, weights, false)
+          @compilation.record(y, predictions, weights, losses)
+          nil
+        end
         batches.each do |batch|
           test.call(batch)
           yield if block_given?
@@ -109,8 +136,12 @@ module TensorFlow
       end
 
       def train(batch)
-        gradients, predictions, losses = @strategy ? @strategy.spread(batch, &method(:backward)) : backward(batch, 1, nil)
-        (optimizer || invalid!("compile needs an optimizer")).apply(gradients, trainable_weights) if trainable_weights.any?
+        gradients, predictions, losses =
+          @strategy ? @strategy.spread(batch, &method(:backward)) : backward(batch, 1, nil)
+        if trainable_weights.any?
+          invalid!("compile needs an optimizer") unless optimizer
+          optimizer.apply(gradients, trainable_weights)
+        end
         @compilation.record(batch[1], predictions, batch[2], losses)
         nil
       end
@@ -121,19 +152,20 @@ module TensorFlow
         step(:train, jit_compile: xla?) { |batch| train(batch) }
       end
 
-      # XLA is several times faster on dense layers, and slower to run or to compile on these.
       def xla?
         return @jit_compile && !@strategy unless @jit_compile.to_s == "auto"
 
-        !@strategy && all_layers.all? { |layer| layer.is_a?(Sequential) || layer.is_a?(Functional) || layer.class.name&.match?(XLA_LAYERS) }
+        !@strategy && all_layers.all? { |layer| suits_xla?(layer) }
       end
-      XLA_LAYERS = /\ATensorFlow::Keras::Layers::(?!Conv|Depthwise|LSTM|GRU|Embedding|Lambda)/
-      private_constant :XLA_LAYERS
+
+      # XLA is several times faster on dense layers, and slower to run or to compile on those that XLA_LAYERS omits.
+      def suits_xla?(layer) = layer.is_a?(Sequential) || layer.is_a?(Functional) || XLA_LAYERS.match?(layer.class.name)
 
       def step(kind, jit_compile: false, &body)
         return body if @run_eagerly
 
-        (@steps ||= Struct.new(:train, :test, :predict).new)[kind] ||= Step.new(jit_compile:, reduce_retracing: !@strategy, &body)
+        @steps ||= Steps.new
+        @steps[kind] ||= Step.new(jit_compile:, reduce_retracing: !@strategy, &body)
       end
     end
     private_constant :Training

@@ -1,0 +1,63 @@
+# frozen_string_literal: true
+
+require_relative "invocation"
+
+module TensorFlow
+  module Keras
+    # A layer's side of an Invocation: it wires the call, or converts the inputs, builds and runs it.
+    module Calling
+      # How a message starts once it names its layer.
+      BLAMED = /\A[\w.-]+ \([\w:]+\): /
+      private_constant :BLAMED
+
+      private
+
+      def invoke(arguments, training, options, own)
+        own_weights # Raises if a subclass's initialize did not call super.
+        if Nest.flatten([arguments, options]).any?(KerasTensor)
+          return wire(arguments, training.nil? ? options : {**options, training:})
+        end
+
+        inputs = arguments.map { |argument| accept(argument) }
+        build_once(inputs)
+        Invocation.within(self, training) { |mode| own.call(inputs, mode).tap { |result| penalize(result) } }
+      rescue InvalidArgumentError => e
+        raise e.message.match?(BLAMED) ? e : e.exception("#{name} (#{self.class}): #{e.message}"), cause: nil
+      end
+
+      def positional(arguments, options) = [arguments, options]
+
+      def wire(arguments, options)
+        @output = KerasTensor.record(self, arguments, options, Invocation.rehearse(self, arguments, options))
+      end
+
+      # Plain values become tensors, and floats single precision.
+      def accept(argument)
+        return argument if argument.nil? || argument.is_a?(Symbol)
+
+        tensors = argument.is_a?(Tensor) ? argument : Data.const_get(:Structure).tensors(argument)
+        Nest.map(tensors) { |x| float?(x) ? cast_to(x, :float) : x }
+      end
+
+      def build_once(inputs)
+        return if built?
+
+        Scope.eagerly do
+          specs = Nest.map(inputs) { |input| TensorSpec.new(input.shape, input.dtype) if input.respond_to?(:dtype) }
+          build_from(specs)
+          @build_specs = specs
+          variables_made
+        end
+      end
+
+      def build_from(specs) = build(Nest.map(specs.first) { _1&.shape })
+
+      def penalize(result)
+        return unless activity_regularizer
+
+        Nest.flatten(result).each { |x| add_loss(activity_regularizer.call(x) / cast_to(dims(x).first, :float)) }
+      end
+    end
+    private_constant :Calling
+  end
+end
