@@ -1,13 +1,12 @@
 # frozen_string_literal: true
 
-require_relative "../models/model"
-
 module TensorFlow
   module Keras
     # What `fit` calls as it goes. Logs are a Hash from names such as "val_loss" to Floats.
     module Callbacks
       # A subclass overrides the events that it wants.
       class Callback
+        # The model in training, which `fit` sets.
         attr_accessor :model
 
         def on_train_begin(_logs) = nil

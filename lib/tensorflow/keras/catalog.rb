@@ -5,6 +5,8 @@ module TensorFlow
     # Finds the classes of one module by name or by config, and writes such configs. A name is only ever looked up
     # among that module's own classes.
     module Catalog
+      # @api private
+      # Plain values for JSON.
       def self.dump(value)
         Nest.map(value) do |leaf|
           case leaf
@@ -18,6 +20,7 @@ module TensorFlow
         end
       end
 
+      # @api private
       def self.describe(object)
         *path, name = object.class.name&.split("::")
         unless path.first(2) == %w[TensorFlow Keras]

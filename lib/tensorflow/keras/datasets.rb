@@ -11,6 +11,7 @@ module TensorFlow
         FILES = %w[train-images-idx3-ubyte train-labels-idx1-ubyte t10k-images-idx3-ubyte t10k-labels-idx1-ubyte].freeze
         MAX_BYTES = 2**30
 
+        # @api private
         def initialize(name, base_url, checksums)
           @name = name
           @base_url = base_url

@@ -11,6 +11,8 @@ module TensorFlow
         include Configurable
 
         def initialize(*arguments, **options) = configure(arguments, options)
+
+        # A tensor of first values.
         def call(shape, dtype: :float) = Tf.cast(values(shape), dtype)
 
         private

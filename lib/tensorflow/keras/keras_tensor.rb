@@ -46,6 +46,7 @@ module TensorFlow
       # That of the layer that makes it.
       def name = @node.layer.name
 
+      # Each of these wires in a merging layer.
       def +(other) = Layers::Add.new.call([self, other])
       def -(other) = Layers::Subtract.new.call([self, other])
       def *(other) = Layers::Multiply.new.call([self, other])

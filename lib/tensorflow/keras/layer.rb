@@ -51,7 +51,7 @@ module TensorFlow
 
       # Runs once, before the first call.
       def build(_input_shape) = nil
-      def call(*) = raise(UnimplementedError, "#{self.class} must define call")
+      def call(*, **) = raise(UnimplementedError, "#{self.class} must define call")
       def built? = !@build_specs.nil?
       def to_proc = method(:call).to_proc
 
@@ -79,14 +79,14 @@ module TensorFlow
       # The weights' penalties, and what the last call added.
       def losses = [*@last_losses, *weight_penalties]
 
-      def trainable? = @settings[:trainable] ? true : false
-      def trainable = trainable?
+      def trainable? = trainable
 
       # Freezes or thaws it, and all layers within it.
       def trainable=(flag)
         all_layers.each { |layer| layer.settings[:trainable] = flag ? true : false }
       end
 
+      # Its own variables first, and then those of the layers within it.
       def weights = all_layers.flat_map(&:direct_weights).uniq
       def trainable_weights = all_layers.select(&:trainable?).flat_map(&:direct_weights).select(&:trainable?).uniq
       def non_trainable_weights = weights.reject(&trainable_weights.to_h { [_1, true] })
@@ -156,6 +156,7 @@ module TensorFlow
 
       def setting(name, value)
         case name
+        when :trainable then value ? true : false
         when /_initializer\z/ then Initializers.get(value)
         when /_regularizer\z/ then Regularizers.get(value)
         when /activation\z/ then Activations.known(value)

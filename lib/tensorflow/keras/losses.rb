@@ -18,6 +18,7 @@ module TensorFlow
 
         def initialize(*arguments, **options) = configure(arguments, options)
 
+        # A scalar, or with `reduction: "none"` a loss for each sample.
         def call(y_true, y_pred, sample_weight: nil)
           values = per_sample(tensor(y_true), cast_to(y_pred, :float))
           weights = sample_weight && weights_for(values, sample_weight)
@@ -51,6 +52,7 @@ module TensorFlow
         end
       end
 
+      # These losses are each the mean of a formula along the last axis; y is the label and p the prediction.
       signed = ->(y) { Tf.where(Tf.reduce_all(y.eq(0) | y.eq(1)), (y * 2) - 1, y) }
       logged = ->(y) { Math.log(Math.maximum(y, Targets::EPSILON) + 1) }
       {

@@ -24,6 +24,7 @@ module TensorFlow
         # Updates it, and returns the result so far.
         def call(...) = update_state(...).then { result }
 
+        # Sets all of its variables to zero.
         def reset_state = variables.each { |variable| variable.assign(Tf.zeros_like(variable)) }.then { nil }
         def reset_states = reset_state
 
@@ -133,6 +134,7 @@ module TensorFlow
         def per_sample(y_true, y_pred) = super(Math.argmax(y_true, axis: -1), y_pred)
       end
 
+      # These metrics are each the mean of the loss of the same name.
       {
         MeanSquaredError: {}, MeanAbsoluteError: {}, MeanAbsolutePercentageError: {}, MeanSquaredLogarithmicError: {},
         Hinge: {}, SquaredHinge: {}, Poisson: {}, KLDivergence: {}, SparseCategoricalCrossentropy: {from_logits: false},

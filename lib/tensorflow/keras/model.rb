@@ -9,6 +9,8 @@ module TensorFlow
     class Model < Layer
       include Training
 
+      # @api private
+      # With inputs and outputs, the result is a Functional.
       def self.new(*arguments, **options, &)
         equal?(Model) && (arguments.any? || options.key?(:inputs)) ? Functional.new(*arguments, **options) : super
       end
@@ -18,6 +20,7 @@ module TensorFlow
         @strategy = Thread.current[:tensorflow_strategy]
       end
 
+      # Those that it holds itself, without the layers within them.
       def layers = direct_layers.uniq
 
       # One of `layers`, by its name or its place.

@@ -55,6 +55,7 @@ module TensorFlow
         settings min_delta: 0, patience: 0
         keyword_settings baseline: nil, restore_best_weights: false, start_from_epoch: 0
 
+        # Both count from 0, and `stopped_epoch` stays 0 if training ran to its end.
         attr_reader :stopped_epoch, :best_epoch
 
         def on_train_begin(_logs)

@@ -14,6 +14,8 @@ module TensorFlow
           ignored :name
 
           def initialize(*arguments, **options) = configure(arguments, options)
+
+          # The rate at a step.
           def call(step) = rate(Tf.cast(step, :float))
 
           private

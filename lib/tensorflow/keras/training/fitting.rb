@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../../models/model"
 require_relative "progress"
 
 module TensorFlow

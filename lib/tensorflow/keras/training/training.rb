@@ -69,6 +69,7 @@ module TensorFlow
         Nest.pack(results.first, results.map { Nest.flatten(_1) }.transpose.map { |parts| Tf.concat(parts, 0) })
       end
 
+      # The outputs for all of `x`, in one step.
       def predict_on_batch(x) = step(:predict) { |inputs| call(inputs, training: false) }.call(ready(accept(x)))
 
       # One step on all of `x`. Returns what `evaluate` does.
@@ -110,7 +111,7 @@ module TensorFlow
       def measure(batches)
         reset_metrics
         test = step(:test) do |(x, y, weights)|
-          predictions, losses = forward(x, y, weights, false)
+          predictions, losses = forward_pass(x, y, weights, false)
           @compilation.record(y, predictions, weights, losses)
           nil
         end
@@ -122,22 +123,22 @@ module TensorFlow
       end
 
       # The predictions and the losses.
-      def forward(x, y, weights, training, share = 1, updates = nil)
+      def forward_pass(x, y, weights, training, share = 1, updates = nil)
         Invocation.gather(updates) do |pass|
           predictions = call(x, training:)
           [predictions, @compilation.losses(y, predictions, weights, pass.losses + weight_penalties, share)]
         end
       end
 
-      def backward(batch, share, updates)
+      def backward_pass(batch, share, updates)
         tape = GradientTape.new
-        predictions, losses = tape.record { forward(*batch, true, share, updates) }
+        predictions, losses = tape.record { forward_pass(*batch, true, share, updates) }
         [tape.gradient(losses.first, trainable_weights), predictions, losses]
       end
 
-      def train(batch)
+      def train_batch(batch)
         gradients, predictions, losses =
-          @strategy ? @strategy.spread(batch, &method(:backward)) : backward(batch, 1, nil)
+          @strategy ? @strategy.spread(batch, &method(:backward_pass)) : backward_pass(batch, 1, nil)
         if trainable_weights.any?
           invalid!("compile needs an optimizer") unless optimizer
           optimizer.apply(gradients, trainable_weights)
@@ -149,7 +150,7 @@ module TensorFlow
       def training_step
         @steps = nil unless @traced_layers == (layout = all_layers.map { [_1, _1.trainable?] }.hash)
         @traced_layers = layout
-        step(:train, jit_compile: xla?) { |batch| train(batch) }
+        step(:train, jit_compile: xla?) { |batch| train_batch(batch) }
       end
 
       def xla?
