@@ -5,11 +5,10 @@ require_relative "support/declared_types"
 
 # Keeps sig/ in step with the public API. sig/internal is only validated, by `rake lint`.
 class SignaturesTest < Minitest::Test
-  # Without signatures so far: folders of lib/tensorflow, and names of constants or functions.
-  UNSIGNED = %w[keras].freeze
-
   STRUCT_METHODS = Struct.new(:field).singleton_methods(false).freeze
   FORWARDED = [%i[rest *], %i[keyrest **], %i[block &]].freeze
+  # The modules that wrap a function or a layer's `call`, and the keyword that each adds.
+  WRAPPERS = {Tf.const_get(:PythonArguments) => :name, Tf::Keras.const_get(:Invocation) => :training}.freeze
 
   def test_every_public_constant_is_declared
     known = environment.class_decls.keys + environment.constant_decls.keys
@@ -50,7 +49,7 @@ class SignaturesTest < Minitest::Test
 
   # An alias hides its parameters, so it must repeat a function's signature: that of its namesake, if it has one.
   def test_aliases_repeat_their_function
-    homes = [*namespaces, Tf::Data::Dataset]
+    homes = [*namespaces, Tf::Data::Dataset] - [Tf::Keras::Activations]
     functions = homes.flat_map { |owner| declared(owner, :singleton).map { |name| [owner, name] } }
     aliases, originals = functions.partition { |owner, name| parameters_of(owner.singleton_class, name) == FORWARDED }
 
@@ -63,6 +62,21 @@ class SignaturesTest < Minitest::Test
     end
   end
 
+  # Their constructors take `**options`, which hides the keywords.
+  def test_keras_constructors_take_their_settings
+    public_modules.select { _1.respond_to?(:declared) }.each do |owner|
+      settings = owner.declared[:defaults].keys + owner.declared[:ignored]
+      written = owner.ancestors.grep(Class).flat_map { names(_1.instance_method(:initialize).parameters, :key) }
+      canonical = overloads(owner, :instance, :initialize).first.type
+      keywords = canonical.optional_keywords.keys
+      positionals = (canonical.required_positionals + canonical.optional_positionals).map(&:name)
+
+      assert_empty settings - keywords - positionals, owner.name
+      assert_empty keywords - settings - written, owner.name
+      assert_equal owner.declared[:order] & positionals, positionals & settings, owner.name
+    end
+  end
+
   private
 
   def environment = DeclaredTypes.environment
@@ -72,23 +86,9 @@ class SignaturesTest < Minitest::Test
   def names(parameters, kind) = parameters.select { |own, _| own == kind }.map { |_, name| name }
   def keywords_of(function) = function.required_keywords.keys + function.optional_keywords.keys
 
-  def unsigned?(name, file)
-    UNSIGNED.any? { |word| word.casecmp?(name.to_s) || file&.match?(%r{/lib/tensorflow/#{word}(/|\.rb\z|\z)}) }
-  end
-
-  # Ruby 3.1 forgets where an autoloaded constant came from, but not where its methods did.
-  def file_of(owner, name)
-    file = owner.autoload?(name) || owner.const_source_location(name).first
-    return file if file || !(value = owner.const_get(name)).is_a?(Module)
-
-    value.instance_methods(false).filter_map { value.instance_method(_1).source_location&.first }.first
-  end
-
   # Each public constant's value, by its full name.
   def public_constants_in(owner)
     owner.constants(false).each_with_object({}) do |name, found|
-      next if unsigned?(name, file_of(owner, name))
-
       value = found["#{owner}::#{name}"] = owner.const_get(name)
       found.merge!(public_constants_in(value)) if value.is_a?(Module) && value.name == "#{owner}::#{name}"
     end
@@ -97,12 +97,14 @@ class SignaturesTest < Minitest::Test
   def public_modules = [Tf, *public_constants_in(Tf).values.grep(Module)].uniq
   def namespaces = public_modules.grep_v(Class) - [Tf::RawOps]
 
-  # With the private modules that give public classes their methods.
+  # With the private modules and classes that give the public constants their methods.
   def sides
-    mixins = public_modules.flat_map(&:included_modules).select do |mixin|
-      mixin.name&.start_with?("TensorFlow::") && mixin.public_instance_methods(false).any?
+    extended = public_modules.map(&:singleton_class)
+    holders = public_modules + extended + public_constants_in(Tf).values.map(&:class)
+    sources = holders.flat_map(&:ancestors).uniq.select do |source|
+      source.name&.start_with?("TensorFlow::") && source.public_instance_methods(false).any?
     end
-    (public_modules | mixins).product(%i[singleton instance])
+    (public_modules | sources).product(%i[singleton instance])
   end
 
   def implemented(owner, kind)
@@ -110,23 +112,22 @@ class SignaturesTest < Minitest::Test
     names = home.public_instance_methods(false) + (home.private_instance_methods(false) & [:initialize])
     names -= STRUCT_METHODS if kind == :singleton && owner < Struct
     names -= raw_ops(names) if home == Tf::RawOps.singleton_class
-    names.reject do |name|
-      file, line = unwrapped(home, name).source_location
-      unsigned?(name, file) || api_private?(file, line)
-    end
+    names.reject { |name| api_private?(*unwrapped(home, name).source_location) }
   end
 
   # Those that other tests have called, and so defined. `send` is written out.
   def raw_ops(names) = (names - [:send]).select { |name| Tf.const_get(:OpCatalog).find(name) }
 
-  def api_private?(file, line)
+  def api_private?(file = nil, line = nil)
     return false unless file && File.file?(file)
 
     above = File.readlines(file, encoding: "UTF-8").first(line - 1).reverse.map(&:strip)
     above.take_while { _1.start_with?("#") }.include?("# @api private")
   end
 
-  def inherited?(home, name) = home.public_method_defined?(name) && home.instance_method(name).owner != home
+  def inherited?(home, name)
+    (name == :initialize || home.public_method_defined?(name)) && unwrapped(home, name).owner != home
+  end
 
   def declared(owner, kind)
     declarations = environment.class_decls[type_name(owner)]&.decls.to_a.map(&:decl)
@@ -154,12 +155,14 @@ class SignaturesTest < Minitest::Test
     end
   end
 
-  def wrapped?(method) = method.owner.is_a?(Tf.const_get(:PythonArguments))
-  def unwrapped(home, name) = home.instance_method(name).then { wrapped?(_1) ? _1.super_method : _1 }
+  def unwrapped(home, name)
+    method = home.instance_method(name)
+    method = method.super_method while WRAPPERS.key?(method.owner.class)
+    method
+  end
 
-  # The wrapper around a function adds `name:`.
   def parameters_of(home, name)
-    parameters = unwrapped(home, name).parameters
-    wrapped?(home.instance_method(name)) ? parameters | [%i[key name]] : parameters
+    added = WRAPPERS[home.instance_method(name).owner.class]
+    unwrapped(home, name).parameters | (added ? [[:key, added]] : [])
   end
 end
