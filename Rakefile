@@ -5,6 +5,8 @@ require "rbconfig"
 
 EXTENSION = "lib/tensorflow/tensorflow_ruby.#{RbConfig::CONFIG.fetch("DLEXT")}".freeze
 MANIFEST = "ext/tensorflow/Cargo.toml"
+# For tools that only development needs.
+CACHE = File.join(ENV.fetch("XDG_CACHE_HOME", "#{Dir.home}/.cache"), "tensorflow-ruby")
 
 file EXTENSION => FileList["ext/tensorflow/{Cargo.*,extconf.rb,src/**/*.rs}"] do
   Dir.chdir("ext/tensorflow") do
@@ -30,6 +32,9 @@ namespace :test do
 
   desc "Run Sidekiq, Redis and Puma on loopback, under load (minutes)"
   task(servers: :compile) { ruby "-Ilib", "-Itest", "test/slow/servers.rb" }
+
+  desc "Check that Python reads the models, checkpoints and events that the gem writes"
+  task(python: %w[compile ^python]) { ruby "-Ilib", "-Itest", "test/slow/python.rb" }
 
   desc "Call every function and stateless op with bad input, looking for crashes (minutes)"
   task(sweep: :compile) { ruby "-Ilib", "test/sweep/run.rb" }
@@ -62,9 +67,9 @@ task :python do
 
   require_relative "lib/tensorflow/library/package"
   package = TensorFlow.const_get(:Package)
-  home = File.join(ENV.fetch("XDG_CACHE_HOME", "#{Dir.home}/.cache"), "tensorflow-ruby", "python-#{package::VERSION}")
+  home = "#{CACHE}/python-#{package::VERSION}"
   sh "python3", "-m", "venv", home unless File.exist?("#{home}/bin/pip")
-  sh "#{home}/bin/pip", "install", "--quiet", "tensorboard",
+  sh "#{home}/bin/pip", "install", "--quiet", "tensorboard", "pillow",
      *%i[cpu lite].map { |flavor| package.find(flavor).then { "#{_1.name}==#{_1.version}" } }
   ENV["PYTHON"] = "#{home}/bin/python"
 end

@@ -1,11 +1,12 @@
 # frozen_string_literal: true
 
 require "open3"
+require "rbconfig"
 
-# Times each row in Ruby and in its peer, turn about, so that both see the same machine.
+# Times the sides of a comparison turn about, so that all see the same machine.
 module Harness
-  ROUNDS = 9
-  ROUND_SECONDS = 0.15
+  ROUND_SECONDS = 0.1
+  RUBY = [RbConfig.ruby, "-I#{File.expand_path("../lib", __dir__)}"].freeze
 
   module_function
 
@@ -23,30 +24,57 @@ module Harness
 
   # Each side is a lambda from a repeat count to seconds per call. Returns each side's median.
   def compare(*sides)
-    counts = sides.map { |side| side.call(3).then { (ROUND_SECONDS / side.call(10)).ceil } }
-    medians(Array.new(ROUNDS) { sides.zip(counts).map { |side, count| side.call(count) } })
+    warm = sides.map { |side| warm_up(side) }
+    rounds = warm.max > 5 * ROUND_SECONDS ? 3 : 21
+    medians(Array.new(rounds) { sides.zip(warm).map { |side, seconds| side.call((ROUND_SECONDS / seconds).ceil) } })
+  end
+
+  # Roughly the seconds per call, once the first has traced and compiled.
+  def warm_up(side)
+    seconds = Array.new(2) { side.call(1) }.last
+    seconds < ROUND_SECONDS / 10 ? side.call(10) : seconds
   end
 
   def medians(rounds) = rounds.transpose.map { |times| times.sort[times.size / 2] }
 
-  def duration(seconds) = seconds < 1e-3 ? format("%.1f us", seconds * 1e6) : format("%.1f ms", seconds * 1e3)
+  def duration(seconds)
+    unit, scale = {"s" => 1, "ms" => 1e3}.find { |_, own| seconds * own >= 1 } || ["us", 1e6]
+    "#{(seconds * scale).round(1)} #{unit}"
+  end
+
+  def table(*titles) = puts("", line(*titles), line(*["---"] * titles.size))
+  def line(first, *cells) = "| #{[first.ljust(42), *cells.map { _1.to_s.ljust(9) }].join(" | ")} |"
+  def ratio(number) = format("%.2fx", number)
+
+  def output_of(*command)
+    text, status = Open3.capture2(*command)
+    status.success? ? text : abort("failed: #{command}")
+  end
+
+  # The other end of a Peer.
+  def serve
+    $stdout.sync = true
+    $stdin.each_line { |request| puts yield(request.split.first, Integer(request.split.last)) }
+  end
 
   # A process that answers "row count" with seconds per call.
   class Peer
-    def initialize(*command)
-      @input, @output, @process = Open3.popen2(*command)
+    def self.open(*command)
+      Open3.popen2(*command) { |input, output| yield new(input, output) }
+    end
+
+    def self.gem(env = {}, &) = self.open(env, *RUBY, File.join(__dir__, "gem_side.rb"), &)
+
+    def initialize(input, output)
+      @input = input
+      @output = output
     end
 
     def side(row)
       lambda do |count|
         @input.puts "#{row} #{count}"
-        Float(@output.gets || abort("the peer ended at #{row}"))
+        Float(@output.gets || abort("a side ended at #{row}"))
       end
-    end
-
-    def close
-      @input.close
-      @process.join
     end
   end
 end

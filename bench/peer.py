@@ -1,11 +1,15 @@
-"""Python TensorFlow's side of rows.rb. Answers each "row count" on standard input with seconds per call."""
+"""Python TensorFlow's side of rows/. Answers each "row count" on standard input with seconds per call."""
 
 import functools
+import os
 import random
 import sys
 import timeit
 
+import keras
+import numpy as np
 import tensorflow as tf
+from ai_edge_litert.interpreter import Interpreter
 
 
 def four():
@@ -33,8 +37,8 @@ def index():
 
 
 def matmul():
-    m = tf.random.uniform([1024, 1024])
-    return lambda: tf.matmul(m, m)
+    a, b = tf.random.uniform([1024, 1024]), tf.random.uniform([1024, 1024])
+    return lambda: tf.matmul(a, b)
 
 
 def from_array():
@@ -65,6 +69,65 @@ def tape_step():
             variable.assign_sub(gradient * 0.01)
 
     return step
+
+
+def prediction(path, inputs):
+    model = tf.saved_model.load(os.path.join(os.environ["MODELS"], path))
+    dtypes = {key: spec.dtype for key, spec in model.signatures["serving_default"].structured_input_signature[1].items()}
+
+    def predict():
+        outputs = model.signatures["serving_default"](**{key: tf.constant(inputs[key], dtypes[key]) for key in inputs})
+        return {key: output.numpy().tolist() for key, output in outputs.items()}
+
+    return predict
+
+
+def tabular():
+    return prediction("tabular_multi_io/saved_model", {"amounts": [[1.0, 2.0, 3.0, 4.0]], "plan": [[1]], "trial": [[True]]})
+
+
+def mobilenet():
+    return prediction("mobilenet_v2/saved_model", {"images": np.random.rand(1, 224, 224, 3).tolist()})
+
+
+mobilenet_onednn = mobilenet
+
+
+def lite(path, values):
+    interpreter = Interpreter(os.path.join(os.environ["MODELS"], path), num_threads=min(os.cpu_count(), 4))
+    interpreter.allocate_tensors()
+    (given,), (wanted,) = interpreter.get_input_details(), interpreter.get_output_details()
+
+    def predict():
+        interpreter.set_tensor(given["index"], np.array(values, given["dtype"]))
+        interpreter.invoke()
+        return interpreter.get_tensor(wanted["index"]).tolist()
+
+    return predict
+
+
+def lite_mobilenet():
+    return lite("mobilenet_v2_uint8/model.tflite", np.random.randint(0, 256, (1, 224, 224, 3)).tolist())
+
+
+def lite_sine():
+    return lite("sine_int8/model.tflite", [[7]])
+
+
+def epoch(samples, layers):
+    model = keras.Sequential([keras.Input((28, 28, 1)), *layers, keras.layers.Dense(10, "softmax")])
+    model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
+    data = np.random.rand(samples, 28, 28, 1).astype("float32"), np.random.randint(0, 10, samples, "int32")
+    return lambda: model.fit(*data, verbose=0)
+
+
+def dense_epoch():
+    return epoch(60_000, [keras.layers.Flatten(), keras.layers.Dense(128, "relu"), keras.layers.Dropout(0.2)])
+
+
+def convnet_epoch():
+    blocks = [[keras.layers.Conv2D(count, 3, activation="relu"), keras.layers.MaxPooling2D()] for count in (16, 32)]
+    return epoch(3200, [*sum(blocks, []), keras.layers.Flatten()])
 
 
 @functools.cache

@@ -4,7 +4,9 @@ require_relative "tensorflow/version"
 %w[errors nest shapes tensor_spec].each { |file| require_relative "tensorflow/values/#{file}" }
 require_relative "tensorflow/library/search"
 
-require "tensorflow/tensorflow_ruby"
+# The platform gem holds an extension for each Ruby; any other install has built its own.
+prebuilt = "#{__dir__}/tensorflow/#{RUBY_VERSION[/\d+\.\d+/]}"
+require File.directory?(prebuilt) ? "#{prebuilt}/tensorflow_ruby" : "tensorflow/tensorflow_ruby"
 
 %w[runtime fork_gate support operation interruptible guards scope devices conversion tensor symbolic_tensor replay
    raw_ops].each { |file| require_relative "tensorflow/dispatch/#{file}" }

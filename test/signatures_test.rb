@@ -80,7 +80,7 @@ class SignaturesTest < Minitest::Test
   private
 
   def environment = DeclaredTypes.environment
-  def type_name(name) = TypeName("::#{name}")
+  def type_name(name) = DeclaredTypes.type_name(name)
   def holder(owner, kind) = kind == :singleton ? owner.singleton_class : owner
   def labels(owner, kind, names) = names.map { |name| "#{owner}#{kind == :singleton ? "." : "#"}#{name}" }
   def names(parameters, kind) = parameters.select { |own, _| own == kind }.map { |_, name| name }

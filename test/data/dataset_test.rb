@@ -51,6 +51,13 @@ class DatasetTest < Minitest::Test
     assert_refused(/first dimensions must agree/) { Dataset.from_tensor_slices([1, 2], [3]) }
   end
 
+  def test_select_and_reject_look_at_the_values
+    four = Dataset.range(4)
+
+    assert_equal [[2, 3], [0, 1]], [values(four.select { _1 > 1 }), values(four.reject { _1 > 1 })]
+    assert_refused(/output_signature/) { Dataset.from_enumerable([1, 1.5]).batch(2).first }
+  end
+
   def test_specs_and_sizes
     five = Dataset.range(5)
 

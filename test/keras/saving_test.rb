@@ -53,6 +53,17 @@ class KerasSavingTest < Minitest::Test
     assert_equal carried_on, in_child("#{TRAINER}; checkpoint.restore('#{@folder}'); train.()")
   end
 
+  def test_a_restored_model_is_saved_whole_before_any_step
+    in_child("#{TRAINER}; train.(); checkpoint.save('#{@folder}/run')")
+
+    assert_equal(*in_child(<<~RUBY))
+      #{TRAINER}
+      model.build([nil, 2])
+      checkpoint.restore('#{@folder}').save('#{@folder}/run')
+      [train.(), checkpoint.restore('#{@folder}') && train.()]
+    RUBY
+  end
+
   def test_weights_with_batch_normalization_in_a_rebuilt_model
     path = "#{@folder}/m.weights.h5"
     before = in_child("#{TRAINER}; train.(); model.save_weights('#{path}'); model.predict(x).value")

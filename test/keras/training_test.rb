@@ -92,6 +92,23 @@ class KerasTrainingTest < Minitest::Test
     assert_equal [[2], [2, 1], [1]], model.trainable_weights.map(&:shape)
   end
 
+  def test_a_subclass_may_use_ordinary_names_but_not_a_step_of_its_own
+    ordinary = Class.new(Subclassed) { %i[step logs forward train measure].each { define_method(_1) { raise } } }
+    overriding = Class.new(Subclassed) { def train_step(_data) = nil }
+
+    assert_equal 1, ordinary.new.compile(loss: :mse).fit(x: X, y: Y, verbose: 0, validation_split: nil).epoch.size
+    assert_refused(/overriding train_step/, Tf::UnimplementedError) { overriding.new.compile(loss: :mse) }
+    assert_refused(/only inside call/, Tf::FailedPreconditionError) { Scaled.new.add_loss(1) }
+  end
+
+  def test_a_layer_that_is_added_later_takes_part
+    input = Keras::Input([1])
+    model = Keras::Sequential.new([Keras::Model.new(input, (input * 2) + 1)])
+    before = model.predict([[1]])
+
+    assert_equal [[[3]], [[-3]]], [before.value, model.add(Layers::Rescaling.new(-1)).predict([[1]]).value]
+  end
+
   def test_dropout_is_for_training_only
     dropout = Layers::Dropout.new(0.75)
 
@@ -128,7 +145,7 @@ class KerasTrainingTest < Minitest::Test
     log, = capture_io { classifier.fit(X, Y, epochs: 2) }
     terminal, = capture_io do
       $stdout.define_singleton_method(:tty?) { true }
-      classifier.fit(X, Y, callbacks: [Keras::Callbacks::LambdaCallback.new(on_train_batch_end: proc { sleep 0.11 })])
+      classifier.fit(X, Y, callbacks: [Keras::Callbacks::LambdaCallback.new(on_batch_end: proc { sleep 0.11 })])
     end
 
     assert_match(%r{\A(Epoch \d/2 - 2/2 steps - [\d.]+s - loss: [\d.]+ - accuracy: [\d.]+\n){2}\z}, log)

@@ -15,6 +15,10 @@ class PredictTest < Minitest::Test
     end
   end
 
+  def test_an_empty_batch
+    assert_empty churn.predict(amounts: [], plan: [])[:churn].to_a
+  end
+
   def test_specs_and_inspect
     assert_equal Tf::TensorSpec.new([nil, 4], :float, name: "amounts"), churn.inputs[:amounts]
     assert_equal [%w[serving_default total], %w[churn next_plan]], [churn.signatures.keys, churn.outputs.keys]

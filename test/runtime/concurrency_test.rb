@@ -72,7 +72,7 @@ class ConcurrencyTest < Minitest::Test
   end
 
   def test_timeout_kill_and_interrupt_stop_an_endless_loop
-    expected = ["Timeout::Error", false, "Interrupt", 1, 3]
+    expected = ["Timeout::Error", false, "Interrupt", 0, 3]
 
     assert_equal expected, in_child(<<~RUBY, before: 'require "timeout"', deadline: 30)
       #{ENDLESS}
@@ -81,7 +81,7 @@ class ConcurrencyTest < Minitest::Test
       Thread.new { sleep 0.2; Process.kill(:INT, $$) }
       interrupt = begin; endless.call; rescue Interrupt => e; e.class.name; end
       sleep 0.1
-      [timeout, killed, interrupt, Thread.list.count { _1.name != "Timeout" }, Tf.add(1, 2).value]
+      [timeout, killed, interrupt, Thread.list.count { _1.backtrace.join.include?("interruptible") }, Tf.add(1, 2).value]
     RUBY
   end
 

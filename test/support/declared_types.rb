@@ -25,6 +25,8 @@ module DeclaredTypes
   end
 
   class << self
+    def type_name(name) = RBS::TypeName.respond_to?(:parse) ? RBS::TypeName.parse("::#{name}") : TypeName("::#{name}")
+
     def environment
       @environment ||= begin
         loader = RBS::EnvironmentLoader.new
@@ -36,7 +38,7 @@ module DeclaredTypes
 
     # `kind` is :singleton or :instance.
     def overloads(owner, kind, name)
-      builder.public_send(:"build_#{kind}", TypeName("::#{owner}")).methods.fetch(name).method_types
+      builder.public_send(:"build_#{kind}", type_name(owner)).methods.fetch(name).method_types
     end
 
     # Keywords are the last of the `arguments`, as a Hash.

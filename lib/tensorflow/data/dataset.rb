@@ -96,6 +96,11 @@ module TensorFlow
       def map(num_parallel_calls: nil, &block) = derive(:map, traceable(block), num_parallel_calls)
       def filter(&block) = derive(:filter, traceable(block))
 
+      # Enumerable's own would take every tensor for true.
+      alias select filter
+      alias find_all filter
+      def reject(&block) = traceable(block).then { |test| filter { |element| Math.logical_not(test.call(element)) } }
+
       def shuffle(buffer_size, seed: nil, reshuffle_each_iteration: true)
         seeds = seed_source(seed)
         seeds = seeds.call.then { |fixed| -> { fixed } } unless reshuffle_each_iteration

@@ -126,6 +126,9 @@ module TensorFlow
         rows = group.map do |element|
           Nest.flatten_like(group.first, element) or invalid!("the elements of a batch differ in structure")
         end
+        if rows.transpose.any? { |tensors| tensors.uniq(&:dtype).size > 1 }
+          invalid!("the elements of a batch differ in dtype; give from_enumerable an output_signature:")
+        end
         Nest.pack(group.first, rows.transpose.map { |tensors| Tf.stack(tensors) })
       end
     end

@@ -13,12 +13,15 @@ module TensorFlow
         def on_train_end(_logs) = nil
         def on_epoch_begin(_epoch, _logs) = nil
         def on_epoch_end(_epoch, _logs) = nil
-        def on_train_batch_begin(_batch, _logs) = nil
-        def on_train_batch_end(_batch, _logs) = nil
+        def on_train_batch_begin(batch, logs) = on_batch_begin(batch, logs)
+        def on_train_batch_end(batch, logs) = on_batch_end(batch, logs)
+        def on_batch_begin(_batch, _logs) = nil
+        def on_batch_end(_batch, _logs) = nil
 
         # @api private
         def watches_batches?
-          %i[on_train_batch_begin on_train_batch_end].any? { |event| method(event).owner != Callback }
+          %i[on_train_batch_begin on_train_batch_end on_batch_begin on_batch_end]
+            .any? { |event| method(event).owner != Callback }
         end
       end
 

@@ -12,27 +12,27 @@ module TensorFlow
 
       private
 
-      def invoke(arguments, training, options, own)
+      def invoke_layer(arguments, training, options, own)
         own_weights # Raises if a subclass's initialize did not call super.
         if Nest.flatten([arguments, options]).any?(KerasTensor)
-          return wire(arguments, training.nil? ? options : {**options, training:})
+          return wire_call(arguments, training.nil? ? options : {**options, training:})
         end
 
-        inputs = arguments.map { |argument| accept(argument) }
+        inputs = arguments.map { |argument| accept_input(argument) }
         build_once(inputs)
-        Invocation.within(self, training) { |mode| own.call(inputs, mode).tap { |result| penalize(result) } }
+        Invocation.within(self, training) { |mode| own.call(inputs, mode).tap { |result| penalize_activity(result) } }
       rescue InvalidArgumentError => e
         raise e.message.match?(BLAMED) ? e : e.exception("#{name} (#{self.class}): #{e.message}"), cause: nil
       end
 
-      def positional(arguments, options) = [arguments, options]
+      def by_position(arguments, options) = [arguments, options]
 
-      def wire(arguments, options)
+      def wire_call(arguments, options)
         @output = KerasTensor.record(self, arguments, options, Invocation.rehearse(self, arguments, options))
       end
 
       # Plain values become tensors, and floats single precision.
-      def accept(argument)
+      def accept_input(argument)
         return argument if argument.nil? || argument.is_a?(Symbol)
 
         tensors = argument.is_a?(Tensor) ? argument : Data.const_get(:Structure).tensors(argument)
@@ -52,7 +52,7 @@ module TensorFlow
 
       def build_from(specs) = build(Nest.map(specs.first) { _1&.shape })
 
-      def penalize(result)
+      def penalize_activity(result)
         return unless activity_regularizer
 
         Nest.flatten(result).each { |x| add_loss(activity_regularizer.call(x) / cast_to(dims(x).first, :float)) }

@@ -76,7 +76,7 @@ module TensorFlow
       def output_names(_outputs) = names_of(output)
       def pack_inputs(tensors) = inputs.one? ? tensors.first : tensors
 
-      def accept(given)
+      def accept_input(given)
         values = Parts.split(given, input_specs.map(&:name), "the input")
         pack_inputs(values.zip(input_specs).map { |value, spec| Parts.conform(value, spec) })
       end

@@ -63,12 +63,12 @@ module TensorFlow
         takes_training = nil
         define_method(:call) do |*arguments, training: nil, **options|
           takes_training = Invocation.takes_training?(owner) if takes_training.nil?
-          arguments, options = positional(arguments, options)
+          arguments, options = by_position(arguments, options)
           own = lambda do |inputs, mode|
             takes_training ? super(*inputs, training: mode, **options) : super(*inputs, **options)
           end
           # A subclass's `super` is already inside.
-          next invoke(arguments, training, options, own) unless Invocation.pass&.layer.equal?(self)
+          next invoke_layer(arguments, training, options, own) unless Invocation.pass&.layer.equal?(self)
 
           own.call(arguments, training.nil? ? Invocation.pass.training : training)
         end

@@ -46,12 +46,16 @@ module TensorFlow
       # That of the layer that makes it.
       def name = @node.layer.name
 
-      # Each of these wires in a merging layer.
-      def +(other) = Layers::Add.new.call([self, other])
-      def -(other) = Layers::Subtract.new.call([self, other])
-      def *(other) = Layers::Multiply.new.call([self, other])
+      # Each of these wires in a merging layer, or a Rescaling for a number.
+      def +(other) = other.is_a?(Numeric) ? rescaled(1, other) : Layers::Add.new.call([self, other])
+      def -(other) = other.is_a?(Numeric) ? rescaled(1, -other) : Layers::Subtract.new.call([self, other])
+      def *(other) = other.is_a?(Numeric) ? rescaled(other, 0) : Layers::Multiply.new.call([self, other])
 
       def inspect = "#<#{self.class} #{name.inspect} shape=#{shape.inspect} dtype=#{dtype.inspect}>"
+
+      private
+
+      def rescaled(scale, offset) = Layers::Rescaling.new(scale, offset).call(self)
     end
   end
 end

@@ -120,10 +120,10 @@ module TensorFlow
       end
 
       # @api private
-      def direct_weights = own_weights.values | held.grep(Variable)
+      def direct_weights = own_weights.values | held_branches.grep(Variable)
 
       # @api private
-      def direct_layers = held.grep(Layer)
+      def direct_layers = held_branches.grep(Layer)
 
       protected
 
@@ -141,7 +141,7 @@ module TensorFlow
       def variables_pending? = !built?
 
       # What its instance variables hold, down to the next layer or module.
-      def held = Nest.flatten(tracked.values.select { |value| Tree.branch?(value) })
+      def held_branches = Nest.flatten(tracked.values.select { |value| Tree.branch?(value) })
 
       # Itself and every layer within it, each once, parents first.
       def all_layers

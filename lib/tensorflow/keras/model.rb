@@ -67,6 +67,9 @@ module TensorFlow
       def pack_inputs(tensors) = Nest.pack(build_specs.first, tensors)
       def tracked = super.merge("optimizer" => optimizer)
 
+      # A restored optimizer takes its state when it is built, which a save cannot wait for.
+      def before_save = (optimizer.build(trainable_weights) if built? && optimizer&.__send__(:restore_later))
+
       def output_names(outputs)
         return outputs.keys.map(&:to_s) if outputs.is_a?(Hash)
 

@@ -78,7 +78,7 @@ module TensorFlow
       end
 
       # A shape that was only learned from the first call does not bind later ones.
-      def accept(given)
+      def accept_input(given)
         return Parts.conform(Parts.split(given, [@input.name], "the input").first, input_specs.first) if @declared
 
         super(Native.convert(Parts.lone(given), nil))

@@ -28,6 +28,8 @@ module TensorFlow
     # A module that makes its variables late says so here, and calls `variables_made` afterwards.
     def variables_pending? = false
 
+    def before_save = nil
+
     def variables_made
       restore = @restore_later
       @restore_later = nil

@@ -13,6 +13,7 @@ module TensorFlow
     class << self
       # Every tensor of the root's checkpoint, by key.
       def tensors(root)
+        Tree.walk(root).each_key { |object| object.__send__(:before_save) if object.is_a?(Module) }
         families = []
         paths = Tree.walk(root) { |object, children| families << [object, children] }
         ids = {}.compare_by_identity.tap { |all| paths.each_key { |object| all[object] = all.size } }

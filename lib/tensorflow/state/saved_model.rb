@@ -18,6 +18,8 @@ module TensorFlow
         folder
       end
 
+      def load(export_dir, tags: nil) = Tf.load_model(export_dir, tags:)
+
       private
 
       def function?(object) = object.is_a?(Function) || object.is_a?(ConcreteFunction)

@@ -33,6 +33,9 @@ module TensorFlow
 
     # A tensor that fits the spec, or an error that says why there is none.
     def convert(value)
+      # An empty Array cannot show the shape of its rows.
+      return Tf.zeros(shape.map(&:to_i), dtype:) if [].eql?(value) && (shape in [nil, _, *])
+
       tensor = Native.convert(value, dtype)
       return tensor if compatible?(tensor)
 

@@ -46,7 +46,7 @@ module TensorFlow
         end
 
         def skipped_validation?(logs)
-          monitor.start_with?("val_") && model.__send__(:validates?) && logs.key?(monitor.to_s.delete_prefix("val_"))
+          monitor.start_with?("val_") && model.trainer.validates && logs.key?(monitor.to_s.delete_prefix("val_"))
         end
       end
 

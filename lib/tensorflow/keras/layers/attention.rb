@@ -49,7 +49,7 @@ module TensorFlow
         def swap_steps_and_heads(x) = Tf.transpose(x, perm: [0, 2, 1, 3])
 
         # Python's users name these three.
-        def positional(arguments, options)
+        def by_position(arguments, options)
           names = %i[query value key]
           [arguments + options.values_at(*names.drop(arguments.size)).compact, options.except(*names)]
         end

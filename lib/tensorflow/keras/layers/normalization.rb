@@ -124,7 +124,7 @@ module TensorFlow
         private
 
         def merged((count, center, spread), batch)
-          x = cast_to(Nest.flatten(accept(batch)).first, :double)
+          x = cast_to(Nest.flatten(accept_input(batch)).first, :double)
           build_once([x])
           size = product(x.shape.values_at(*other_axes(x.num_dims)))
           return [count, center, spread] if size.zero?

@@ -33,6 +33,8 @@ module TensorFlow
 
         def read(given, compile)
           path = ModelFile.resolve(given)
+          raise InvalidArgumentError, "#{path} is a folder; Tf.load_model reads a SavedModel" if File.directory?(path)
+
           ModelFile.loading(path) do
             bytes = ModelFile.read(path)
             model = Scope.eagerly { build(Native.unzip(bytes, "config.json", MAX_CONFIG_BYTES), compile) }
@@ -68,7 +70,7 @@ module TensorFlow
         end
 
         def compile_config(model)
-          model.optimizer && Catalog.dump({optimizer: model.optimizer, **model.__send__(:compilation).given})
+          model.optimizer && Catalog.dump({optimizer: model.optimizer, **model.trainer.compilation.given})
         end
 
         def build(json, compile)

@@ -11,6 +11,8 @@ module TensorFlow
       class << self
         def describe(layer)
           described = Catalog.describe(layer)
+          # Python builds a Sequential only from this.
+          described["build_config"] = {"input_shape" => layer.input.shape} if layer.is_a?(Sequential) && layer.built?
           return described unless layer.is_a?(Functional)
 
           described.merge("module" => "keras.src.models.functional", "registered_name" => "Functional")

@@ -71,6 +71,7 @@ module TensorFlow
         @outputs.zip(labels) do |output, y|
           next unless output.classes && y&.element_count&.positive?
 
+          invalid!("the labels of #{output.name} must be class numbers, not strings") if y.dtype == :string
           range = [Math.reduce_min(y), Math.reduce_max(y)].map(&:value)
           next if range.all? { |label| (0...output.classes).cover?(label) }
 

@@ -14,6 +14,27 @@ module TensorFlow
         @class_weight = class_weight
       end
 
+      # For `predict`, which passes over a dataset's labels.
+      def inputs(x, batch_size)
+        return Batches::InMemory.new(accepted(x), Feeder.batch_size(batch_size)) unless x.is_a?(Data::Dataset)
+
+        Batches::FromDataset.new(x) { |element| accepted(element.is_a?(Array) ? element.first : element) }
+      end
+
+      def held_out(data, batch_size)
+        return batches(data, nil, nil, nil) if data.is_a?(Data::Dataset)
+        return batches(*data.values_at(0, 1, 2), batch_size) if data.is_a?(Array) && data.size.between?(1, 3)
+
+        invalid!("validation_data: must be [x, y], [x, y, weights] or a dataset, got #{brief(data)}")
+      end
+
+      # Class weights are for training only.
+      def split(batches, fraction)
+        return [batches, nil] if fraction.nil? || fraction.zero?
+
+        batches.split(fraction).tap { |_, held_out| held_out.data[2] = nil if @class_weight }
+      end
+
       def batches(x, y, sample_weight, batch_size)
         unless x.is_a?(Data::Dataset)
           return Batches::InMemory.new(convert(x, y, sample_weight), Feeder.batch_size(batch_size))
@@ -40,8 +61,10 @@ module TensorFlow
 
       private
 
+      def accepted(x) = x.nil? ? invalid!("there is no input x") : @model.__send__(:accept_input, x)
+
       def convert(x, y = nil, sample_weight = nil)
-        x = @model.__send__(:accept, x)
+        x = accepted(x)
         resolve(x, y) unless @compilation.resolved?
         labels = per_output(y, @compilation.names, "y")
         @compilation.check_labels(labels)

@@ -35,7 +35,7 @@ module TensorFlow
       private
 
       def tell(event, *arguments, to: @callbacks) = to.each { |callback| callback.public_send(event, *arguments) }
-      def logs = @model.__send__(:logs)
+      def logs = @model.trainer.logs
 
       def run_epoch(epoch, total, validate)
         tell(:on_epoch_begin, epoch, {})
@@ -54,7 +54,7 @@ module TensorFlow
         @batches.each(@shuffler) do |batch|
           index = index ? index + 1 : 0
           tell(:on_train_batch_begin, index, {}, to: @watchers)
-          (step ||= @model.__send__(:training_step)).call(batch)
+          (step ||= @model.trainer.train_step).call(batch)
           tell(:on_train_batch_end, index, logs, to: @watchers) if @watchers.any?
           @progress.advance { logs }
           break if @model.stop_training

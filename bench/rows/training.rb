@@ -1,0 +1,24 @@
+# frozen_string_literal: true
+
+# Epochs of Keras's `fit` at batch 32, on random images of MNIST's size.
+module Rows
+  def self.epoch(samples, **options)
+    model = Tf::Keras::Sequential.new([Tf::Keras::Input([28, 28, 1]), *yield(Tf::Keras::Layers)])
+    model.compile(optimizer: :adam, loss: :sparse_categorical_crossentropy, metrics: [:accuracy])
+    data = [Tf::Random.uniform([samples, 28, 28, 1]), Tf::Random.uniform([samples], maxval: 10, dtype: :int32)]
+    -> { model.fit(*data, verbose: 0, **options) }
+  end
+
+  def self.convnet(layers, filters)
+    blocks = filters.flat_map { |count| [layers::Conv2D.new(count, 3, activation: :relu), layers::MaxPooling2D.new] }
+    [*blocks, layers::Flatten.new, layers::Dense.new(10, :softmax)]
+  end
+
+  row(:dense_epoch, "an epoch of 60,000, 784-128-10, Adam", 3) do |size|
+    epoch(60_000 * size) do |layers|
+      [layers::Flatten.new, layers::Dense.new(128, :relu), layers::Dropout.new(0.2), layers::Dense.new(10, :softmax)]
+    end
+  end
+
+  row(:convnet_epoch, "an epoch of 3,200, a small convnet", 1) { |size| epoch(3200 * size) { convnet(_1, [16, 32]) } }
+end

@@ -1,0 +1,97 @@
+# frozen_string_literal: true
+
+require "tmpdir"
+
+# The benchmark's tables.
+class Tables
+  include Harness
+
+  def initialize(python) = @python = python
+
+  def beside_python(rows)
+    table("Work", "Gem", "Python", "Faster by", "Target")
+    rows.group_by(&:env).each do |env, alike|
+      Peer.gem(env) do |gem|
+        Peer.open(env, @python, file("peer.py")) do |python|
+          alike.each { |row| versus(row.title, *compare(gem.side(row.key), python.side(row.key)), row.target) }
+        end
+      end
+    end
+  end
+
+  def start
+    commands = [[*RUBY, "-e", 'require "tensorflow"; Tf.add(1.0, 2.0).value'],
+                [@python, "-c", "import tensorflow as tf; tf.add(1.0, 2.0).numpy()"]]
+    rounds = Array.new(5) { commands.map { |command| time(1) { output_of(*command) } } }
+    versus("a new process, to its first result", *medians(rounds), 4)
+  end
+
+  # What is quicker on tiny tensors: the C API by itself, and libraries with no dispatcher.
+  def floor
+    table("Work", "Gem", "Other", "Slower by")
+    Dir.mktmpdir do |folder|
+      output_of("cc", "-O2", "-o", "#{folder}/add", file("native_add.c"), "-ldl")
+      slower("a loop in C (limit: 1.75x)", %w[add], "#{folder}/add", Tf.library_path)
+    end
+    {"Numo" => "numo/narray", "Torch.rb" => "torch"}.each do |name, feature|
+      next unless system(*RUBY, "-e", "require '#{feature}'", err: File::NULL)
+
+      slower(name, %w[add scale index matmul], *RUBY, file("other_gems.rb"), feature)
+    end
+  end
+
+  def limits
+    table("Work", "Time", "Limit")
+    {require: ['require "tensorflow"', 0.05], inspect: ["inspect of a 1 GB tensor", 0.01],
+     timeout: ["Timeout.timeout(1) around an endless loop", 1.5],
+     ticker: ["a 10 ms ticker's longest gap, 2 s matmul", 0.1]}.each do |key, (title, limit)|
+      puts line(title, duration(Float(output_of(*RUBY, file("limits.rb"), key.name))), duration(limit))
+    end
+  end
+
+  def scaling
+    require_relative "../test/support/local_cluster"
+    table("Work", "Two", "One", "Faster by", "Target")
+    pairs = {workers: ["one-thread workers, a convnet at batch 512", 1.5]}
+    pairs[:threads] = ["Ruby threads on MobileNet, threads: 1", 1.7] if Rows.all.key?("mobilenet")
+    pairs.each do |key, (title, target)|
+      sides = [2, 1].map { |count| LocalCluster.isolated(*RUBY, file("scaling.rb"), key.name, count.to_s) }
+      Peer.open(*sides[0]) { |two| Peer.open(*sides[1]) { versus(title, *compare(two.side(0), _1.side(0)), target) } }
+    end
+  end
+
+  def growth
+    table("At ten times the size", "Time", "Grew by", "Peak MB", "From")
+    Rows.all.each_value do |row|
+      (time, peak), (large_time, large_peak) = [1, 10].map { |size| time_and_peak(row, size) }
+      puts line(row.title, duration(large_time), ratio(large_time / time), large_peak.round, peak.round)
+    end
+  end
+
+  private
+
+  def file(name) = File.join(__dir__, name)
+
+  def versus(title, ours, theirs, target)
+    puts line(title, duration(ours), duration(theirs), ratio(theirs / ours), "#{target}x")
+  end
+
+  def slower(name, keys, *command)
+    Peer.gem do |gem|
+      Peer.open(*command) do |other|
+        keys.select { |key| other.side(key).call(1).positive? }.each do |key|
+          ours, theirs = compare(gem.side(key), other.side(key))
+          puts line("#{Rows.all[key].title}; #{name}", duration(ours), duration(theirs), ratio(ours / theirs))
+        end
+      end
+    end
+  end
+
+  def time_and_peak(row, size)
+    Peer.gem({**row.env, "SIZE" => size.to_s}) do |gem|
+      side = gem.side(row.key)
+      seconds = warm_up(side)
+      [seconds > 0.2 ? seconds : side.call((0.5 / seconds).ceil), gem.side(:peak).call(0)]
+    end
+  end
+end

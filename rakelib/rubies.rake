@@ -1,0 +1,79 @@
+# frozen_string_literal: true
+
+# Other Rubies, and the platform gem.
+
+NEWEST_RUBY = "4.0"
+
+# RUBY4 may name one; otherwise it comes from conda-forge.
+def newest_ruby
+  ENV.fetch("RUBY4") do
+    home = "#{CACHE}/ruby-#{NEWEST_RUBY}"
+    sh(*%W[micromamba create -y -q -p #{home} -c conda-forge ruby=#{NEWEST_RUBY}]) unless File.exist?(home)
+    "#{home}/bin/ruby"
+  end
+end
+
+# Returns that Ruby's series and its extension. Each Ruby keeps its own build folder.
+def compile_for(ruby)
+  series = IO.popen([ruby, "-e", 'print RUBY_VERSION[/\d+\.\d+/]'], &:read)
+  return [series, EXTENSION] if File.identical?(ruby, RbConfig.ruby)
+
+  target = "ext/tensorflow/target/ruby-#{series}"
+  sh({"RUBY" => ruby}, "cargo", "build", "--release", "--locked", "--manifest-path", MANIFEST, "--target-dir", target)
+  [series, "#{target}/release/libtensorflow_ruby.so"]
+end
+
+# Puts it where lib/tensorflow.rb looks first.
+def install_extension(ruby, root)
+  series, built = compile_for(ruby)
+  mkdir_p "#{root}/lib/tensorflow/#{series}"
+  cp built, "#{root}/lib/tensorflow/#{series}/#{File.basename(EXTENSION)}", remove_destination: true
+  series
+end
+
+def native_spec(series)
+  Gem::Specification.load("tensorflow.gemspec").dup.tap do |spec|
+    spec.platform = Gem::Platform.local
+    spec.extensions = []
+    spec.files = spec.files.grep_v(%r{\Aext/})
+    major, minor = series.max.split(".").map(&:to_i)
+    spec.required_ruby_version = [">= #{series.min}", "< #{major}.#{minor + 1}.dev"]
+  end
+end
+
+namespace :test do
+  desc "Run the tests on Ruby #{NEWEST_RUBY}"
+  task ruby4: :compile do
+    install_extension(newest_ruby, ".")
+    sh newest_ruby, "-Ilib", "-Itest", "-e", 'Dir.glob("./test/**/*_test.rb") { |file| require file }'
+  ensure
+    rm_rf "lib/tensorflow/#{NEWEST_RUBY}"
+  end
+
+  desc "Install the platform gem on each Ruby, with no tools on PATH, and run two models"
+  task native: "gem:native" do
+    ruby "-Ilib", "-Itest", "test/slow/native_gem.rb"
+  end
+end
+
+namespace :gem do
+  desc "Build a Linux gem that needs no Rust, clang or pip (RUBIES=a:b lists the Rubies to build for)"
+  task native: :compile do
+    require "rubygems/package"
+    require "tmpdir"
+    rubies = (ENV["RUBIES"] ||= "#{RbConfig.ruby}:#{newest_ruby}").split(":")
+    ruby "exe/tensorflow-ruby", "install"
+    mkdir_p "pkg"
+    Dir.mktmpdir("stage", File.expand_path("pkg")) do |stage|
+      spec = native_spec(rubies.map { |own| install_extension(own, stage) })
+      [*spec.files, *FileList["vendor/{tensorflow-*-cpu,litert-*}/*"]].each do |file|
+        mkdir_p File.dirname("#{stage}/#{file}"), verbose: false
+        ln file, "#{stage}/#{file}", verbose: false
+      end
+      # LiteRT's package has no copy of its licence, which is the one that TensorFlow and this gem have.
+      Dir.glob("#{stage}/vendor/*") { |library| cp "LICENSE.txt", library }
+      spec.files = Dir.glob("**/*", base: stage).select { |file| File.file?("#{stage}/#{file}") }
+      Dir.chdir(stage) { Gem::Package.build(spec, false, false, "../#{spec.file_name}") }
+    end
+  end
+end
