@@ -78,6 +78,7 @@ class ConcurrencyTest < Minitest::Test
       #{ENDLESS}
       timeout = (Timeout.timeout(0.3) { endless.call } rescue $!.class.name)
       killed = Thread.new { endless.call }.tap { sleep 0.2 }.kill.join.alive?
+      trap(:INT, "DEFAULT") # A shell starts its background jobs with it ignored.
       Thread.new { sleep 0.2; Process.kill(:INT, $$) }
       interrupt = begin; endless.call; rescue Interrupt => e; e.class.name; end
       sleep 0.1

@@ -6,6 +6,8 @@ mod error;
 #[allow(unsafe_code)]
 mod exchange;
 #[allow(unsafe_code)]
+mod lineage;
+#[allow(unsafe_code)]
 mod lite;
 mod stack;
 #[allow(unsafe_code)]
@@ -15,5 +17,6 @@ mod vm;
 
 #[magnus::init(name = "tensorflow_ruby")]
 fn init(ruby: &magnus::Ruby) -> Result<(), magnus::Error> {
+    lineage::watch();
     bindings::init(ruby)
 }

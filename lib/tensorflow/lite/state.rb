@@ -77,8 +77,7 @@ module TensorFlow
 
       # A runner's threads do not survive a fork.
       def runner
-        @runner = nil unless @process == Process.pid
-        @process = Process.pid
+        @runner = nil if @runner&.inherited?
         @runner ||= @source.compile
       end
 

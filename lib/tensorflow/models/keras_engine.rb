@@ -14,8 +14,9 @@ module TensorFlow
       @signatures = [Model::Signature.new("serving_default", model.input_specs, outputs)]
     end
 
-    def run(_signature, tensors)
-      Nest.flatten((@function or raise FailedPreconditionError, "this model is closed").invoke(tensors))
+    def run(signature, values)
+      function = @function or raise FailedPreconditionError, "this model is closed"
+      Nest.flatten(function.invoke(signature.convert(values)))
     end
 
     def close = @function = nil

@@ -7,19 +7,17 @@ module TensorFlow
   class LiteEngine
     def initialize(path)
       @source = Lite.const_get(:Source).new(path, nil)
-      @process = Process.pid
       @idle = [@source.compile]
       @indices = @source.class.signatures(@idle.first).to_h { |found| [signature_for(found), found.index] }
+      @indices.compare_by_identity
     end
 
     def signatures = @indices.keys
 
-    def run(signature, tensors)
-      single = tensors.all? { |tensor| tensor.shape.first == 1 }
-      return run_once(signature, tensors) if single || !one_row?(signature.inputs.values, signature.outputs.values)
-
-      results = Array.new(batch_size(tensors)) { |row| run_once(signature, tensors.map { |tensor| tensor[row..row] }) }
-      results.transpose.map { |parts| Tf.concat(parts, 0) }
+    # The shapes of a runner's last run have been checked, so values that repeat them skip the checks.
+    def run(signature, values)
+      index = @indices[signature]
+      with_runner { |runner| runner.repeat(index, values) } || run_tensors(signature, signature.convert(values))
     end
 
     def close
@@ -28,6 +26,15 @@ module TensorFlow
     end
 
     private
+
+    def run_tensors(signature, tensors)
+      run = ->(inputs) { with_runner { |runner| runner.run(@indices[signature], inputs) } }
+      single = tensors.all? { |tensor| tensor.shape.first == 1 }
+      return run.call(tensors) if single || !one_row?(signature.inputs.values, signature.outputs.values)
+
+      results = Array.new(batch_size(tensors)) { |row| run.call(tensors.map { |tensor| tensor[row..row] }) }
+      results.transpose.map { |parts| Tf.concat(parts, 0) }
+    end
 
     # Such a model often has the 1 built into its ops too, so a batch goes through it row by row.
     def one_row?(inputs, outputs) = inputs.any? && (inputs + outputs).all? { |spec| spec.shape.first == 1 }
@@ -48,19 +55,19 @@ module TensorFlow
     end
 
     # A runner that has failed may be half resized, so it is not used again.
-    def run_once(signature, tensors)
+    def with_runner
       runner = take
-      outputs = runner.run(@indices.fetch(signature), tensors)
+      result = yield runner
+      sound = true
+      result
     ensure
-      outputs && @source ? @idle.push(runner) : runner&.close
+      sound && @source ? @idle.push(runner) : runner&.close
     end
 
     def take
-      unless @process == Process.pid
-        @idle = []
-        @process = Process.pid
-      end
-      @idle.pop || @source&.compile or raise FailedPreconditionError, "this model is closed"
+      runner = @idle.pop
+      runner = @idle.pop while runner&.inherited?
+      runner || @source&.compile or raise FailedPreconditionError, "this model is closed"
     end
   end
   private_constant :LiteEngine

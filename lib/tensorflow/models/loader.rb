@@ -1,10 +1,9 @@
 # frozen_string_literal: true
 
-require_relative "model"
 require_relative "model_file"
 
 module TensorFlow
-  # `Tf.load_model`. An engine has `signatures`, `run(signature, tensors)` and `close`.
+  # `Tf.load_model`. An engine has `signatures`, `run(signature, values)` and `close`.
   module ModelLoader
     # The file that defines the engine, its class, and its options.
     ENGINES = {

@@ -19,6 +19,7 @@ module TensorFlow
       @path = path
       @engine = engine
       @signatures = Outputs[engine.signatures.sort_by(&:name).map { |signature| [signature.name, signature] }].freeze
+      @default = @signatures.one? ? @signatures.values.first : @signatures[DEFAULT_SIGNATURE]
     end
 
     # The default signature's specs, by name.
@@ -31,7 +32,7 @@ module TensorFlow
       chosen = find_signature(signature)
       raise InvalidArgumentError, "give the inputs in one Hash, or all as keywords" unless inputs.nil? || named.empty?
 
-      Outputs[chosen.outputs.keys.zip(engine.run(chosen, chosen.bind(inputs.nil? ? named : inputs)))]
+      chosen.label(engine.run(chosen, chosen.arrange(inputs.nil? ? named : inputs)))
     end
 
     # Frees it now, or when the predictions that are running have ended. The garbage collector does the same.
@@ -54,8 +55,7 @@ module TensorFlow
     private
 
     def find_signature(name)
-      found = @signatures[name || DEFAULT_SIGNATURE]
-      found ||= @signatures.values.first if !name && @signatures.one?
+      found = name ? @signatures[name] : @default
       found or raise NotFoundError, "the model has no signature #{(name || DEFAULT_SIGNATURE).inspect}; " \
                                     "pass signature: as one of #{@signatures.keys}"
     end

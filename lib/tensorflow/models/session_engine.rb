@@ -17,7 +17,8 @@ module TensorFlow
       @session = start
     end
 
-    def run(signature, tensors)
+    def run(signature, values)
+      tensors = signature.convert(values)
       session.run(@plans.fetch(signature), tensors)
     rescue NotFoundError => e
       raise explained(e), cause: nil

@@ -11,18 +11,30 @@ module TensorFlow
       def initialize(name, inputs, outputs, defaults: {}, accepted: inputs)
         @name = name
         @inputs, @outputs = [inputs, outputs].map { |specs| Outputs[specs.map { |spec| [spec.name, spec] }].freeze }
+        @output_names = @outputs.keys
         @defaults = defaults
         @accepted = accepted
         freeze
       end
 
       # @api private
-      # A checked tensor for each input, in order.
-      def bind(given)
+      # A value for each input, in order.
+      def arrange(given)
+        return [given] if @accepted.size == 1 && !given.is_a?(Hash)
+
         given = @defaults.merge(given.is_a?(Hash) ? by_name(given) : only_input(given))
-        @accepted.map do |spec|
-          spec.convert(given.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") })
-        end
+        @accepted.map { |spec| given.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") } }
+      end
+
+      # @api private
+      # A checked tensor for each of those values.
+      def convert(values) = Array.new(values.size) { |index| @accepted[index].convert(values[index]) }
+
+      # @api private
+      def label(tensors)
+        labelled = Outputs.allocate
+        @output_names.each_index { |index| labelled[@output_names[index]] = tensors[index] }
+        labelled
       end
 
       def to_s = "#{name}(#{list(inputs)}) -> {#{list(outputs)}}"
@@ -37,7 +49,7 @@ module TensorFlow
       end
 
       def only_input(value)
-        required = @inputs.size == 1 ? @inputs.keys : @inputs.keys - @defaults.keys
+        required = @inputs.keys - @defaults.keys
         required.one? ? {required.first => value} : refuse("the inputs must be a Hash")
       end
 

@@ -64,6 +64,15 @@ pub fn convert(ruby: &Ruby, value: Value, target: Target) -> Result<Value> {
     }
 }
 
+/// Stores plain numbers or booleans of exactly these dims. False, with part of them stored, for any other value.
+pub fn overwrite(bytes: &mut [u8], dtype: DType, value: Value, dims: &[i64]) -> bool {
+    !bytes.is_empty()
+        && with_element!(dtype,
+            T => walk::<T>(value, dims, bytemuck::cast_slice_mut(bytes), &Numbers { requested: true }).is_ok(),
+            _ => false
+        )
+}
+
 /// The shape that the first items imply, and the first scalar if there is one.
 fn measure(value: Value) -> Result<(Dims, Option<Value>)> {
     let (mut dims, mut first) = (Dims::new(), Some(value));

@@ -7,19 +7,21 @@ use magnus::{function, method, prelude::*, RArray, RModule, RString, Ruby};
 
 use super::dispatch::{eager_inputs, root};
 use super::errors::closed;
+use super::from_ruby::overwrite;
 use super::interop::from_bytes;
 use super::runtime::context;
 use super::tensor::Tensor;
 use crate::error::{invalid, Error, Result};
-use crate::lite::model::{File, Slot};
-use crate::lite::{api, greeting, runner};
+use crate::lite::model::{File, Signature, Slot};
+use crate::lite::runner::{self, Few};
+use crate::lite::{api, greeting};
 use crate::stack::on_large_stack;
 use crate::tf::dtype::DType;
 use crate::tf::host::HostTensor;
 use crate::vm::gvl::without_gvl;
 use crate::vm::memory::Charge;
 use crate::vm::pace::Pace;
-use crate::vm::values::{with_bytes, Rooted};
+use crate::vm::values::{item, with_bytes, Rooted};
 
 /// Stands for its arena and threads; the packed weights are counted as the file's size.
 const RUNNER_BYTES: usize = 1 << 20;
@@ -33,7 +35,14 @@ struct LiteFile {
 #[magnus::wrap(class = "TensorFlow::Native::LiteRunner", free_immediately)]
 struct Runner {
     inner: RefCell<Option<(runner::Runner, Charge)>>,
-    paces: Vec<Pace>,
+    routes: Vec<Route>,
+}
+
+/// What a call to one signature needs at hand.
+struct Route {
+    inputs: Vec<DType>,
+    outputs: Vec<DType>,
+    pace: Pace,
 }
 
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
@@ -47,6 +56,8 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     class.define_method("signatures", method!(Runner::signatures, 0))?;
     class.define_method("resize", method!(Runner::resize, 2))?;
     class.define_method("run", method!(Runner::run, 2))?;
+    class.define_method("repeat", method!(Runner::repeat, 2))?;
+    class.define_method("inherited?", method!(|it: &Runner| it.open().is_ok_and(|open| open.is_inherited()), 0))?;
     class.define_method(
         "close",
         method!(|it: &Runner| it.inner.try_borrow_mut().map(|mut inner| *inner = None).is_ok(), 0),
@@ -68,8 +79,11 @@ impl Runner {
         let (file, size) = (source.file.clone(), source.file.size());
         let compile = || on_large_stack(|| runner::Runner::new(file, threads));
         let runner = if greeting::is_pending() { compile() } else { without_gvl(ruby, compile)? }?;
-        let paces = runner.signatures.iter().map(|_| Pace::default()).collect();
-        Ok(Self { inner: RefCell::new(Some((runner, Charge::new(ruby, RUNNER_BYTES + size)))), paces })
+        let dtypes = |slots: &[Slot]| slots.iter().flat_map(|slot| DType::from_name(slot.dtype)).collect();
+        let route =
+            |it: &Signature| Route { inputs: dtypes(&it.inputs), outputs: dtypes(&it.outputs), pace: Pace::default() };
+        let routes = runner.signatures.iter().map(route).collect();
+        Ok(Self { inner: RefCell::new(Some((runner, Charge::new(ruby, RUNNER_BYTES + size)))), routes })
     }
 
     fn open(&self) -> Result<RefMut<'_, runner::Runner>> {
@@ -99,15 +113,48 @@ impl Runner {
         context(ruby)?;
         let mut inputs = Rooted::new(ruby);
         root(ruby, tensors, &mut inputs)?;
-        let hosts = eager_inputs(&inputs)?.iter().map(|handle| handle.to_host()).collect::<Result<Vec<_>>>()?;
-        let views: Vec<_> = hosts.iter().map(|host| (host.dims().into(), host.bytes())).collect();
-        let pace = own.paces.get(signature).ok_or_else(|| invalid!("there is no signature {signature}"))?;
-        let mut runner = own.open()?;
-        let dtypes: Vec<_> =
-            runner.signatures[signature].outputs.iter().flat_map(|it| DType::from_name(it.dtype)).collect();
-        let outputs = pace.run(ruby, hosts.iter().map(HostTensor::byte_size).sum(), || {
-            let outputs = on_large_stack(|| runner.run(signature, &views))?.into_iter().zip(dtypes);
-            outputs.map(|((dims, bytes), dtype)| from_bytes(bytes, dtype, &dims)).collect::<Result<Vec<_>>>()
+        let hosts = eager_inputs(&inputs)?.iter().map(|handle| handle.to_host()).collect::<Result<Few<_>>>()?;
+        let views: Few<_> = hosts.iter().map(|host| (host.dims().into(), host.bytes())).collect();
+        let bytes = hosts.iter().map(HostTensor::byte_size).sum();
+        own.invoke(ruby, &mut *own.open()?, signature, bytes, |runner| runner.load(signature, &views))
+    }
+
+    /// Runs on plain values of the last run's shapes, which go straight into LiteRT's buffers. Nil for any others.
+    fn repeat(ruby: &Ruby, own: &Self, signature: usize, values: RArray) -> Result<Option<RArray>> {
+        context(ruby)?;
+        let (dtypes, mut runner, mut bytes) = (&own.route(signature)?.inputs, own.open()?, 0);
+        let loaded = runner.loaded(signature);
+        if dtypes.is_empty() || loaded.len() != dtypes.len() {
+            return Ok(None);
+        }
+        for (index, ((dims, buffer), &dtype)) in loaded.zip(dtypes).enumerate() {
+            if !item(values, index).is_some_and(|value| overwrite(buffer, dtype, value, &dims)) {
+                return Ok(None);
+            }
+            bytes += buffer.len();
+        }
+        own.invoke(ruby, &mut runner, signature, bytes, |_| Ok(())).map(Some)
+    }
+
+    fn route(&self, signature: usize) -> Result<&Route> {
+        self.routes.get(signature).ok_or_else(|| invalid!("there is no signature {signature}"))
+    }
+
+    fn invoke(
+        &self,
+        ruby: &Ruby,
+        runner: &mut runner::Runner,
+        signature: usize,
+        input_bytes: usize,
+        load: impl FnOnce(&mut runner::Runner) -> Result<()>,
+    ) -> Result<RArray> {
+        let route = self.route(signature)?;
+        let outputs = route.pace.run(ruby, input_bytes, || {
+            on_large_stack(|| {
+                load(runner)?;
+                let outputs = runner.run(signature)?.into_iter().zip(&route.outputs);
+                outputs.map(|((dims, bytes), &dtype)| from_bytes(bytes, dtype, &dims)).collect::<Result<Few<_>>>()
+            })
         })??;
         ruby.ary_try_from_iter(outputs.iter().map(|host| Tensor::from_host(ruby, host)))
     }

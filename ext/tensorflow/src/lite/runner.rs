@@ -12,14 +12,17 @@ use super::buffer::{byte_size, Buffer};
 use super::greeting;
 use super::model::{File, Model, Signature, Slot};
 use crate::error::{invalid, Error, Result};
+use crate::lineage::generation;
 
 const CPU: i32 = 1;
+/// LiteRT does not check an output's rank against the room in a layout.
+const SPARE_LAYOUTS: usize = 8;
 const BUFFERED_ERRORS: &str = "error_reporter_mode = 2\n";
 
 pub struct Runner {
     /// Leaked in a forked child, where its thread pool is gone.
     compiled: ManuallyDrop<(Owned, Owned)>,
-    process: u32,
+    generation: u32,
     /// Inputs and outputs, for each signature.
     buffers: Vec<[Vec<Buffer>; 2]>,
     pub signatures: Vec<Signature>,
@@ -28,7 +31,10 @@ pub struct Runner {
 }
 
 /// A tensor's dims and bytes.
-pub type View<'a> = (SmallVec<[i64; 4]>, &'a [u8]);
+pub type View<'a> = (Dims, &'a [u8]);
+pub type Few<T> = SmallVec<[T; 4]>;
+type Dims = Few<i64>;
+type Layouts = SmallVec<[Layout; SPARE_LAYOUTS + 2]>;
 
 impl Runner {
     pub fn new(file: File, threads: i32) -> Result<Self> {
@@ -43,11 +49,11 @@ impl Runner {
             false => error.within(format!("the model, which needs {}, does not compile", custom_ops.join(", "))),
         })?;
         let (compiled, buffers) = (ManuallyDrop::new(compiled), signatures.iter().map(|_| <_>::default()).collect());
-        Ok(Self { compiled, process: std::process::id(), buffers, signatures, model, threads })
+        Ok(Self { compiled, generation: generation(), buffers, signatures, model, threads })
     }
 
     /// Gives the inputs these shapes where there are any, and returns the inputs' and the outputs' shapes.
-    pub fn resize(&mut self, signature: usize, shapes: &[&[i64]]) -> Result<[Vec<Layout>; 2]> {
+    pub fn resize(&mut self, signature: usize, shapes: &[&[i64]]) -> Result<[Layouts; 2]> {
         self.check_use(signature)?;
         for (index, shape) in shapes.iter().enumerate() {
             let dims: Vec<_> = shape.iter().map_while(|&dim| i32::try_from(dim).ok().filter(|&dim| dim > 0)).collect();
@@ -65,7 +71,8 @@ impl Runner {
         Ok([inputs.collect::<Result<_>>()?, self.output_layouts(signature)?])
     }
 
-    pub fn run(&mut self, signature: usize, inputs: &[View]) -> Result<Vec<View<'_>>> {
+    /// Copies the inputs in, first resizing the model to them if need be.
+    pub fn load(&mut self, signature: usize, inputs: &[View]) -> Result<()> {
         self.check_use(signature)?;
         let fits = |(buffer, (dims, _)): (&Buffer, &View)| wide(&buffer.layout) == *dims;
         let held = &self.buffers[signature][0];
@@ -79,6 +86,20 @@ impl Runner {
             return Err(invalid!("the inputs do not match the model's"));
         }
         held.iter_mut().zip(inputs).for_each(|(buffer, (_, bytes))| buffer.bytes.as_mut().copy_from_slice(bytes));
+        Ok(())
+    }
+
+    /// The inputs that were last loaded, to overwrite.
+    pub fn loaded(&mut self, signature: usize) -> impl ExactSizeIterator<Item = (Dims, &mut [u8])> {
+        self.buffers[signature][0].iter_mut().map(|buffer| (wide(&buffer.layout), buffer.bytes.as_mut()))
+    }
+
+    pub fn is_inherited(&self) -> bool {
+        self.generation != generation()
+    }
+
+    pub fn run(&mut self, signature: usize) -> Result<Few<View<'_>>> {
+        self.check_use(signature)?;
         let layouts = self.invoke(signature)?;
         let outputs = self.signatures[signature].outputs.iter().zip(&self.buffers[signature][1]).zip(&layouts);
         outputs
@@ -87,11 +108,11 @@ impl Runner {
     }
 
     /// An output whose shape depends on the values may outgrow its buffer; then the model runs again with a larger one.
-    fn invoke(&mut self, signature: usize) -> Result<Vec<Layout>> {
+    fn invoke(&mut self, signature: usize) -> Result<Layouts> {
         for _ in 0..self.signatures[signature].outputs.len() + 2 {
             self.buffers[signature][1].iter_mut().for_each(Buffer::mark);
             let [inputs, outputs] =
-                self.buffers[signature].each_ref().map(|side| Vec::from_iter(side.iter().map(Buffer::raw)));
+                self.buffers[signature].each_ref().map(|side| Few::from_iter(side.iter().map(Buffer::raw)));
             // SAFETY: there is a live buffer for each input and output, and LiteRT checks their sizes.
             let outcome = self.explain(unsafe {
                 let run = api().LiteRtRunCompiledModel;
@@ -139,7 +160,7 @@ impl Runner {
     }
 
     fn check_use(&self, signature: usize) -> Result<()> {
-        if self.process != std::process::id() {
+        if self.is_inherited() {
             return Err(invalid!("the interpreter is another process's"));
         }
         (signature < self.signatures.len()).then_some(()).ok_or_else(|| invalid!("there is no signature {signature}"))
@@ -155,10 +176,9 @@ impl Runner {
         fetch(Layout::default(), |out| unsafe { get(self.raw(), signature, index, out) })
     }
 
-    fn output_layouts(&self, signature: usize) -> Result<Vec<Layout>> {
+    fn output_layouts(&self, signature: usize) -> Result<Layouts> {
         let count = self.signatures[signature].outputs.len();
-        // LiteRT does not check an output's rank against the room in a layout, so there is room to spare.
-        let mut layouts = vec![Layout::default(); count + 8];
+        let mut layouts = Layouts::from_elem(Layout::default(), count + SPARE_LAYOUTS);
         let get = api().LiteRtGetCompiledModelOutputTensorLayouts;
         // SAFETY: there is a layout for each output.
         self.explain(unsafe { get(self.raw(), signature, count, layouts.as_mut_ptr(), false) })?;
@@ -186,14 +206,14 @@ impl Runner {
 
 impl Drop for Runner {
     fn drop(&mut self) {
-        if self.process == std::process::id() {
+        if !self.is_inherited() {
             // SAFETY: it is not used again.
             unsafe { ManuallyDrop::drop(&mut self.compiled) }
         }
     }
 }
 
-fn wide(layout: &Layout) -> SmallVec<[i64; 4]> {
+fn wide(layout: &Layout) -> Dims {
     layout.dims().iter().map(|&dim| dim.into()).collect()
 }
 

@@ -18,16 +18,8 @@ const MAX_CACHED_KERNELS: usize = 4096;
 const FILTER_WORDS: usize = 1024;
 
 static CURRENT: AtomicPtr<Context> = AtomicPtr::new(std::ptr::null_mut());
-static GENERATION: AtomicU32 = AtomicU32::new(1);
-
-/// Differs between a process and each of its ancestors. What an ancestor made must be leaked here,
-/// because deleting it waits for threads that did not survive the fork.
-pub fn generation() -> u32 {
-    GENERATION.load(Relaxed)
-}
 
 extern "C" fn forget_parent() {
-    GENERATION.fetch_add(1, Relaxed);
     CURRENT.store(std::ptr::null_mut(), Release);
 }
 
@@ -71,7 +63,7 @@ impl Context {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         static WATCH_FORKS: Once = Once::new();
         WATCH_FORKS.call_once(|| {
-            // SAFETY: the handler only stores to atomics, which is safe in a forked child.
+            // SAFETY: the handler only stores to an atomic, which is safe in a forked child.
             unsafe { libc::pthread_atfork(None, None, Some(forget_parent)) };
         });
         let config = config(threads).encode_to_vec();

@@ -11,10 +11,11 @@ use tensorflow::Code;
 
 use super::api::{c, c_string, TFE_CancellationManager, TFE_Op};
 use super::call::Call;
-use super::context::{generation, Context};
+use super::context::Context;
 use super::handle::Handle;
 use super::status::Status;
 use crate::error::{invalid, Error, Result};
+use crate::lineage::generation;
 use crate::stack::on_large_stack;
 
 pub type Outputs = SmallVec<[Handle; 1]>;

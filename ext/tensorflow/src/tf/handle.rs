@@ -3,12 +3,12 @@
 use tensorflow::Code;
 
 use super::api::{c, copy_text, TFE_TensorHandle, TF_Tensor};
-use super::context::generation;
 use super::dtype::DType;
 use super::host::HostTensor;
 use super::shape::{check_rank, Dims};
 use super::status::{checked, Status};
 use crate::error::{invalid, Error, Result};
+use crate::lineage::generation;
 
 pub struct Handle {
     pub(super) raw: *mut TFE_TensorHandle,

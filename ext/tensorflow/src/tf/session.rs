@@ -6,12 +6,13 @@ use std::ptr::{null, null_mut};
 use prost::Message;
 
 use super::api::{c, TF_Buffer, TF_DeprecatedSession};
-use super::context::{config, generation};
+use super::context::config;
 use super::handle::Handle;
 use super::proto::{Config, RunOptions};
 use super::status::checked;
 use super::xla;
 use crate::error::{invalid, Result};
+use crate::lineage::generation;
 use crate::stack::on_large_stack;
 
 pub struct Session {

@@ -4,8 +4,8 @@
 use std::ffi::CStr;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::context::generation;
 use crate::error::{Error, Result};
+use crate::lineage::generation;
 
 pub const MUST_COMPILE: &CStr = c"_XlaMustCompile";
 /// That attr as a serialised map entry, set to true.
