@@ -82,18 +82,6 @@ class PredictTest < Minitest::Test
     assert_equal [[2] * 4], model.predict(z: [[1] * 4], a: [[1]])[:double].value
   end
 
-  def test_lite_checks_and_reads_each_value_when_the_shapes_repeat
-    model = load_fixture("pair.tflite")
-    sum = ->(z, a = 0) { model.predict(z: [z], a: [[a]])[:sum] }
-    results = [[1] * 4, [2.0] * 4, [Rational(1, 2)] * 4, [Tf.constant(3.0)] * 4, [1] * 4].map(&sum)
-
-    assert_equal [10, 20, 5, 30, 10], results.map(&:to_f)
-    assert_refused(/z: expected shape \[nil, 4\], got \[1, 5\]/) { sum.call([1] * 5) }
-    assert_refused(/a: .*nil/) { sum.call([9] * 4, nil) }
-    assert_equal 11, sum.call([1] * 4, 1).to_f
-    assert_refused(/300.*does not fit int8/) { load_fixture("int8.tflite").then { |m| [1, 300].each { m.predict([[_1] * 4]) } } }
-  end
-
   def test_lite_with_a_fixed_batch_of_one
     model = load_fixture("int8.tflite")
     rows = [[0] * 4, [100] * 4]

@@ -14,9 +14,9 @@ module TensorFlow
       @signatures = [Model::Signature.new("serving_default", model.input_specs, outputs)]
     end
 
-    def run(signature, values)
+    def run(signature, given)
       function = @function or raise FailedPreconditionError, "this model is closed"
-      Nest.flatten(function.invoke(signature.convert(values)))
+      signature.label(Nest.flatten(function.invoke(signature.convert(given))))
     end
 
     def close = @function = nil

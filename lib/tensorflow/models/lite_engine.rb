@@ -15,9 +15,9 @@ module TensorFlow
     def signatures = @indices.keys
 
     # The shapes of a runner's last run have been checked, so values that repeat them skip the checks.
-    def run(signature, values)
-      index = @indices[signature]
-      with_runner { |runner| runner.repeat(index, values) } || run_tensors(signature, signature.convert(values))
+    def run(signature, given)
+      @idle[-1]&.repeat(@indices[signature], given, signature.output_names, Model::Outputs) ||
+        signature.label(run_tensors(signature, signature.convert(given)))
     end
 
     def close
@@ -28,11 +28,10 @@ module TensorFlow
     private
 
     def run_tensors(signature, tensors)
-      run = ->(inputs) { with_runner { |runner| runner.run(@indices[signature], inputs) } }
       single = tensors.all? { |tensor| tensor.shape.first == 1 }
-      return run.call(tensors) if single || !one_row?(signature.inputs.values, signature.outputs.values)
+      return run_once(signature, tensors) if single || !one_row?(signature.inputs.values, signature.outputs.values)
 
-      results = Array.new(batch_size(tensors)) { |row| run.call(tensors.map { |tensor| tensor[row..row] }) }
+      results = Array.new(batch_size(tensors)) { |row| run_once(signature, tensors.map { |tensor| tensor[row..row] }) }
       results.transpose.map { |parts| Tf.concat(parts, 0) }
     end
 
@@ -55,13 +54,11 @@ module TensorFlow
     end
 
     # A runner that has failed may be half resized, so it is not used again.
-    def with_runner
+    def run_once(signature, tensors)
       runner = take
-      result = yield runner
-      sound = true
-      result
+      outputs = runner.run(@indices[signature], tensors)
     ensure
-      sound && @source ? @idle.push(runner) : runner&.close
+      outputs && @source ? @idle.push(runner) : runner&.close
     end
 
     def take

@@ -3,7 +3,7 @@
 require_relative "model_file"
 
 module TensorFlow
-  # `Tf.load_model`. An engine has `signatures`, `run(signature, values)` and `close`.
+  # `Tf.load_model`. An engine has `signatures`, `run(signature, given)` and `close`.
   module ModelLoader
     # The file that defines the engine, its class, and its options.
     ENGINES = {

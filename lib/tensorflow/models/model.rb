@@ -29,10 +29,10 @@ module TensorFlow
     # Takes a Hash or keywords, or the bare value if there is one input. Returns a Hash of tensors.
     def predict(inputs = nil, signature: nil, **named)
       engine = @engine or raise FailedPreconditionError, "this model is closed"
-      chosen = find_signature(signature)
+      chosen = (@default unless signature) || find_signature(signature)
       raise InvalidArgumentError, "give the inputs in one Hash, or all as keywords" unless inputs.nil? || named.empty?
 
-      chosen.label(engine.run(chosen, chosen.arrange(inputs.nil? ? named : inputs)))
+      engine.run(chosen, chosen.arrange(inputs.nil? ? named : inputs))
     end
 
     # Frees it now, or when the predictions that are running have ended. The garbage collector does the same.

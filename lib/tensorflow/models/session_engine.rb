@@ -17,9 +17,9 @@ module TensorFlow
       @session = start
     end
 
-    def run(signature, values)
-      tensors = signature.convert(values)
-      session.run(@plans.fetch(signature), tensors)
+    def run(signature, given)
+      tensors = signature.convert(given)
+      signature.label(session.run(@plans.fetch(signature), tensors))
     rescue NotFoundError => e
       raise explained(e), cause: nil
     end

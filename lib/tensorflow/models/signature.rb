@@ -5,37 +5,38 @@ module TensorFlow
     # One way to call a model: its inputs and outputs, each a Hash from name to TensorSpec.
     class Signature
       attr_reader :name, :inputs, :outputs
+      # @api private
+      attr_reader :output_names
 
       # @api private
       # `accepted` may be looser than the specs that the model declares.
       def initialize(name, inputs, outputs, defaults: {}, accepted: inputs)
         @name = name
         @inputs, @outputs = [inputs, outputs].map { |specs| Outputs[specs.map { |spec| [spec.name, spec] }].freeze }
-        @output_names = @outputs.keys
+        @output_names = @outputs.keys.freeze
         @defaults = defaults
         @accepted = accepted
         freeze
       end
 
       # @api private
-      # A value for each input, in order.
+      # The only input's value, or an Array with each one's.
       def arrange(given)
-        return [given] if @accepted.size == 1 && !given.is_a?(Hash)
+        return given if @accepted.size == 1 && !given.is_a?(Hash)
 
         given = @defaults.merge(given.is_a?(Hash) ? by_name(given) : only_input(given))
-        @accepted.map { |spec| given.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") } }
+        values = @accepted.map { |spec| given.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") } }
+        values.size == 1 ? values.first : values
       end
 
       # @api private
-      # A checked tensor for each of those values.
-      def convert(values) = Array.new(values.size) { |index| @accepted[index].convert(values[index]) }
+      # A checked tensor for each input, from what `arrange` gave.
+      def convert(given)
+        @accepted.size == 1 ? [@accepted.first.convert(given)] : @accepted.zip(given).map { |spec, own| spec.convert(own) }
+      end
 
       # @api private
-      def label(tensors)
-        labelled = Outputs.allocate
-        @output_names.each_index { |index| labelled[@output_names[index]] = tensors[index] }
-        labelled
-      end
+      def label(tensors) = Outputs[@output_names.zip(tensors)]
 
       def to_s = "#{name}(#{list(inputs)}) -> {#{list(outputs)}}"
       def inspect = "#<#{self.class} #{self}>"

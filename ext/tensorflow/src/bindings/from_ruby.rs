@@ -64,11 +64,11 @@ pub fn convert(ruby: &Ruby, value: Value, target: Target) -> Result<Value> {
     }
 }
 
-/// Stores plain numbers or booleans of exactly these dims. False, with part of them stored, for any other value.
+/// Stores Integers and Floats of exactly these dims, and runs no Ruby code. False, with a part stored, for any other value.
 pub fn overwrite(bytes: &mut [u8], dtype: DType, value: Value, dims: &[i64]) -> bool {
     !bytes.is_empty()
         && with_element!(dtype,
-            T => walk::<T>(value, dims, bytemuck::cast_slice_mut(bytes), &Numbers { requested: true }).is_ok(),
+            T => walk::<T>(value, dims, bytemuck::cast_slice_mut(bytes), &Immediates).is_ok(),
             _ => false
         )
 }
@@ -97,7 +97,7 @@ fn fill(draft: &mut Draft, dtype: DType, value: Value, dims: &[i64], requested: 
 }
 
 trait Store<T> {
-    fn one(&self, scalar: Scalar, slot: &mut T) -> bool;
+    fn one(&self, value: Value, slot: &mut T) -> bool;
 
     /// Stores as many items from `start` on as need no call into Ruby, and returns the index after them.
     fn run(&self, _row: RArray, start: usize, _out: &mut [T]) -> usize {
@@ -106,33 +106,45 @@ trait Store<T> {
 }
 
 struct Strings;
+struct Immediates;
 struct Numbers {
     requested: bool,
 }
 
 impl Store<Text> for Strings {
-    fn one(&self, scalar: Scalar, slot: &mut Text) -> bool {
-        let Scalar::Text(string) = scalar else { return false };
+    fn one(&self, value: Value, slot: &mut Text) -> bool {
+        let Scalar::Text(string) = Scalar::of(value) else { return false };
         with_bytes(string, |bytes| slot.set(bytes));
         true
     }
 }
 
 impl<T: Element> Store<T> for Numbers {
-    fn one(&self, scalar: Scalar, slot: &mut T) -> bool {
-        T::from_scalar(scalar, self.requested).map(|element| *slot = element).is_some()
+    fn one(&self, value: Value, slot: &mut T) -> bool {
+        T::from_scalar(Scalar::of(value), self.requested).map(|element| *slot = element).is_some()
     }
 
     fn run(&self, row: RArray, start: usize, out: &mut [T]) -> usize {
-        convert_run(row, start, out, |item| match as_fixnum(item) {
-            Some(int) => T::from_scalar(Scalar::Int(int), self.requested),
-            None => T::from_scalar(Scalar::Real(as_float(item)?, true), self.requested),
-        })
+        convert_run(row, start, out, |item| immediate(item, self.requested))
+    }
+}
+
+impl<T: Element> Store<T> for Immediates {
+    fn one(&self, value: Value, slot: &mut T) -> bool {
+        immediate(value, true).map(|element| *slot = element).is_some()
+    }
+}
+
+#[inline]
+fn immediate<T: Element>(value: Value, requested: bool) -> Option<T> {
+    match as_fixnum(value) {
+        Some(int) => T::from_scalar(Scalar::Int(int), requested),
+        None => T::from_scalar(Scalar::Real(as_float(value)?, true), requested),
     }
 }
 
 fn walk<T>(value: Value, dims: &[i64], out: &mut [T], store: &impl Store<T>) -> Result<(), Stop> {
-    let leaf = |found, slot: &mut T| match store.one(Scalar::of(found), slot) {
+    let leaf = |found, slot: &mut T| match store.one(found, slot) {
         true => Ok(()),
         false => Err(Stop { position: Vec::new(), found, row_length: None }),
     };

@@ -3,17 +3,18 @@
 use std::cell::{RefCell, RefMut};
 use std::path::PathBuf;
 
-use magnus::{function, method, prelude::*, RArray, RModule, RString, Ruby};
+use magnus::{function, method, prelude::*, RArray, RClass, RModule, RString, Ruby, Value};
 
 use super::dispatch::{eager_inputs, root};
 use super::errors::closed;
 use super::from_ruby::overwrite;
 use super::interop::from_bytes;
 use super::runtime::context;
+use super::small::Small;
 use super::tensor::Tensor;
 use crate::error::{invalid, Error, Result};
 use crate::lite::model::{File, Signature, Slot};
-use crate::lite::runner::{self, Few};
+use crate::lite::runner::{self, wide};
 use crate::lite::{api, greeting};
 use crate::stack::on_large_stack;
 use crate::tf::dtype::DType;
@@ -21,7 +22,7 @@ use crate::tf::host::HostTensor;
 use crate::vm::gvl::without_gvl;
 use crate::vm::memory::Charge;
 use crate::vm::pace::Pace;
-use crate::vm::values::{item, with_bytes, Rooted};
+use crate::vm::values::{item, new_hash, with_bytes, Rooted};
 
 /// Stands for its arena and threads; the packed weights are counted as the file's size.
 const RUNNER_BYTES: usize = 1 << 20;
@@ -56,7 +57,7 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     class.define_method("signatures", method!(Runner::signatures, 0))?;
     class.define_method("resize", method!(Runner::resize, 2))?;
     class.define_method("run", method!(Runner::run, 2))?;
-    class.define_method("repeat", method!(Runner::repeat, 2))?;
+    class.define_method("repeat", method!(Runner::repeat, 4))?;
     class.define_method("inherited?", method!(|it: &Runner| it.open().is_ok_and(|open| open.is_inherited()), 0))?;
     class.define_method(
         "close",
@@ -113,49 +114,69 @@ impl Runner {
         context(ruby)?;
         let mut inputs = Rooted::new(ruby);
         root(ruby, tensors, &mut inputs)?;
-        let hosts = eager_inputs(&inputs)?.iter().map(|handle| handle.to_host()).collect::<Result<Few<_>>>()?;
-        let views: Few<_> = hosts.iter().map(|host| (host.dims().into(), host.bytes())).collect();
-        let bytes = hosts.iter().map(HostTensor::byte_size).sum();
-        own.invoke(ruby, &mut *own.open()?, signature, bytes, |runner| runner.load(signature, &views))
+        let hosts = eager_inputs(&inputs)?.iter().map(|handle| handle.to_host()).collect::<Result<Vec<_>>>()?;
+        let views: Vec<_> = hosts.iter().map(|host| (host.dims(), host.bytes())).collect();
+        let (route, mut runner) = (own.route(signature)?, own.open()?);
+        let outputs = route.pace.run(ruby, hosts.iter().map(HostTensor::byte_size).sum(), || {
+            on_large_stack(|| runner.load(signature, &views).and_then(|()| runner.run(signature)))?;
+            let copy = |((dims, bytes), dtype)| from_bytes(bytes, dtype, &wide(dims));
+            runner
+                .outputs(signature)
+                .zip(&route.outputs)
+                .map(|(view, &dtype)| copy((view?, dtype)))
+                .collect::<Result<Vec<_>>>()
+        })??;
+        ruby.ary_try_from_iter(outputs.iter().map(|host| Tensor::from_host(ruby, host)))
     }
 
-    /// Runs on plain values of the last run's shapes, which go straight into LiteRT's buffers. Nil for any others.
-    fn repeat(ruby: &Ruby, own: &Self, signature: usize, values: RArray) -> Result<Option<RArray>> {
-        context(ruby)?;
-        let (dtypes, mut runner, mut bytes) = (&own.route(signature)?.inputs, own.open()?, 0);
-        let loaded = runner.loaded(signature);
-        if dtypes.is_empty() || loaded.len() != dtypes.len() {
-            return Ok(None);
+    /// A short cut for a quick model and plain values of its last run's shapes, and nil for anything else.
+    /// `given` is the only input's value, or an Array with each one's. It returns a `class` keyed by `names`.
+    /// No other thread runs meanwhile, so the runner may stay in its pool.
+    fn repeat(
+        ruby: &Ruby,
+        own: &Self,
+        signature: usize,
+        given: Value,
+        names: RArray,
+        class: RClass,
+    ) -> Result<Option<Value>> {
+        let route = own.route(signature)?;
+        let Some(mut runner) = own.open().ok().filter(|runner| !runner.is_inherited()) else { return Ok(None) };
+        let Some(bytes) = route.overwrite(runner.loaded(signature), given) else { return Ok(None) };
+        // A failed run leaves the runner unusable.
+        let run = || runner.run(signature).inspect_err(|_| drop(runner.recompile(signature)));
+        route.pace.run(ruby, bytes, || on_large_stack(run))??;
+        let mut outputs = Rooted::new(ruby);
+        for (view, &dtype) in runner.outputs(signature).zip(&route.outputs) {
+            let (dims, bytes) = view?;
+            let tensor = match Small::new(bytes, dtype, dims) {
+                Some(small) => Tensor::from_small(ruby, small),
+                None => Tensor::from_host(ruby, &from_bytes(bytes, dtype, &wide(dims))?)?,
+            };
+            outputs.push(ruby, tensor)?;
         }
-        for (index, ((dims, buffer), &dtype)) in loaded.zip(dtypes).enumerate() {
-            if !item(values, index).is_some_and(|value| overwrite(buffer, dtype, value, &dims)) {
-                return Ok(None);
-            }
-            bytes += buffer.len();
-        }
-        own.invoke(ruby, &mut runner, signature, bytes, |_| Ok(())).map(Some)
+        drop(runner);
+        Ok(Some(new_hash(class, names, &outputs)))
     }
 
     fn route(&self, signature: usize) -> Result<&Route> {
         self.routes.get(signature).ok_or_else(|| invalid!("there is no signature {signature}"))
     }
+}
 
-    fn invoke(
+impl Route {
+    /// Returns how many bytes that was, if all values fit and a run on that many is known to be quick.
+    fn overwrite<'a>(
         &self,
-        ruby: &Ruby,
-        runner: &mut runner::Runner,
-        signature: usize,
-        input_bytes: usize,
-        load: impl FnOnce(&mut runner::Runner) -> Result<()>,
-    ) -> Result<RArray> {
-        let route = self.route(signature)?;
-        let outputs = route.pace.run(ruby, input_bytes, || {
-            on_large_stack(|| {
-                load(runner)?;
-                let outputs = runner.run(signature)?.into_iter().zip(&route.outputs);
-                outputs.map(|((dims, bytes), &dtype)| from_bytes(bytes, dtype, &dims)).collect::<Result<Few<_>>>()
-            })
-        })??;
-        ruby.ary_try_from_iter(outputs.iter().map(|host| Tensor::from_host(ruby, host)))
+        buffers: impl ExactSizeIterator<Item = (&'a [i32], &'a mut [u8])>,
+        given: Value,
+    ) -> Option<usize> {
+        let (room, mut bytes) = (self.pace.quick_up_to().filter(|_| buffers.len() > 0)?, 0);
+        for (index, ((dims, buffer), &dtype)) in buffers.zip(&self.inputs).enumerate() {
+            bytes += buffer.len();
+            let value = if self.inputs.len() == 1 { given } else { item(RArray::from_value(given)?, index)? };
+            (bytes <= room && overwrite(buffer, dtype, value, &wide(dims))).then_some(())?;
+        }
+        Some(bytes)
     }
 }

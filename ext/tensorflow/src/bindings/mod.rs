@@ -15,6 +15,7 @@ mod lite;
 mod ops;
 mod runtime;
 mod session;
+mod small;
 mod tensor;
 mod to_ruby;
 mod types;

@@ -6,6 +6,7 @@ use tensorflow::Code;
 
 use super::element::{with_element, Element};
 use crate::error::{invalid, Error, Result};
+use crate::tf::dtype::DType;
 use crate::tf::host::{HostTensor, Text};
 use crate::vm::values::{allocating, new_array};
 
@@ -18,12 +19,18 @@ pub fn value(ruby: &Ruby, host: &HostTensor) -> Result<Value> {
     if dims.contains(&0) && dims.iter().take_while(|&&dim| dim > 0).product::<i64>() > MAX_EMPTY_ROWS {
         return Err(Error::Status(Code::ResourceExhausted, format!("shape {dims:?} needs too many empty Arrays")));
     }
-    Ok(allocating(|| {
-        with_element!(host.dtype(),
-            T => nest(ruby, dims, host.elements::<T>(), &|element| element.to_ruby(ruby)),
-            _ => nest(ruby, dims, host.strings(), &|text| string(ruby, text.bytes()).as_value())
-        )
+    Ok(allocating(|| match host.dtype() {
+        DType::STRING => nest(ruby, dims, host.strings(), &|text| string(ruby, text.bytes()).as_value()),
+        dtype => plain(ruby, dtype, dims, host.bytes()),
     })?)
+}
+
+/// May raise NoMemoryError.
+pub fn plain(ruby: &Ruby, dtype: DType, dims: &[i64], bytes: &[u8]) -> Value {
+    with_element!(dtype,
+        T => nest(ruby, dims, bytemuck::cast_slice::<u8, T>(bytes), &|element| element.to_ruby(ruby)),
+        _ => unreachable!("{dtype} is not plain")
+    )
 }
 
 fn nest<T>(ruby: &Ruby, dims: &[i64], elements: &[T], make: &impl Fn(&T) -> Value) -> Value {

@@ -25,16 +25,19 @@ pub struct Runner {
     generation: u32,
     /// Inputs and outputs, for each signature.
     buffers: Vec<[Vec<Buffer>; 2]>,
+    /// Of the outputs of the signature last run or resized, and some spare ones.
+    layouts: Vec<Layout>,
+    /// The signature whose input buffers LiteRT has from the last run, if nothing has changed since.
+    bound: Option<usize>,
     pub signatures: Vec<Signature>,
     model: Model,
     threads: i32,
 }
 
+type Few<T> = SmallVec<[T; 4]>;
+
 /// A tensor's dims and bytes.
-pub type View<'a> = (Dims, &'a [u8]);
-pub type Few<T> = SmallVec<[T; 4]>;
-type Dims = Few<i64>;
-type Layouts = SmallVec<[Layout; SPARE_LAYOUTS + 2]>;
+pub type View<'a> = (&'a [i64], &'a [u8]);
 
 impl Runner {
     pub fn new(file: File, threads: i32) -> Result<Self> {
@@ -49,12 +52,22 @@ impl Runner {
             false => error.within(format!("the model, which needs {}, does not compile", custom_ops.join(", "))),
         })?;
         let (compiled, buffers) = (ManuallyDrop::new(compiled), signatures.iter().map(|_| <_>::default()).collect());
-        Ok(Self { compiled, generation: generation(), buffers, signatures, model, threads })
+        Ok(Self {
+            compiled,
+            generation: generation(),
+            buffers,
+            layouts: Vec::new(),
+            bound: None,
+            signatures,
+            model,
+            threads,
+        })
     }
 
     /// Gives the inputs these shapes where there are any, and returns the inputs' and the outputs' shapes.
-    pub fn resize(&mut self, signature: usize, shapes: &[&[i64]]) -> Result<[Layouts; 2]> {
+    pub fn resize(&mut self, signature: usize, shapes: &[&[i64]]) -> Result<[Vec<Layout>; 2]> {
         self.check_use(signature)?;
+        self.bound = None;
         for (index, shape) in shapes.iter().enumerate() {
             let dims: Vec<_> = shape.iter().map_while(|&dim| i32::try_from(dim).ok().filter(|&dim| dim > 0)).collect();
             if dims.len() != shape.len() || dims.len() > MAX_RANK {
@@ -68,16 +81,17 @@ impl Runner {
             }
         }
         let inputs = (0..self.signatures[signature].inputs.len()).map(|index| self.input_layout(signature, index));
-        Ok([inputs.collect::<Result<_>>()?, self.output_layouts(signature)?])
+        let inputs = inputs.collect::<Result<_>>()?;
+        Ok([inputs, self.update_layouts(signature)?.to_vec()])
     }
 
     /// Copies the inputs in, first resizing the model to them if need be.
     pub fn load(&mut self, signature: usize, inputs: &[View]) -> Result<()> {
         self.check_use(signature)?;
-        let fits = |(buffer, (dims, _)): (&Buffer, &View)| wide(&buffer.layout) == *dims;
+        let fits = |(buffer, (dims, _)): (&Buffer, &View)| *wide(buffer.layout.dims()) == **dims;
         let held = &self.buffers[signature][0];
         if held.is_empty() || !held.iter().zip(inputs).all(fits) {
-            let layouts = self.resize(signature, &Vec::from_iter(inputs.iter().map(|(dims, _)| &dims[..])))?;
+            let layouts = self.resize(signature, &Vec::from_iter(inputs.iter().map(|view| view.0)))?;
             let slots = &self.signatures[signature];
             self.buffers[signature] = [allocate(&slots.inputs, &layouts[0])?, allocate(&slots.outputs, &layouts[1])?];
         }
@@ -90,46 +104,49 @@ impl Runner {
     }
 
     /// The inputs that were last loaded, to overwrite.
-    pub fn loaded(&mut self, signature: usize) -> impl ExactSizeIterator<Item = (Dims, &mut [u8])> {
-        self.buffers[signature][0].iter_mut().map(|buffer| (wide(&buffer.layout), buffer.bytes.as_mut()))
+    pub fn loaded(&mut self, signature: usize) -> impl ExactSizeIterator<Item = (&[i32], &mut [u8])> {
+        self.buffers[signature][0].iter_mut().map(|buffer| (buffer.layout.dims(), buffer.bytes.as_mut()))
+    }
+
+    /// The dims and bytes of each output. Only a run of that signature may come just before.
+    pub fn outputs(&self, signature: usize) -> impl Iterator<Item = Result<(&[i32], &[u8])>> {
+        let outputs = self.signatures[signature].outputs.iter().zip(&self.buffers[signature][1]).zip(&self.layouts);
+        outputs.map(|((slot, buffer), layout)| Ok((layout.dims(), &buffer.bytes.as_ref()[..byte_size(slot, layout)?])))
     }
 
     pub fn is_inherited(&self) -> bool {
         self.generation != generation()
     }
 
-    pub fn run(&mut self, signature: usize) -> Result<Few<View<'_>>> {
-        self.check_use(signature)?;
-        let layouts = self.invoke(signature)?;
-        let outputs = self.signatures[signature].outputs.iter().zip(&self.buffers[signature][1]).zip(&layouts);
-        outputs
-            .map(|((slot, buffer), layout)| Ok((wide(layout), &buffer.bytes.as_ref()[..byte_size(slot, layout)?])))
-            .collect()
-    }
-
     /// An output whose shape depends on the values may outgrow its buffer; then the model runs again with a larger one.
-    fn invoke(&mut self, signature: usize) -> Result<Layouts> {
+    pub fn run(&mut self, signature: usize) -> Result<()> {
+        self.check_use(signature)?;
         for _ in 0..self.signatures[signature].outputs.len() + 2 {
             self.buffers[signature][1].iter_mut().for_each(Buffer::mark);
-            let [inputs, outputs] =
-                self.buffers[signature].each_ref().map(|side| Few::from_iter(side.iter().map(Buffer::raw)));
+            // LiteRT keeps an input's binding where it is given null, which saves a tenth of a tiny model's run.
+            let bound = self.bound.take() == Some(signature);
+            let [inputs, outputs] = &self.buffers[signature];
+            let mut raws = Few::new();
+            raws.extend(inputs.iter().map(|buffer| if bound { null_mut() } else { buffer.raw() }));
+            raws.extend(outputs.iter().map(Buffer::raw));
+            let (inputs, outputs) = raws.split_at(inputs.len());
             // SAFETY: there is a live buffer for each input and output, and LiteRT checks their sizes.
             let outcome = self.explain(unsafe {
                 let run = api().LiteRtRunCompiledModel;
                 run(self.raw(), signature, inputs.len(), inputs.as_ptr(), outputs.len(), outputs.as_ptr())
             });
-            let layouts = match self.output_layouts(signature) {
-                Ok(layouts) => layouts,
-                Err(error) => return outcome.and(Err(error)),
-            };
-            if self.grow_outputs(signature, &layouts)? {
+            if let Err(error) = self.update_layouts(signature) {
+                return outcome.and(Err(error));
+            }
+            if self.grow_outputs(signature)? {
                 self.recompile(signature)?;
                 continue;
             }
             outcome?;
-            let mut outputs = self.buffers[signature][1].iter_mut().zip(&layouts);
+            let mut outputs = self.buffers[signature][1].iter_mut().zip(&self.layouts);
             if outputs.all(|(buffer, layout)| layout.dims().contains(&0) || buffer.was_written()) {
-                return Ok(layouts);
+                self.bound = Some(signature);
+                return Ok(());
             }
         }
         let message = "LiteRT cannot hand over an output that its last op sizes while it runs, such as that of Where; \
@@ -137,9 +154,9 @@ impl Runner {
         Err(Error::Status(Code::Unimplemented, message.into()))
     }
 
-    fn grow_outputs(&mut self, signature: usize, layouts: &[Layout]) -> Result<bool> {
+    fn grow_outputs(&mut self, signature: usize) -> Result<bool> {
         let mut grown = false;
-        let slots = self.signatures[signature].outputs.iter().zip(layouts);
+        let slots = self.signatures[signature].outputs.iter().zip(&self.layouts);
         for ((slot, layout), buffer) in slots.zip(&mut self.buffers[signature][1]) {
             if byte_size(slot, layout)? > buffer.bytes.as_ref().len() {
                 (*buffer, grown) = (Buffer::new(slot, *layout)?, true);
@@ -149,11 +166,11 @@ impl Runner {
     }
 
     /// A run that failed halfway leaves LiteRT's memory plan unusable.
-    fn recompile(&mut self, signature: usize) -> Result<()> {
+    pub fn recompile(&mut self, signature: usize) -> Result<()> {
         *self.compiled = compile(&self.model, self.threads)?;
         let kept = std::mem::take(&mut self.buffers[signature]);
         self.buffers.fill_with(<_>::default);
-        let shapes = Vec::from_iter(kept[0].iter().map(|buffer| wide(&buffer.layout)));
+        let shapes = Vec::from_iter(kept[0].iter().map(|buffer| wide(buffer.layout.dims())));
         self.resize(signature, &Vec::from_iter(shapes.iter().map(|shape| &shape[..])))?;
         self.buffers[signature] = kept;
         Ok(())
@@ -176,14 +193,13 @@ impl Runner {
         fetch(Layout::default(), |out| unsafe { get(self.raw(), signature, index, out) })
     }
 
-    fn output_layouts(&self, signature: usize) -> Result<Layouts> {
+    fn update_layouts(&mut self, signature: usize) -> Result<&[Layout]> {
         let count = self.signatures[signature].outputs.len();
-        let mut layouts = Layouts::from_elem(Layout::default(), count + SPARE_LAYOUTS);
+        self.layouts.resize(count + SPARE_LAYOUTS, Layout::default());
         let get = api().LiteRtGetCompiledModelOutputTensorLayouts;
         // SAFETY: there is a layout for each output.
-        self.explain(unsafe { get(self.raw(), signature, count, layouts.as_mut_ptr(), false) })?;
-        layouts.truncate(count);
-        Ok(layouts)
+        let status = unsafe { get(self.raw(), signature, count, self.layouts.as_mut_ptr(), false) };
+        self.explain(status).map(|()| &self.layouts[..count])
     }
 
     /// Adds what the kernels reported to a failure.
@@ -213,8 +229,8 @@ impl Drop for Runner {
     }
 }
 
-fn wide(layout: &Layout) -> Dims {
-    layout.dims().iter().map(|&dim| dim.into()).collect()
+pub fn wide(dims: &[i32]) -> Few<i64> {
+    dims.iter().map(|&dim| dim.into()).collect()
 }
 
 fn allocate(slots: &[Slot], layouts: &[Layout]) -> Result<Vec<Buffer>> {
