@@ -7,6 +7,8 @@ require "ripper"
 # Runs the ```ruby blocks of each page in order, in one binding of a child process, and checks each `# => literal`
 # and `# raises ErrorClass` that ends a top-level statement. A block fenced as ```rb is not run.
 class DocsTest < Minitest::Test
+  parallelize_me!
+
   BLOCK = /^ *```ruby *\n(.*?)^ *``` *$/m
   CLAIM = /\A# (=>|raises) (.+)/
   MODELS = "#{ROOT}/test/fixtures/models".freeze

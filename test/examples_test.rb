@@ -3,6 +3,8 @@
 require "test_helper"
 
 class ExamplesTest < Minitest::Test
+  parallelize_me!
+
   %w[digits gradient_tape].each do |name|
     define_method(:"test_#{name}_learns") do
       output, errors, status = run_command(RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/examples/#{name}.rb")

@@ -4,6 +4,8 @@ require "test_helper"
 
 # Every target of `rake test:sweep`, with its first few seeds.
 class SweepTest < Minitest::Test
+  parallelize_me!
+
   # A fork costs far more than a call, so all the cases pose as the seeds of one target.
   SLICE = <<~RUBY.freeze
     require "#{ROOT}/test/sweep/runner"

@@ -103,13 +103,6 @@ class DatasetTest < Minitest::Test
     assert_equal [Thread.current] * 2, readers
   end
 
-  def test_passes_leave_memory_and_threads_flat
-    assert_flat_memory "numbers.shuffle(9).prefetch(2).first; streamed.first(9)", 1000, setup: <<~RUBY
-      numbers = Tf::Data::Dataset.range(99)
-      streamed = Tf::Data::Dataset.from_enumerable(1..).batch(2)
-    RUBY
-  end
-
   def test_across_a_fork_a_dataset_works_and_a_live_iterator_says_that_it_cannot
     sum, message = in_child(<<~RUBY, deadline: 30)
       dataset = Tf::Data::Dataset.range(4).map { _1 * 2 }.prefetch(2)

@@ -3,6 +3,8 @@
 require "test_helper"
 
 class ModelProcessTest < Minitest::Test
+  parallelize_me!
+
   CALLS = <<~RUBY.freeze
     calls = {"churn" => {amounts: [[1] * 4], plan: [1]}, "words" => ["python"], "frozen.pb" => [[1] * 4],
              "compiled" => [-2], "pair.tflite" => {z: [[1] * 4], a: [[1]]}}

@@ -4,6 +4,8 @@ require "test_helper"
 
 # Most of the gem loads on first use, so any part may come first.
 class LoadingOrderTest < Minitest::Test
+  parallelize_me!
+
   def test_each_part_loads_first_without_a_warning
     loaded = in_child(<<~RUBY, before: "$VERBOSE = true")
       waiting = ->(space) { space.constants(false).select { space.autoload?(_1) } }

@@ -3,6 +3,8 @@
 require "test_helper"
 
 class MemoryTest < Minitest::Test
+  parallelize_me!
+
   def setup = linux_only
 
   def test_large_temporaries_are_collected_unasked
@@ -25,6 +27,13 @@ class MemoryTest < Minitest::Test
     define_method(:"test_#{name}_leave_memory_flat") do
       assert_flat_memory work, 100_000, setup: "tensor = Tf.constant([1.0, 2.0])"
     end
+  end
+
+  def test_dataset_passes_leave_memory_and_threads_flat
+    assert_flat_memory "numbers.shuffle(9).prefetch(2).first; streamed.first(9)", 1000, setup: <<~RUBY
+      numbers = Tf::Data::Dataset.range(99)
+      streamed = Tf::Data::Dataset.from_enumerable(1..).batch(2)
+    RUBY
   end
 
   def test_results_survive_gc_stress_and_compaction

@@ -32,7 +32,7 @@ module TensorFlow
       # @api private
       # A checked tensor for each input, from what `arrange` gave.
       def convert(given)
-        @accepted.size == 1 ? [@accepted.first.convert(given)] : @accepted.zip(given).map { |spec, own| spec.convert(own) }
+        @accepted.zip(@accepted.size == 1 ? [given] : given).map { |spec, value| spec.convert(value) }
       end
 
       # @api private
