@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require "pathname"
 require "zlib"
 
 class DatasetTest < Minitest::Test
@@ -78,6 +79,16 @@ class DatasetTest < Minitest::Test
       File.write("#{folder}/wide", "\uFEFFa\n".encode("UTF-16LE"))
 
       assert_refused(/UTF-16/) { Dataset.text_lines("#{folder}/wide").to_a }
+    end
+  end
+
+  def test_lines_that_end_in_cr_alone_are_refused_rather_than_joined
+    Dir.mktmpdir do |folder|
+      File.write("#{folder}/mac.csv", "1,2\r3,4\r")
+      File.write("#{folder}/one.csv", "1,2\r")
+
+      assert_refused(/mac.csv ends its lines with CR alone/) { Dataset.text_lines(Pathname("#{folder}/mac.csv")) }
+      assert_equal ["1,2"], values(Dataset.text_lines("#{folder}/one.csv"))
     end
   end
 

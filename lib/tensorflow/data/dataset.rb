@@ -4,6 +4,7 @@ require_relative "../transforms/function"
 require_relative "structure"
 require_relative "pipeline"
 require_relative "stream"
+require_relative "text_file"
 
 module TensorFlow
   module Data
@@ -27,11 +28,7 @@ module TensorFlow
 
         # The lines of files, without their ends or a byte order mark. `compression_type:` is :gzip or :zlib.
         def text_lines(filenames, compression_type: nil)
-          parts = [filenames].flatten.flat_map do |file|
-            lines = Pipeline.records(:TextLineDataset, file, compression_type)
-            [lines.take(1).map(->(line) { without_bom(line) }, nil), lines.skip(1)]
-          end
-          new(Pipeline.join(parts))
+          new(Pipeline.join([filenames].flatten.flat_map { |file| TextFile.parts(file, compression_type) }))
         end
 
         def tf_records(filenames, compression_type: nil)
@@ -64,13 +61,6 @@ module TensorFlow
         def structure(values)
           tensors = Scope.eagerly { values.map { |value| Structure.tensors(value) } }
           values.size == 1 ? tensors.first : tensors
-        end
-
-        def without_bom(line)
-          wide = Tf.reduce_any(Strings.substr(line, 0, 2).eq(["\xFF\xFE", "\xFE\xFF"]))
-          RawOps.assert(condition: ~wide, data: ["the file is UTF-16; save it as UTF-8"])
-          marked = Strings.substr(line, 0, 3).eq("\uFEFF")
-          Strings.substr(line, Tf.where(marked, 3, 0), -1)
         end
       end
 
