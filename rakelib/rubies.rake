@@ -27,7 +27,7 @@ end
 def install_extension(ruby, root)
   series, built = compile_for(ruby)
   mkdir_p "#{root}/lib/tensorflow/#{series}"
-  cp built, "#{root}/lib/tensorflow/#{series}/#{File.basename(EXTENSION)}", remove_destination: true
+  install built, "#{root}/lib/tensorflow/#{series}/#{File.basename(EXTENSION)}"
   series
 end
 

@@ -17,7 +17,7 @@ class NativeGemTest < Minitest::Test
         gem = "#{ROOT}/pkg/tensorflow-#{Tf::VERSION}-#{Gem::Platform.local}.gem"
         bare = {env: {"PATH" => "#{home}/none", "GEM_HOME" => home}, unsetenv_others: true, chdir: home, deadline: 600}
         install = ["-rrubygems/gem_runner", "-e", "Gem::GemRunner.new.run(ARGV)", "install", "--local", "-N", gem]
-        _, errors, status = run_command(ruby, *install, **bare)
+        _, errors, status = run_command(ruby, *install, "--install-dir", home, **bare)
 
         assert_predicate status, :success?, errors
         output, errors, = run_command(ruby, "-e", SCRIPT, **bare)
