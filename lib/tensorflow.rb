@@ -5,8 +5,14 @@ require_relative "tensorflow/version"
 require_relative "tensorflow/library/search"
 
 # The platform gem holds an extension for each Ruby; any other install has built its own.
-prebuilt = "#{__dir__}/tensorflow/#{RUBY_VERSION[/\d+\.\d+/]}"
-require File.directory?(prebuilt) ? "#{prebuilt}/tensorflow_ruby" : "tensorflow/tensorflow_ruby"
+prebuilt = Dir.glob("[0-9]*", base: "#{__dir__}/tensorflow")
+series = RUBY_VERSION[/\d+\.\d+/]
+extension = prebuilt.include?(series) ? "#{__dir__}/tensorflow/#{series}/tensorflow_ruby" : "tensorflow/tensorflow_ruby"
+if prebuilt.any? && !$LOAD_PATH.resolve_feature_path(extension)
+  raise LoadError, "this tensorflow gem was built for Ruby #{prebuilt.join(" and ")}, and this is #{series}; " \
+                   "install it from source, or run `rake gem:native` with this Ruby"
+end
+require extension
 
 %w[runtime fork_gate support operation interruptible guards scope devices conversion tensor symbolic_tensor replay
    raw_ops].each { |file| require_relative "tensorflow/dispatch/#{file}" }

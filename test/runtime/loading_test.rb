@@ -72,6 +72,17 @@ class LoadingTest < Minitest::Test
     end
   end
 
+  def test_a_platform_gem_for_other_rubies_says_so
+    Dir.mktmpdir do |folder|
+      FileUtils.cp_r("#{ROOT}/lib", folder)
+      FileUtils.rm_r(Dir.glob("#{folder}/lib/tensorflow/{tensorflow_ruby.*,[0-9]*}"))
+      Dir.mkdir("#{folder}/lib/tensorflow/2.7")
+      command = [RbConfig.ruby, "--disable-gems", "-I#{folder}/lib", "-e", 'require "tensorflow"']
+
+      assert_match(/built for Ruby 2\.7, and this is/, run_command(*command, unsetenv_others: true)[1])
+    end
+  end
+
   def test_a_cpu_without_avx_is_refused
     emulator = "/usr/bin/qemu-x86_64"
     skip "needs qemu-user on x86-64" unless RUBY_PLATFORM.start_with?("x86_64") && File.exist?(emulator)

@@ -39,6 +39,15 @@ class InspectTest < Minitest::Test
     assert_includes assert_raises(NoMethodError) { Tf::RawOps.mat_mull }.corrections, :mat_mul
   end
 
+  def test_a_function_called_in_the_wrong_place_says_where_it_is
+    tensor = Tf.constant([4.0])
+
+    assert_match(/use Tf::NN.softmax/, assert_raises(NoMethodError) { Tf.softmax(tensor) }.message)
+    assert_match(/use Tf.sqrt/, assert_raises(NoMethodError) { tensor.sqrt }.message)
+    refute_match(/use Tf/, assert_raises(NoMethodError) { tensor.nonsense }.message)
+    assert_equal [tensor], [[tensor]].flatten
+  end
+
   def test_completion_sees_the_functions
     assert_empty %i[matmul reduce_sum constant] - Tf.methods
     assert_includes Tf::RawOps.methods, :conv2d_backprop_input

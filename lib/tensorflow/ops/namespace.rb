@@ -1,9 +1,12 @@
 # frozen_string_literal: true
 
+require_relative "misplaced_names"
+
 module TensorFlow
   # The means to fill a public namespace with functions that take their arguments as Python's do.
   module Namespace
     include Support
+    include MisplacedNames
 
     private
 

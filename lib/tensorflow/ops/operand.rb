@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "misplaced_names"
 require_relative "tensor/operators"
 require_relative "tensor/chaining"
 require_relative "tensor/index"
@@ -11,6 +12,7 @@ module TensorFlow
     include Enumerable
     include Operators
     include Chaining
+    include MisplacedNames
 
     # Takes Integers, Ranges, stepped Ranges, `true` (a whole axis), `nil` (a new axis), `:ellipsis`,
     # integer Arrays or tensors (gather) and bool tensors (mask).
