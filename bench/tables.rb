@@ -36,7 +36,7 @@ class Tables
     {"Numo" => "numo/narray", "Torch.rb" => "torch"}.each do |name, feature|
       next unless system(*RUBY, "-e", "require '#{feature}'", err: File::NULL)
 
-      slower(name, %w[add scale index matmul], *RUBY, file("other_gems.rb"), feature)
+      slower(name, %w[add scale index matmul tape_step], *RUBY, file("other_gems.rb"), feature)
     end
   end
 

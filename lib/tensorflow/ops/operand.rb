@@ -16,7 +16,7 @@ module TensorFlow
 
     # Takes Integers, Ranges, stepped Ranges, `true` (a whole axis), `nil` (a new axis), `:ellipsis`,
     # integer Arrays or tensors (gather) and bool tensors (mask).
-    def [](*indices) = Index.new(Native.convert(self, nil), indices).result
+    def [](*indices) = Index.apply(Native.convert(self, nil), indices)
 
     # Yields each slice along the first axis.
     def each

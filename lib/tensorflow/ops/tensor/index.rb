@@ -5,6 +5,18 @@ module TensorFlow
   # Lists select along their own axes, independently of each other.
   class Index
     include Support
+    extend Support
+
+    ONE_ROW = {shrink_axis_mask: 1}.freeze
+
+    # `tensor[7]` is the commonest index, and needs none of the bookkeeping.
+    def self.apply(source, indices)
+      row = indices.first
+      rows = source.shape&.first if indices.size == 1 && row.is_a?(Integer)
+      return new(source, indices).result unless rows && row < rows && row >= -rows
+
+      op(:StridedSlice, source, [row], [row + 1], [1], ONE_ROW)
+    end
 
     def initialize(source, indices)
       @source = source
