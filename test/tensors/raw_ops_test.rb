@@ -16,6 +16,24 @@ class RawOpsTest < Minitest::Test
     assert_match(/inputs\n    a: T\n.*transpose_a: bool; default false/m, Raw.describe(:mat_mul).inspect)
   end
 
+  # More distinct calls than a thread keeps op objects for, each made twice running and again later.
+  def test_a_repeated_op_never_keeps_another_calls_attrs
+    ([*1..300] * 2).flat_map { [_1, _1] }.each do |number|
+      assert_equal(-number, Raw.leaky_relu(features: -1.0, alpha: number).value)
+      assert_equal "a#{"\0" * number}b", Raw.string_join(inputs: %w[a b], separator: "\0" * number).value
+      assert_equal number, Raw.as_string(input: 1, width: number).value.size
+      assert_equal number % 3, Raw.bucketize(input: 9, boundaries: [*1..number % 3]).value
+    end
+  end
+
+  def test_a_repeated_op_follows_its_inputs_and_outlives_an_error
+    3.times do
+      assert_equal [2, 1.0], [Raw.add_v2(x: 1, y: 1).value, Raw.add_v2(x: 0.5, y: 0.5).value]
+      assert_raises(Tf::InvalidArgumentError) { Raw.add_v2(x: [1, 2], y: [1, 2, 3]) }
+      assert_equal([2, 3], [2, 3].map { |count| Raw.add_n(inputs: [1] * count).value })
+    end
+  end
+
   def test_every_attr_kind
     assert_equal [[3], [6]], Raw.mat_mul(a: [[1, 2]], b: [[3]], transpose_a: true, transpose_b: false).value
     assert_equal [-0.5], Raw.leaky_relu(features: [-1.0], alpha: 0.5).value

@@ -39,6 +39,8 @@ pub struct Context {
     /// Unique among the contexts of this process and its ancestors, and never 0.
     pub(super) id: u32,
     pub(super) clustered: bool,
+    /// Whether every op must run in the same place.
+    pub(super) single_device: bool,
     /// A bit for each hash of attrs seen, so that counting kernels takes no lock.
     kernel_filter: [AtomicU64; FILTER_WORDS],
     kernel_count: AtomicUsize,
@@ -77,14 +79,16 @@ impl Context {
             c!(TFE_DeleteContextOptions(options));
             raw?
         };
-        let context = Self {
+        let mut context = Self {
             raw,
             id: COUNT.fetch_add(1, Relaxed) + 1,
             clustered,
+            single_device: false,
             kernel_filter: [const { AtomicU64::new(0) }; FILTER_WORDS],
             kernel_count: AtomicUsize::new(0),
             dropped_functions: Mutex::default(),
         };
+        context.single_device = !clustered && context.devices()?.len() == 1;
         Ok(Box::leak(Box::new(context)))
     }
 

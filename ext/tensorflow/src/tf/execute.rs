@@ -13,6 +13,7 @@ use super::api::{c, c_string, TFE_CancellationManager, TFE_Op};
 use super::call::Call;
 use super::context::Context;
 use super::handle::Handle;
+use super::op_key::{KeptKey, OpKey};
 use super::status::Status;
 use crate::error::{invalid, Error, Result};
 use crate::lineage::generation;
@@ -51,16 +52,22 @@ impl Drop for Cancellation {
     }
 }
 
-/// One `TFE_Op`, reset for each call: making a new one costs a fifth of a small op.
+/// A `TFE_Op` that outlives its call. A run clears only its inputs, so the same call again needs no reset, which
+/// spares TensorFlow encoding, hashing and placing it: a third of a small op.
 struct ReusableOp {
     raw: *mut TFE_Op,
+    /// The call that it is still set up for.
+    ready_for: Option<KeptKey>,
     status: Status,
     generation: u32,
     context_id: u32,
 }
 
+const KEYED_OPS: usize = 256;
+
 thread_local! {
-    static OP: RefCell<Option<ReusableOp>> = const { RefCell::new(None) };
+    /// By their keys' hashes, and then one for the calls that have no key.
+    static OPS: RefCell<Vec<Option<ReusableOp>>> = RefCell::new((0..=KEYED_OPS).map(|_| None).collect());
 }
 
 pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Options) -> Result<Outputs> {
@@ -71,15 +78,27 @@ pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Opti
     if inputs.len() != call.input_count() {
         return Err(invalid!("takes {} inputs, got {}", call.input_count(), inputs.len()));
     }
-    OP.with_borrow_mut(|op| {
-        let op = match op {
+    // An op keeps the device of its last run, which with several devices may not suit the next inputs.
+    let plain = context.single_device && options.device.is_none() && options.cancellation.is_none();
+    let mut key = OpKey::default();
+    let key = if plain { key.fill(call) } else { None };
+    OPS.with_borrow_mut(|ops| {
+        let op = match &mut ops[key.map_or(KEYED_OPS, |key| key.hash() % KEYED_OPS)] {
             Some(op) if op.context_id == context.id => op,
             stale => stale.insert(ReusableOp::new(context)?),
         };
-        let result = on_large_stack(|| op.run(context, call, inputs, options));
+        let kept = op.ready_for.take().filter(|kept| key.is_some_and(|key| key.matches(kept)));
+        let result = on_large_stack(|| {
+            if kept.is_none() {
+                op.set_up(context, call, options.device)?;
+            }
+            op.run(context, call, inputs, options.cancellation)
+        });
         if result.is_err() || options.cancellation.is_some() {
             // Lets go of the inputs and of the cancellation manager.
             op.reset(c"NoOp", None)?;
+        } else {
+            op.ready_for = kept.or_else(|| key.map(|key| key.keep(call)));
         }
         result
     })
@@ -87,7 +106,9 @@ pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Opti
 
 /// For a trivial op in any context, even an ancestor's.
 pub fn execute_once(context: &Context, call: &Call, inputs: &[&Handle]) -> Result<Outputs> {
-    ReusableOp::new(context)?.run(context, call, inputs, Options::default())
+    let op = ReusableOp::new(context)?;
+    op.set_up(context, call, None)?;
+    op.run(context, call, inputs, None)
 }
 
 impl ReusableOp {
@@ -95,7 +116,7 @@ impl ReusableOp {
         let status = Status::new();
         // SAFETY: the context is never deleted.
         let raw = status.check(|status| unsafe { c!(TFE_NewOp(context.raw, c"NoOp".as_ptr(), status)) })?;
-        Ok(Self { raw, status, generation: generation(), context_id: context.id })
+        Ok(Self { raw, ready_for: None, status, generation: generation(), context_id: context.id })
     }
 
     fn reset(&self, name: &CStr, device: Option<&str>) -> Result<()> {
@@ -105,10 +126,8 @@ impl ReusableOp {
         self.status.check(|status| unsafe { c!(TFE_OpReset(self.raw, name.as_ptr(), device, status)) })
     }
 
-    fn run(&self, context: &Context, call: &Call, inputs: &[&Handle], options: Options) -> Result<Outputs> {
+    fn run(&self, context: &Context, call: &Call, inputs: &[&Handle], stop: Option<&Cancellation>) -> Result<Outputs> {
         let (op, status) = (self.raw, &self.status);
-        self.reset(&call.signature.c_name, options.device)?;
-        self.set_attrs(context, call)?;
         let mut raw: SmallVec<[_; 2]> = smallvec![null_mut(); call.output_count()];
         let mut count = raw.len() as i32;
         // SAFETY: the inputs are live and as many as the op takes, `raw` has room for `count` outputs,
@@ -118,7 +137,7 @@ impl ReusableOp {
                 input.check_reachable()?;
                 status.check(|status| c!(TFE_OpAddInput(op, input.raw, status)))?;
             }
-            if let Some(cancellation) = options.cancellation {
+            if let Some(cancellation) = stop {
                 status.check(|status| c!(TFE_OpSetCancellationManager(op, cancellation.0, status)))?;
             }
             status.check(|status| c!(TFE_Execute(op, raw.as_mut_ptr(), &mut count, status)))?;
@@ -134,7 +153,8 @@ impl ReusableOp {
         }
     }
 
-    fn set_attrs(&self, context: &Context, call: &Call) -> Result<()> {
+    fn set_up(&self, context: &Context, call: &Call, device: Option<&str>) -> Result<()> {
+        self.reset(&call.signature.c_name, device)?;
         let mut kernel = None;
         for (name, value) in call.encoded_attrs(false) {
             kernel.get_or_insert_with(FxHasher::default).write(&value);

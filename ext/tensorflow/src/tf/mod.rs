@@ -13,6 +13,7 @@ pub mod graph;
 pub mod handle;
 pub mod host;
 pub mod library;
+mod op_key;
 mod proto;
 pub mod registry;
 pub mod session;
