@@ -22,11 +22,11 @@ module Harness
     (now - started) / count
   end
 
-  # Each side is a lambda from a repeat count to seconds per call. Returns each side's median.
+  # Each side is a lambda from a repeat count to seconds per call. Returns each side's time in the typical round.
   def compare(*sides)
     warm = sides.map { |side| warm_up(side) }
-    rounds = warm.max > 5 * ROUND_SECONDS ? 3 : 21
-    medians(Array.new(rounds) { sides.zip(warm).map { |side, seconds| side.call((ROUND_SECONDS / seconds).ceil) } })
+    rounds = warm.max > 5 * ROUND_SECONDS ? 5 : 41
+    typical(Array.new(rounds) { sides.zip(warm).map { |side, seconds| side.call((ROUND_SECONDS / seconds).ceil) } })
   end
 
   # Roughly the seconds per call, once the first has traced and compiled.
@@ -35,7 +35,8 @@ module Harness
     seconds < ROUND_SECONDS / 10 ? side.call(10) : seconds
   end
 
-  def medians(rounds) = rounds.transpose.map { |times| times.sort[times.size / 2] }
+  # The round with the median ratio. A shared machine's speed drifts, so only times of one round compare.
+  def typical(rounds) = rounds.sort_by { |first, second| first / (second || 1) }[rounds.size / 2]
 
   def duration(seconds)
     unit, scale = {"s" => 1, "ms" => 1e3}.find { |_, own| seconds * own >= 1 } || ["us", 1e6]

@@ -1,4 +1,4 @@
-// The floor for a small op: AddV2 on four floats, looped through TensorFlow's C API with one reused op.
+// AddV2 on four floats, looped through TensorFlow's C API with one op that is reset for each call.
 // Takes the library's path, and answers each "row count" on standard input with seconds per call.
 
 #include <dlfcn.h>

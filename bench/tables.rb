@@ -23,10 +23,10 @@ class Tables
     commands = [[*RUBY, "-e", 'require "tensorflow"; Tf.add(1.0, 2.0).value'],
                 [@python, "-c", "import tensorflow as tf; tf.add(1.0, 2.0).numpy()"]]
     rounds = Array.new(5) { commands.map { |command| time(1) { output_of(*command) } } }
-    versus("a new process, to its first result", *medians(rounds), 4)
+    versus("a new process, to its first result", *typical(rounds), 4)
   end
 
-  # What is quicker on tiny tensors: the C API by itself, and libraries with no dispatcher.
+  # What may be quicker on tiny tensors: the C API by itself, and libraries with no dispatcher.
   def floor
     table("Work", "Gem", "Other", "Slower by")
     Dir.mktmpdir do |folder|
