@@ -10,6 +10,7 @@ class GuardsTest < Minitest::Test
     def hidden(x) = Tf::IO.parse_tensor(Tf::IO.serialize_tensor(x), x.dtype)
     def window(rank) = {strides: [1] * rank, padding: "VALID"}
     def bytes(count, dtype, shape) = Tf::Tensor.from_binary(2.chr * count, dtype:, shape:)
+    def identity = Tf.function { |x| x }.concrete_function(Tf::TensorSpec.new([], :float))
     def variable = $variable
     def session = $session
   RUBY
@@ -41,6 +42,10 @@ class GuardsTest < Minitest::Test
     "Tf.unstack(floats(2), axis: 5)" => /axis 5|needs num/,
     "Raw.unpack(value: floats(2), num: 2**31 - 1)" => /above the limit/,
     "Raw.rfft(input: floats(4), fft_length: [0])" => /fft_length must be positive/,
+    "Raw.partitioned_call([floats], Tout: [], f: identity)" => /f must take/,
+    "Raw.stateful_partitioned_call([floats], Tout: [], f: identity)" => /f must take/,
+    "Raw.kmeans_plus_plus_initialization(floats(3, 2) / 0, 3, 1, 1)" => /loop for good/,
+    "Raw.random_poisson_v2(shape: [1], rate: floats * 1e10, dtype: :int32)" => /fit int32/,
     "Raw.abort" => /end the process/,
     "Raw.resource_gather(variable.handle, [0], dtype: :double)" => /double/,
     "Raw.resource_apply_gradient_descent(variable.handle, floats.cast(:double), [1, 1])" => /double/,
@@ -50,6 +55,9 @@ class GuardsTest < Minitest::Test
   RANKS = [
     "Tf::NN.conv2d(floats(2, 2), floats(1, 1, 1, 1), 1, :valid)",
     "Raw.combined_non_max_suppression(floats(2), floats(2), 1, 1, 0.5, 0.5)",
+    "Raw.crop_and_resize_grad_boxes(floats(0, 2, 2, 2), floats(0, 2, 2, 2), floats(0, 4), [[], []])",
+    "Raw.dequantize(bytes(0, :quint8, [0]), floats(2, 0), floats(0), axis: 0)",
+    "Raw.unbatch_grad(floats(0), [[0, 0, 1]], floats, 2)",
     "Raw.lstm_block_cell(*Array.new(8) { floats })",
     "Raw.fake_quant_with_min_max_vars_per_channel(floats, floats, floats)",
     "Raw.fake_quant_with_min_max_vars_per_channel_gradient(floats, floats, floats, floats)",

@@ -45,6 +45,8 @@ module Sweep
 
       sizes = shape
       same = element(type) if chance(0.4)
+      # As a shape, four hundreds would be merely slow.
+      same = 10 if same == 100 && sizes == [4]
       Tf.constant(Array.new(sizes.reduce(1, :*)) { same.nil? ? element(type) : same }, dtype: type, shape: sizes)
     end
 

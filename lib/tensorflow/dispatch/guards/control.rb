@@ -33,6 +33,11 @@ module TensorFlow
       invalid!("each branch must take #{wanted.first} and give #{wanted.last}") unless branches.all?(wanted)
     end
 
+    guard(/(Stateful)?PartitionedCall/) do
+      wanted = [@call[:Tin], @call[:Tout]]
+      invalid!("f must take #{wanted.first} and give #{wanted.last}") unless @call[:f] == wanted
+    end
+
     guard(/(Stateless)?If/) do |cond|
       usable = %i[bool string float double int32 int64 int16 int8 uint8].include?(cond.dtype)
       invalid!("cond cannot be #{cond.dtype}") unless usable

@@ -8,12 +8,20 @@ module TensorFlow
     ranks(/LSTMBlockCellGrad/, **lstm, i: 2, cs: 2, f: 2, o: 2, ci: 2, co: 2, cs_grad: 2, h_grad: 2)
     ranks(/CombinedNonMaxSuppression/, boxes: 4, scores: 3)
     ranks(/FusedPadConv2D/, input: 4, paddings: 2, filter: 4)
-    ranks(/RaggedTensorToVariantGradient/, encoded_ragged_grad: nil, row_splits: 1, dense_values_shape: 1)
+    ranks(/CropAndResizeGradBoxes/, grads: 4, image: 4, boxes: 2, box_ind: 1)
+    ranks(/CropAndResizeGradImage/, grads: 4, boxes: 2, box_ind: 1)
+    ranks(/UnbatchGrad/, original_input: nil, batch_index: 2, grad: nil, id: 0)
     ranks(/TensorList(Get|Set)Item/, input_handle: 0, index: 0)
     ranks(/XlaDynamicSlice/, input: nil, start_indices: 1, size_indices: 1)
     guard(/ScatterNdNonAliasingAdd/) { |_, indices| demand(rank(indices) > 0, "indices must have rank 1 or more") }
 
     guard(/Inplace(Update|Add|Sub)/) { |x| demand(rank(x) > 0, "x must have rank 1 or more") }
+
+    guard(/UnbatchGrad/) { |_, _, grad| demand(rank(grad) > 0, "grad must have rank 1 or more") }
+
+    guard(/Dequantize/) do |_, min_range, max_range|
+      {min_range:, max_range:}.each { |name, x| demand_rank(x, 1, name) } unless attr(:axis) == -1
+    end
 
     guard(/SparseCrossHashed/) do |*, num_buckets, strong_hash, _|
       {num_buckets:, strong_hash:}.each { |name, x| demand_rank(x, 0, name) }

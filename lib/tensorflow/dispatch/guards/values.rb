@@ -12,6 +12,9 @@ module TensorFlow
       guard(ops) { range.cover?(attr(name)) or invalid!("#{name} must be in #{range}, got #{attr(name)}") }
     end
 
+    refuse(/KmeansPlusPlusInitialization/, "its sampling can loop for good")
+    refuse(/RaggedTensorToVariantGradient/, "its kernel writes out of bounds unless all its inputs agree")
+
     guard(/I?RFFT(2D|3D|ND)?/) { |_, fft_length| demand(fft_length > 0, "fft_length must be positive") }
 
     guard(/ConjugateTranspose/) do |x|
@@ -22,7 +25,8 @@ module TensorFlow
     guard(/AdjustHue/) { |_, delta| demand(Math.abs(delta) < 1e6, "delta must be finite and below 1e6 in size") }
 
     guard(/(Stateless)?RandomPoisson(V2)?/) do |*, rate|
-      demand(Math.is_finite(rate), "the rate must be finite") if float?(rate)
+      most = {half: 65_504, int32: 2**31, int64: 2**63, float: 3.4e38}.fetch(attr(:dtype), Float::MAX).to_f
+      demand(Math.abs(cast_to(rate, :double)) <= most, "the rate must be finite, and fit #{attr(:dtype)}")
     end
 
     # Its shape function runs first in a graph.
