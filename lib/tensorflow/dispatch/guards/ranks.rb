@@ -10,6 +10,9 @@ module TensorFlow
     ranks(/FusedPadConv2D/, input: 4, paddings: 2, filter: 4)
     ranks(/CropAndResizeGradBoxes/, grads: 4, image: 4, boxes: 2, box_ind: 1)
     ranks(/CropAndResizeGradImage/, grads: 4, boxes: 2, box_ind: 1)
+    ranks(/LRNGrad/, input_grads: 4, input_image: 4, output_image: 4)
+    ranks(/QuantizedInstanceNorm/, x: 4)
+    ranks(/RequantizePerChannel/, input: 4, input_min: 1, input_max: 1, output_min: 0, output_max: 0)
     ranks(/UnbatchGrad/, original_input: nil, batch_index: 2, grad: nil, id: 0)
     ranks(/TensorList(Get|Set)Item/, input_handle: 0, index: 0)
     ranks(/XlaDynamicSlice/, input: nil, start_indices: 1, size_indices: 1)
@@ -22,6 +25,12 @@ module TensorFlow
     guard(/Dequantize/) do |_, min_range, max_range|
       {min_range:, max_range:}.each { |name, x| demand_rank(x, 1, name) } unless attr(:axis) == -1
     end
+
+    guard(/ParseExample/) do |_, _, *rest|
+      rest.first(attr(:Nsparse) + attr(:Ndense)).each { |key| demand_rank(key, 0, "each key") }
+    end
+
+    guard(/WeightedFlatMapDataset/) { |*inputs| inputs.drop(attr(:N)).each { demand_rank(_1, 0, "each weight") } }
 
     guard(/SparseCrossHashed/) do |*, num_buckets, strong_hash, _|
       {num_buckets:, strong_hash:}.each { |name, x| demand_rank(x, 0, name) }

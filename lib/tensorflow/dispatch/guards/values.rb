@@ -17,9 +17,10 @@ module TensorFlow
 
     guard(/I?RFFT(2D|3D|ND)?/) { |_, fft_length| demand(fft_length > 0, "fft_length must be positive") }
 
-    guard(/ConjugateTranspose/) do |x|
-      invalid!("x cannot be #{x.dtype}") if %i[string variant resource].include?(x.dtype)
-    end
+    boxed = %i[string variant resource]
+    guard(/ConjugateTranspose/) { |x| invalid!("x cannot be #{x.dtype}") if boxed.include?(x.dtype) }
+    guard(/Transpose/) { |x| demand(rank(x) <= 8, "#{x.dtype} needs rank 8 or less") if boxed.include?(x.dtype) }
+    guard(/StatefulRandomBinomial/) { invalid!("shape must be int32") unless attr(:S) == :int32 }
 
     # These loop until a value is in range.
     guard(/AdjustHue/) { |_, delta| demand(Math.abs(delta) < 1e6, "delta must be finite and below 1e6 in size") }
