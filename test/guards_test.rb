@@ -46,6 +46,8 @@ class GuardsTest < Minitest::Test
     "Raw.stateful_partitioned_call([floats], Tout: [], f: identity)" => /f must take/,
     "Raw.kmeans_plus_plus_initialization(floats(3, 2) / 0, 3, 1, 1)" => /loop for good/,
     "Raw.random_poisson_v2(shape: [1], rate: floats * 1e10, dtype: :int32)" => /fit int32/,
+    "Tf::Signal.frame([1.0] * 4, Tf.size(floats(2)), 0, pad_end: true)" => /frame_step must be positive/,
+    "Tf::Strings.ngrams(['a'], 2, pad_values: '', padding_width: floats(2))" => /padding_width must be a constant/,
     "Raw.abort" => /end the process/,
     "Raw.resource_gather(variable.handle, [0], dtype: :double)" => /double/,
     "Raw.resource_apply_gradient_descent(variable.handle, floats.cast(:double), [1, 1])" => /double/,

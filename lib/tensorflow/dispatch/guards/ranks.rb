@@ -27,10 +27,10 @@ module TensorFlow
     end
 
     guard(/ParseExample/) do |_, _, *rest|
-      rest.first(attr(:Nsparse) + attr(:Ndense)).each { |key| demand_rank(key, 0, "each key") }
+      rest.first(@call[:Nsparse] + @call[:Ndense]).each { |key| demand_rank(key, 0, "each key") }
     end
 
-    guard(/WeightedFlatMapDataset/) { |*inputs| inputs.drop(attr(:N)).each { demand_rank(_1, 0, "each weight") } }
+    guard(/WeightedFlatMapDataset/) { |*inputs| inputs.drop(@call[:N]).each { demand_rank(_1, 0, "each weight") } }
 
     guard(/SparseCrossHashed/) do |*, num_buckets, strong_hash, _|
       {num_buckets:, strong_hash:}.each { |name, x| demand_rank(x, 0, name) }

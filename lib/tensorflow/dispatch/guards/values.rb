@@ -20,13 +20,13 @@ module TensorFlow
     boxed = %i[string variant resource]
     guard(/ConjugateTranspose/) { |x| invalid!("x cannot be #{x.dtype}") if boxed.include?(x.dtype) }
     guard(/Transpose/) { |x| demand(rank(x) <= 8, "#{x.dtype} needs rank 8 or less") if boxed.include?(x.dtype) }
-    guard(/StatefulRandomBinomial/) { invalid!("shape must be int32") unless attr(:S) == :int32 }
+    guard(/StatefulRandomBinomial/) { invalid!("shape must be int32") unless @call[:S] == :int32 }
 
     # These loop until a value is in range.
     guard(/AdjustHue/) { |_, delta| demand(Math.abs(delta) < 1e6, "delta must be finite and below 1e6 in size") }
 
     guard(/(Stateless)?RandomPoisson(V2)?/) do |*, rate|
-      most = {half: 65_504, int32: 2**31, int64: 2**63, float: 3.4e38}.fetch(attr(:dtype), Float::MAX).to_f
+      most = {half: 65_504, int32: 2**31, int64: 2**63, float: 3.4e38}.fetch(@call[:dtype], Float::MAX).to_f
       demand(Math.abs(cast_to(rate, :double)) <= most, "the rate must be finite, and fit #{attr(:dtype)}")
     end
 

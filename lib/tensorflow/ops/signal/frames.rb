@@ -33,8 +33,10 @@ module TensorFlow
 
       def frame_sizes(*sizes)
         sizes = sizes.map { |size| ranked(tensor(size, :int32), 0, "frame_length and frame_step") }
-        check((sizes.first >= 0) & (sizes.last > 0), "frame_step must be positive, and frame_length not negative")
-        sizes.map { |size| known(size) || size }
+        length, step = sizes.map { |size| known(size) || size }
+        check(length >= 0, "frame_length must not be negative")
+        check(step > 0, "frame_step must be positive")
+        [length, step]
       end
 
       def frame_indices(count, length, step) = Tf.expand_dims(Tf.range(count) * step, 1) + Tf.range(length)
