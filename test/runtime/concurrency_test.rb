@@ -45,6 +45,28 @@ class ConcurrencyTest < Minitest::Test
     RUBY
   end
 
+  # The hang that this prevents shows once in hundreds of forks, so a new TensorFlow must not lose it unnoticed.
+  def test_the_library_has_the_cpu_timing_that_must_run_before_any_fork
+    linux_only
+    require "fiddle"
+    library = Fiddle.dlopen(Tf.library_path)
+    releases = File.read("#{ROOT}/ext/tensorflow/src/tf/library.rs").scan(/"(\d{8})"/).flatten
+    found = releases.select do |release|
+      library["_ZN4absl12lts_#{release}13base_internal19NominalCPUFrequencyEv"]
+    rescue Fiddle::DLError
+      false
+    end
+
+    refute_empty found
+  end
+
+  def test_no_native_class_is_looked_up_where_an_interrupt_would_panic
+    assert_empty in_child(<<~RUBY)
+      native = Tf.const_get(:Native)
+      native.constants.map { native.const_get(_1) }.grep(Class).select { (_1.allocate; true) rescue false }.map(&:name)
+    RUBY
+  end
+
   def test_a_long_op_lets_other_threads_run
     ticks, seconds = in_child(<<~RUBY)
       matrix = Tf.ones([2500, 2500], dtype: :float)

@@ -31,7 +31,7 @@ struct Group {
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("unzip", function!(unzip, 3))?;
     native.define_singleton_method("zip", function!(zip, 1))?;
-    let class = native.define_class("Hdf5", ruby.class_object())?;
+    let class = super::define_wrapper::<Hdf5>(ruby, native, "Hdf5")?;
     class.define_singleton_method("new", function!(Hdf5::new, 1))?;
     class.define_singleton_method("write", function!(Hdf5::write, 1))?;
     class.define_method("shape", method!(Hdf5::shape, 1))?;

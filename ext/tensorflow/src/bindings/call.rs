@@ -31,7 +31,7 @@ impl DataTypeFunctions for BoundCall {
 struct Cancellation(execute::Cancellation);
 
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
-    let class = native.define_class("Call", ruby.class_object())?;
+    let class = super::define_wrapper::<BoundCall>(ruby, native, "Call")?;
     class.define_method("type", method!(BoundCall::op_type, 0))?;
     class.define_method("inputs", method!(BoundCall::inputs, 0))?;
     class.define_method("[]", method!(BoundCall::attr, 1))?;
@@ -44,7 +44,7 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     fn cancellation(ruby: &Ruby) -> Result<Cancellation> {
         context(ruby).map(|_| Cancellation(execute::Cancellation::new()))
     }
-    let class = native.define_class("Cancellation", ruby.class_object())?;
+    let class = super::define_wrapper::<Cancellation>(ruby, native, "Cancellation")?;
     class.define_singleton_method("new", function!(cancellation, 0))?;
     class.define_method("cancel", method!(|it: &Cancellation| it.0.cancel(), 0))
 }

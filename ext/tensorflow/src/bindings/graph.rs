@@ -37,8 +37,8 @@ pub struct Function {
 
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("describe_nodes", function!(describe_nodes, 2))?;
-    native.define_class("Function", ruby.class_object())?;
-    let class = native.define_class("Graph", ruby.class_object())?;
+    super::define_wrapper::<Function>(ruby, native, "Function")?;
+    let class = super::define_wrapper::<Graph>(ruby, native, "Graph")?;
     class.define_singleton_method("new", function!(Graph::new, 0))?;
     class.define_method("add", method!(Graph::add, 5))?;
     class.define_method("refine_shape", method!(Graph::refine_shape, 2))?;

@@ -49,10 +49,9 @@ struct Route {
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("load_lite", function!(|path: PathBuf| api::load(path.as_os_str()), 1))?;
     native.define_singleton_method("lite_loaded?", function!(api::is_loaded, 0))?;
-    native
-        .define_class("LiteFile", ruby.class_object())?
+    super::define_wrapper::<LiteFile>(ruby, native, "LiteFile")?
         .define_singleton_method("new", function!(LiteFile::new, 1))?;
-    let class = native.define_class("LiteRunner", ruby.class_object())?;
+    let class = super::define_wrapper::<Runner>(ruby, native, "LiteRunner")?;
     class.define_singleton_method("new", function!(Runner::new, 2))?;
     class.define_method("signatures", method!(Runner::signatures, 0))?;
     class.define_method("resize", method!(Runner::resize, 2))?;

@@ -20,7 +20,7 @@ mod tensor;
 mod to_ruby;
 mod types;
 
-use magnus::{prelude::*, RModule, Ruby, TryConvert};
+use magnus::{prelude::*, RClass, RModule, Ruby, TryConvert};
 
 pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
     let root = ruby.define_module("TensorFlow")?;
@@ -37,6 +37,11 @@ pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
     archive::init(ruby, native)?;
     native.define_singleton_method("exchange", magnus::function!(crate::exchange::exchange, 2))?;
     graph::init(ruby, native)
+}
+
+/// magnus looks a type's class up at first use, and panics if a Timeout or a signal arrives just then. So use it now.
+fn define_wrapper<T: magnus::TypedData>(ruby: &Ruby, under: RModule, name: &str) -> Result<RClass, magnus::Error> {
+    under.define_class(name, ruby.class_object()).map(|_| T::class(ruby))
 }
 
 /// A constant under `TensorFlow` that the Ruby half defines; the private ones too.

@@ -28,8 +28,8 @@ struct Session(RefCell<Option<(Arc<session::Session>, Charge)>>);
 struct Plan(session::Plan, Pace);
 
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
-    native.define_class("Plan", ruby.class_object())?.define_singleton_method("new", function!(Plan::new, 3))?;
-    let class = native.define_class("Session", ruby.class_object())?;
+    super::define_wrapper::<Plan>(ruby, native, "Plan")?.define_singleton_method("new", function!(Plan::new, 3))?;
+    let class = super::define_wrapper::<Session>(ruby, native, "Session")?;
     class.define_singleton_method("new", function!(Session::new, 3))?;
     class.define_method("run", method!(Session::run, 2))?;
     class.define_method("inherited?", method!(|it: &Session| it.open().is_ok_and(|open| open.is_inherited()), 0))?;

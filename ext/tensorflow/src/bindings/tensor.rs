@@ -56,8 +56,7 @@ impl DataTypeFunctions for Tensor {
 }
 
 pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::Error> {
-    let class = root.define_class("Tensor", ruby.class_object())?;
-    class.undef_default_alloc_func();
+    let class = super::define_wrapper::<Tensor>(ruby, root, "Tensor")?;
     class.define_method("dtype", method!(Tensor::dtype_symbol, 0))?;
     class.define_method("shape", method!(Tensor::shape, 0))?;
     class.define_method("value", method!(Tensor::value, 0))?;

@@ -42,8 +42,19 @@ pub fn load(path: &OsStr) -> Result<Option<String>> {
         return Err(Error::Library(format!("TensorFlow {version} is too old; {major}.{minor} or later is needed")));
     }
     let api = Api::resolve(&library).map_err(|name| Error::Library(format!("TensorFlow {version} lacks {name}")))?;
+    time_the_cpu(&library);
     API.get_or_init(|| api);
     Ok(None)
+}
+
+/// Abseil does this once, asleep, on the first thread that waits for a lock. A child forked during that sleep would
+/// wait for the answer for good. The name holds Abseil's release, which is new with each TensorFlow.
+fn time_the_cpu(library: &libloading::Library) {
+    for release in ["20260526", "20250814"] {
+        let name = format!("_ZN4absl12lts_{release}13base_internal19NominalCPUFrequencyEv");
+        // SAFETY: it is `double NominalCPUFrequency()`, which has no preconditions.
+        let _ = unsafe { library.get::<unsafe extern "C" fn() -> f64>(name.as_bytes()).map(|measure| measure()) };
+    }
 }
 
 /// Another libre2, such as that of Debian's grpc gem, would stand in for TensorFlow's own and crash it.
