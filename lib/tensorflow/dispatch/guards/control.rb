@@ -27,15 +27,12 @@ module TensorFlow
             "#{@call.type}: this iterator or resource was made before a fork; make it again here"
     end
 
-    guard(/(Stateless)?(If|Case)/) do
-      branches = @call[:branches] || [@call[:then_branch], @call[:else_branch]]
+    guard(/(Stateless)?(If|Case)|(Stateful)?PartitionedCall/) do
+      functions = @call[:branches] || [@call[:then_branch], @call[:else_branch], @call[:f]].compact
       wanted = [@call[:Tin], @call[:Tout]]
-      invalid!("each branch must take #{wanted.first} and give #{wanted.last}") unless branches.all?(wanted)
-    end
+      next if functions.all?(wanted)
 
-    guard(/(Stateful)?PartitionedCall/) do
-      wanted = [@call[:Tin], @call[:Tout]]
-      invalid!("f must take #{wanted.first} and give #{wanted.last}") unless @call[:f] == wanted
+      invalid!("#{@call[:f] ? "f" : "each branch"} must take #{wanted.first} and give #{wanted.last}")
     end
 
     guard(/(Stateless)?If/) do |cond|

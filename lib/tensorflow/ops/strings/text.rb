@@ -48,10 +48,11 @@ module TensorFlow
                  preserve_short_sequences: false)
         data = ranked(tensor(data, :string), 1.., "data")
         left_pad, right_pad = pad_values.is_a?(Array) ? pad_values : [pad_values] * 2
-        if padding_width && !(pad_values && known_integer(padding_width, "padding_width").positive?)
+        padding_width = known_integer(padding_width, "padding_width") if padding_width && pad_values
+        if padding_width && !(pad_values && padding_width.positive?)
           invalid!("padding_width needs pad_values, and must be positive")
         end
-        pad_width = pad_values ? known(padding_width) || -1 : 0
+        pad_width = pad_values ? padding_width || -1 : 0
         *outer, length = dims(data)
         grams, = op(:StringNGrams, Tf.reshape(data, [-1]), Tf.range(product(outer) + 1) * length,
                     separator:, ngram_widths: known_integers(ngram_width, "ngram_width"), left_pad: left_pad || "",
