@@ -14,8 +14,9 @@ if prebuilt.any? && !$LOAD_PATH.resolve_feature_path(extension)
 end
 require extension
 
-%w[runtime fork_gate support operation interruptible guards scope devices conversion tensor symbolic_tensor replay
-   raw_ops].each { |file| require_relative "tensorflow/dispatch/#{file}" }
+%w[loading fork_gate interruptible].each { |file| require_relative "tensorflow/process/#{file}" }
+%w[runtime support operation guards scope devices conversion tensor symbolic_tensor replay raw_ops]
+  .each { |file| require_relative "tensorflow/dispatch/#{file}" }
 %w[core operand variable serialization].each { |file| require_relative "tensorflow/ops/#{file}" }
 require_relative "tensorflow/transforms"
 
@@ -23,22 +24,17 @@ require_relative "tensorflow/transforms"
 module TensorFlow
   private_constant :Native
 
-  {
-    Audio: "ops/audio", Bitwise: "ops/bitwise", Image: "ops/image", IO: "ops/io", Linalg: "ops/linalg",
-    Math: "ops/math", NN: "ops/nn", Random: "ops/random", Signal: "ops/signal", Strings: "ops/strings",
-    Module: "state/module", SavedModel: "state/saved_model", Data: "data", Keras: "keras", Distribute: "distribute",
-    Lite: "lite", Model: "models/model", ModelRegistry: "models/registry"
-  }.each { |name, file| autoload name, "#{__dir__}/tensorflow/#{file}" }
+  Loading.install
 
   # Loads a SavedModel folder, a frozen .pb graph, a .tflite file or a .keras file. Loading a model runs its code.
   # `tags:` picks a SavedModel's graph; `inputs:` and `outputs:` name a frozen graph's tensors.
   def self.load_model(path, tags: nil, inputs: nil, outputs: nil)
-    require_relative "tensorflow/models/loader"
+    Loading.load(:models)
     ModelLoader.load(path, {tags:, inputs:, outputs:}.compact)
   end
 
   # The models of one folder, by name: `Tf.models[:churn]`.
-  def self.models = ModelRegistry.instance
+  def self.models = Tf::ModelRegistry.instance
 end
 
 Tf = TensorFlow

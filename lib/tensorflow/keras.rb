@@ -1,18 +1,11 @@
 # frozen_string_literal: true
 
-require_relative "data"
-require_relative "state/module"
-require_relative "ops/random_stream"
-
 module TensorFlow
   # Keras 3: its names, defaults and numerics.
   module Keras
-    {Callbacks: "callbacks", Datasets: "datasets", Utils: "utils"}.each do |name, file|
-      autoload name, "#{__dir__}/keras/#{file}"
-    end
-
     %w[configurable catalog seed_generator activations initializers regularizers losses metrics optimizers layer layers
-       model functional sequential].each { |file| require_relative "keras/#{file}" }
+       model functional sequential callbacks utils datasets saving/archive]
+      .each { |file| require_relative "keras/#{file}" }
 
     class << self
       # The start of a functional model. `shape:` leaves out the batch dimension.
@@ -20,10 +13,7 @@ module TensorFlow
       alias input Input
 
       # Reads a .keras file. Nothing in it is ever evaluated: a layer that this gem lacks raises by name.
-      def load_model(filepath, compile: true)
-        require_relative "keras/saving/archive"
-        Archive.read(filepath, compile)
-      end
+      def load_model(filepath, compile: true) = Archive.read(filepath, compile)
     end
 
     # Python's keras.models.

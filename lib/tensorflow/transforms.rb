@@ -2,21 +2,16 @@
 
 # Gradients, traced functions, control flow and graphs. The classes behind them load at first use.
 module TensorFlow
-  {
-    ConcreteFunction: "concrete_function", Function: "function", GradientTape: "gradient_tape", Graph: "graph",
-    Session: "session", Train: "train"
-  }.each { |name, file| autoload name, "#{__dir__}/transforms/#{file}" }
-
   class << self
     def function(jit_compile: false, input_signature: nil, reduce_retracing: false, &block)
-      Function.new(jit_compile:, input_signature:, reduce_retracing:, &block)
+      Tf::Function.new(jit_compile:, input_signature:, reduce_retracing:, &block)
     end
 
     # Returns a lambda. The block returns its result and a lambda from that result's gradient to its arguments'.
     def custom_gradient(&body)
       raise ArgumentError, "Tf.custom_gradient needs a block" unless body
 
-      require_relative "transforms/custom_gradient"
+      Loading.load(:transforms)
       ->(*arguments, **keywords) { CustomGradient.new(arguments).call(keywords, body) }
     end
   end
@@ -36,7 +31,7 @@ module TensorFlow
         builder = Scope.current.builder or
           raise FailedPreconditionError,
                 "Tf.gradients works in Graph#as_default or Tf.function; eagerly, use a GradientTape"
-        require_relative "transforms/backprop"
+        Loading.load(:transforms)
         ys, xs, grad_ys, stops = [ys, xs, grad_ys, stop_gradients].map { |items| Nest.flatten(items) unless items.nil? }
         ys&.grep(SymbolicTensor) { |y| raise y.out_of_scope_error unless builder.sees?(y) }
         Backprop.between(builder.operations, ys, xs, grad_ys, unconnected_gradients, stops: stops || [])
@@ -56,7 +51,7 @@ module TensorFlow
       # Repeats `body` on the loop variables while `cond` holds, and returns their last values.
       def while_loop(cond, body, loop_vars, shape_invariants: nil, maximum_iterations: nil)
         invalid!("while_loop needs two lambdas, cond and body") unless [cond, body].all? { _1.respond_to?(:call) }
-        require_relative "transforms/loop"
+        Loading.load(:transforms)
         repetition = Loop.new(cond, body, loop_vars, maximum_iterations)
         Scope.current.builder ? repetition.add(shape_invariants) : repetition.run
       end
@@ -64,7 +59,7 @@ module TensorFlow
       private
 
       def traced_cond(pred, branches)
-        require_relative "transforms/conditional"
+        Loading.load(:transforms)
         traces = branches.map { |branch| Trace.new { branch.call } }
         node = Conditional.new(traces).add(reshape(pred, []))
         traces.first.pack(node.outputs) || (node if Scope.current.builder.deferred?)

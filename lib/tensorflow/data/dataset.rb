@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../transforms/function"
 require_relative "structure"
 require_relative "pipeline"
 require_relative "stream"

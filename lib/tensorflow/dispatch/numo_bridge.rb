@@ -43,7 +43,7 @@ module TensorFlow
       private
 
       def load_numo
-        require "numo/narray" unless defined?(::Numo::NArray)
+        Loading.library("numo/narray") unless defined?(::Numo::NArray)
       rescue LoadError
         raise FailedPreconditionError, "Tensor#numo needs the numo-narray gem; add it to your Gemfile"
       end

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require "monitor"
-
 # Finding, configuring and starting the library.
 module TensorFlow
   # Loads the library at first use, and makes a context in each process that needs one.
@@ -18,7 +16,6 @@ module TensorFlow
       "TF_CPP_MIN_LOG_LEVEL" => "3"
     }.freeze
 
-    @lock = Monitor.new
     @preferred = []
     @threads = 0
     @environment = {}
@@ -30,7 +27,7 @@ module TensorFlow
       attr_reader :threads
 
       def configure(threads, onednn, log_level)
-        before_first_use("Tf.configure", Native.library_path) do
+        before_first_use("Tf.configure", -> { Native.library_path }) do
           settings = {"TF_ENABLE_ONEDNN_OPTS" => onednn_flag(onednn), "TF_CPP_MIN_LOG_LEVEL" => log_flag(log_level)}
           @threads = thread_count(threads) if threads
           @environment.merge!(settings.compact)
@@ -39,11 +36,15 @@ module TensorFlow
 
       # A context lists its devices once, so the plug-in must come first.
       def load_device_plugin(path)
-        before_first_use("Tf.load_device_plugin", Native.started?) { with_library { Native.load_device_plugin(path) } }
+        before_first_use("Tf.load_device_plugin", -> { Native.started? }) do
+          with_library { Native.load_device_plugin(path) }
+        end
       end
 
       def start
-        @lock.synchronize do
+        return if Native.started?
+
+        Exclusive.run do
           next if Native.started?
 
           with_library { Native.start_context(@threads) }
@@ -62,10 +63,12 @@ module TensorFlow
 
       private
 
-      def before_first_use(caller, too_late, &)
-        raise FailedPreconditionError, "#{caller} must come before TensorFlow's first use" if too_late
+      def before_first_use(caller, too_late)
+        Exclusive.run do
+          raise FailedPreconditionError, "#{caller} must come before TensorFlow's first use" if too_late.call
 
-        @lock.synchronize(&)
+          yield
+        end
         nil
       end
 

@@ -7,6 +7,7 @@ module TensorFlow
   module WorkerCommand
     class << self
       def run(words)
+        Loading.load(:distribute)
         options = parse(words)
         Tf.configure(threads: options[:threads])
         cluster = options[:workers] ? Distribute::Cluster.new(worker: options[:workers]) : Distribute::Cluster.from_env

@@ -41,12 +41,10 @@ module TensorFlow
       end
 
       def get_config
-        require_relative "saving/wiring"
         {"name" => name, "trainable" => trainable?, **Wiring.dump(self, @topology)}
       end
 
       def self.from_config(config)
-        require_relative "saving/wiring"
         new(*Wiring.new(config).ends, name: config["name"], trainable: config.fetch("trainable", true))
       end
 

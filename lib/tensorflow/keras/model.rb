@@ -41,11 +41,11 @@ module TensorFlow
       def summary(io = $stdout) = io.puts(Summary.new(self, built_layers))
 
       # Writes Keras 3's own format, with the optimizer's state. The path ends in .keras.
-      def save(filepath) = archive.write(self, filepath)
+      def save(filepath) = Archive.write(self, filepath)
 
       # The weights alone. The path ends in .weights.h5; `load_weights` also takes a .keras file.
-      def save_weights(filepath) = archive.write_weights(self, filepath)
-      def load_weights(filepath) = archive.read_weights(self, filepath).then { self }
+      def save_weights(filepath) = Archive.write_weights(self, filepath)
+      def load_weights(filepath) = Archive.read_weights(self, filepath).then { self }
 
       # Writes a SavedModel that takes any batch size.
       def export(filepath) = SavedModel.save(self, filepath)
@@ -62,7 +62,6 @@ module TensorFlow
 
       private
 
-      def archive = require_relative("saving/archive").then { Archive }
       def built_layers = input_specs.then { layers }
       def pack_inputs(tensors) = Nest.pack(build_specs.first, tensors)
       def tracked = super.merge("optimizer" => optimizer)

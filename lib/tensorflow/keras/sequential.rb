@@ -7,7 +7,6 @@ module TensorFlow
     # A stack of layers, each with one input and one output.
     class Sequential < Model
       def self.from_config(config)
-        require_relative "saving/wiring"
         layers = config.fetch("layers").map { |layer| Wiring.layer(layer) }
         model = new(layers, name: config["name"], trainable: config.fetch("trainable", true))
         config["build_input_shape"] && !model.built? ? model.build(config["build_input_shape"]) : model
@@ -46,7 +45,6 @@ module TensorFlow
       def call(inputs) = @layers.reduce(inputs) { |x, layer| layer.call(x) }
 
       def get_config
-        require_relative "saving/wiring"
         layers = [*@input&.node&.layer, *@layers].map { |layer| Wiring.describe(layer) }
         {"name" => name, "trainable" => trainable?, "layers" => layers, "build_input_shape" => @input&.shape}.compact
       end

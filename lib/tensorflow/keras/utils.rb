@@ -1,8 +1,7 @@
 # frozen_string_literal: true
 
-require "digest"
-require "open-uri"
-require_relative "../state/atomic"
+require "digest/md5"
+require "digest/sha2"
 
 module TensorFlow
   module Keras
@@ -18,6 +17,7 @@ module TensorFlow
         # or MD5; a cached file that does not match is fetched again.
         def get_file(fname = nil, given_origin = nil, origin: given_origin, file_hash: nil, cache_subdir: "datasets",
                      cache_dir: nil)
+          Loading.library("open-uri")
           uri = web_address(origin)
           folder = File.expand_path(cache_subdir, cache_dir || ENV.fetch("KERAS_HOME", "~/.keras"))
           path = File.join(folder, plain_name(fname || File.basename(uri.path)))

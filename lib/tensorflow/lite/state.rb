@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require "monitor"
-
 module TensorFlow
   module Lite
     # What an interpreter and its tensors share. Values are ordinary tensors, copied in and out at `invoke`.
@@ -10,7 +8,7 @@ module TensorFlow
 
       def initialize(source, key)
         @source = source
-        @lock = Monitor.new
+        @lock = Lock.new
         @signature = choose(Source.signatures(runner), key)
         @input_shapes, @output_shapes = runner.resize(@signature.index, [])
         @inputs = []

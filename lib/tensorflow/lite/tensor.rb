@@ -84,10 +84,10 @@ module TensorFlow
 
       # Halves round away from zero, as in LiteRT's own kernels.
       def quantized(reals)
-        raise InvalidArgumentError, "#{label}: NaN cannot be quantized" if Tf.reduce_any(Math.is_nan(reals)).value
+        raise InvalidArgumentError, "#{label}: NaN cannot be quantized" if Tf.reduce_any(Tf::Math.is_nan(reals)).value
 
         steps = reals / slot.scale
-        Tf.saturate_cast((Math.sign(steps) * Math.floor(steps.abs + 0.5)) + slot.zero_point, dtype)
+        Tf.saturate_cast((Tf::Math.sign(steps) * Tf::Math.floor(steps.abs + 0.5)) + slot.zero_point, dtype)
       end
 
       def check_size(buffer)

@@ -6,7 +6,7 @@ module TensorFlow
     attr_reader :signatures
 
     def initialize(path)
-      model = Keras.load_model(path, compile: false)
+      model = Tf::Keras.load_model(path, compile: false)
       @function = model.__send__(:serving_function).concrete_function
       outputs = model.__send__(:output_names, nil).zip(Nest.flatten(@function.result_specs)).map do |name, spec|
         TensorSpec.new(spec.shape, spec.dtype, name:)

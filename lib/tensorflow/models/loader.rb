@@ -1,27 +1,30 @@
 # frozen_string_literal: true
 
 require_relative "model_file"
+require_relative "graph_def_engine"
+require_relative "keras_engine"
+require_relative "lite_engine"
+require_relative "saved_model_engine"
 
 module TensorFlow
   # `Tf.load_model`. An engine has `signatures`, `run(signature, given)` and `close`.
   module ModelLoader
-    # The file that defines the engine, its class, and its options.
+    # Each format's engine, and the options that it takes.
     ENGINES = {
-      saved_model: ["saved_model_engine", :SavedModelEngine, %i[tags]],
-      graph_def: ["graph_def_engine", :GraphDefEngine, %i[inputs outputs]],
-      lite: ["lite_engine", :LiteEngine, []],
-      keras: ["keras_engine", :KerasEngine, []]
+      saved_model: [SavedModelEngine, %i[tags]],
+      graph_def: [GraphDefEngine, %i[inputs outputs]],
+      lite: [LiteEngine, []],
+      keras: [KerasEngine, []]
     }.freeze
 
     def self.load(given, options)
       format, path = ModelFile.loading(given.to_s) { ModelFile.identify(given) }
-      file, engine, known = ENGINES.fetch(format)
-      require_relative file
+      engine, known = ENGINES.fetch(format)
       ModelFile.loading(path) do
         stray, = options.reject { |name, value| known.include?(name) || value == [] }.keys
         raise InvalidArgumentError, "#{stray}: does not apply to a #{format} model" if stray
 
-        Scope.eagerly { Model.new(path, TensorFlow.const_get(engine).new(path, **options.slice(*known))) }
+        Scope.eagerly { Model.new(path, engine.new(path, **options.slice(*known))) }
       end
     end
   end

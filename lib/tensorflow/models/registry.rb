@@ -1,22 +1,26 @@
 # frozen_string_literal: true
 
-require "singleton"
 require_relative "model_file"
 
 module TensorFlow
   # `Tf.models`: the models of one folder, each loaded once in a process. `churn` is the folder `churn`, which may
   # hold numbered versions, or a file such as `churn.tflite`.
   class ModelRegistry
-    include Singleton
-
     EXTENSION = /\.(tflite|keras|pb)\z/i
     private_constant :EXTENSION
+
+    class << self
+      # The one registry, which `Tf.models` gives.
+      attr_reader :instance
+
+      private :new
+    end
 
     attr_reader :folder
 
     # @api private
     def initialize
-      @lock = Mutex.new
+      @lock = Lock.new
       @models = {}
     end
 
@@ -72,5 +76,7 @@ module TensorFlow
 
       raise PermissionDeniedError, "#{path} leads to #{real}, outside the models folder"
     end
+
+    @instance = new
   end
 end

@@ -13,7 +13,7 @@ module TensorFlow
       @graph_def = graph_def
       @signatures = plans.keys
       @plans = plans.transform_values { |feeds, fetches| Native::Plan.new(feeds, fetches, []) }
-      @lock = Mutex.new
+      @lock = Lock.new
       @session = start
     end
 

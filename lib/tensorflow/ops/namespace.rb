@@ -19,7 +19,7 @@ module TensorFlow
     # Defines aliases that leave the other namespace unloaded until one is called.
     def forward(namespace, *names, **renamed)
       targets = names.to_h { [_1, _1] }.merge(renamed)
-      source = targets.map { |from, to| "def self.#{from}(...) = #{namespace}.#{to}(...)" }
+      source = targets.map { |from, to| "def self.#{from}(...) = Tf::#{namespace}.#{to}(...)" }
       module_eval(source.join("\n"), __FILE__, __LINE__)
     end
 

@@ -8,7 +8,7 @@ module TensorFlow
 
     PHILOX = 1
 
-    @lock = Mutex.new
+    @lock = Lock.new
     @seed = nil
     # How many forks lay behind this process when the seed was set.
     @depth = 0

@@ -45,7 +45,7 @@ module TensorFlow
     end
 
     def to_json(*options)
-      require "json"
+      Loading.library("json")
       as_json.to_json(*options)
     end
   end

@@ -8,7 +8,7 @@ module TensorFlow
       ActiveSupport::Notifications.instrument("predict.tensorflow", model: self, path:, signature:) { super }
     end
 
-    Model.prepend(self)
+    Tf::Model.prepend(self)
   end
   private_constant :Instrumentation
 end

@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require_relative "../values/proto"
-require_relative "../transforms/graph"
 require_relative "bundle"
 
 module TensorFlow

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "monitor"
 require_relative "concrete_function"
 
 module TensorFlow
@@ -28,7 +27,7 @@ module TensorFlow
       @signature = input_signature
       @reduce_retracing = reduce_retracing
       @traces = {}
-      @lock = Monitor.new
+      @lock = Lock.new
       @calls = @trace_count = 0
       @traced_at = []
     end

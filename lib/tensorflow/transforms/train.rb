@@ -3,9 +3,6 @@
 module TensorFlow
   # Python's tf.train, and the optimizer of its version 1.
   module Train
-    autoload :Checkpoint, File.expand_path("../state/checkpoint", __dir__)
-    autoload :CheckpointManager, File.expand_path("../state/checkpoint_manager", __dir__)
-
     # The prefix that was last saved in a folder, or nil.
     def self.latest_checkpoint(checkpoint_dir) = Checkpoint.saved_in(checkpoint_dir).last
 

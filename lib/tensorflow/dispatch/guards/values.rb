@@ -23,11 +23,11 @@ module TensorFlow
     guard(/StatefulRandomBinomial/) { invalid!("shape must be int32") unless @call[:S] == :int32 }
 
     # These loop until a value is in range.
-    guard(/AdjustHue/) { |_, delta| demand(Math.abs(delta) < 1e6, "delta must be finite and below 1e6 in size") }
+    guard(/AdjustHue/) { |_, delta| demand(Tf::Math.abs(delta) < 1e6, "delta must be finite and below 1e6 in size") }
 
     guard(/(Stateless)?RandomPoisson(V2)?/) do |*, rate|
       most = {half: 65_504, int32: 2**31, int64: 2**63, float: 3.4e38}.fetch(@call[:dtype], Float::MAX).to_f
-      demand(Math.abs(cast_to(rate, :double)) <= most, "the rate must be finite, and fit #{attr(:dtype)}")
+      demand(Tf::Math.abs(cast_to(rate, :double)) <= most, "the rate must be finite, and fit #{attr(:dtype)}")
     end
 
     # Its shape function runs first in a graph.

@@ -1,8 +1,6 @@
 # frozen_string_literal: true
 
 require "json"
-require_relative "../../models/model_file"
-require_relative "../../state/atomic"
 require_relative "weights_file"
 require_relative "wiring"
 

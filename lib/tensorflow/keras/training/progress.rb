@@ -43,8 +43,12 @@ module TensorFlow
       private
 
       def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-      def columns = require("io/console").then { (@io.winsize.last.nonzero? if @io.respond_to?(:winsize)) || 120 }
       def bar = @total&.positive? && "[#{("=" * (BAR_WIDTH * @done / @total)).ljust(BAR_WIDTH)}]"
+
+      def columns
+        Loading.library("io/console")
+        (@io.winsize.last.nonzero? if @io.respond_to?(:winsize)) || 120
+      end
 
       def duration(seconds)
         seconds < 100 ? format("%.1fs", seconds) : format("%<m>d:%<s>02d", m: seconds / 60, s: seconds % 60)

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../../transforms/function"
-
 module TensorFlow
   module Keras
     # A traced step. Only the batch dimension is ever left open, since recurrent layers unroll over the others.

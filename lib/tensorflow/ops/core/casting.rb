@@ -53,8 +53,8 @@ module TensorFlow
     end
 
     def saturate_complex(value, dtype)
-      part = Support::COMPLEX[dtype] or return saturate_cast(Math.real(value), dtype)
-      complex(saturate_cast(Math.real(value), part), saturate_cast(Math.imag(value), part))
+      part = Support::COMPLEX[dtype] or return saturate_cast(Tf::Math.real(value), dtype)
+      complex(saturate_cast(Tf::Math.real(value), part), saturate_cast(Tf::Math.imag(value), part))
     end
   end
 end

@@ -19,7 +19,7 @@ module TensorFlow
     # Returns the clipped list, in which nil stays nil, and the global norm.
     def clip_by_global_norm(t_list, clip_norm, use_norm: nil)
       t_list = list(t_list, "t_list")
-      norm, limit = unify(use_norm || Linalg.global_norm(t_list), clip_norm)
+      norm, limit = unify(use_norm || Tf::Linalg.global_norm(t_list), clip_norm)
       # Adding norm - norm spreads NaN when the norm is not finite.
       scale = (limit * minimum(1 / norm, 1 / limit)) + (norm - norm) # rubocop:disable Lint/BinaryOperatorWithIdenticalOperands
       [t_list.map { |t| t && (inexact(t).then { |x| x * cast(scale, x.dtype) }) }, norm]
@@ -43,7 +43,7 @@ module TensorFlow
     def vector_norm(x, ord, axis)
       ord = 2 if !real_number?(ord) && option(ord, "the ord of a vector norm", "euclidean")
       invalid!("ord must be positive, got #{ord}") unless ord.positive?
-      return sqrt(reduce_sum(x * Math.conj(x), axis:, keepdims: true)) if ord == 2
+      return sqrt(reduce_sum(x * Tf::Math.conj(x), axis:, keepdims: true)) if ord == 2
 
       result = if ord == 1
                  reduce_sum(abs(x), axis:, keepdims: true)
@@ -67,7 +67,7 @@ module TensorFlow
     end
 
     def spectral_norm(x, *axes)
-      singular = Linalg.svd(transpose(x, perm: [*0...rank_of(x)] - axes + axes), compute_uv: false)
+      singular = Tf::Linalg.svd(transpose(x, perm: [*0...rank_of(x)] - axes + axes), compute_uv: false)
       kept = dims(x).each_with_index.map { |size, axis| axes.include?(axis) ? 1 : size }
       cast(reshape(reduce_max(singular, axis: -1), kept), x.dtype)
     end

@@ -46,7 +46,7 @@ module TensorFlow
       reverse_order = ->(x) { op(integer?(x) ? :Invert : :Neg, x) }
       flip = ascending ? reverse_order : :itself.to_proc
       along_last_axis(values, axis) do |rows|
-        top = Math.top_k(flip.call(rows), k: dims(rows).last)
+        top = Tf::Math.top_k(flip.call(rows), k: dims(rows).last)
         part == :values ? flip.call(top.values) : top.indices
       end
     end

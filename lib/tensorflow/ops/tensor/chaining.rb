@@ -6,16 +6,16 @@ module TensorFlow
     def reshape(*shape) = Tf.reshape(self, shape.size == 1 && !shape.first.is_a?(Integer) ? shape.first : shape)
     def transpose(...) = Tf.transpose(self, ...)
     def cast(...) = Tf.cast(self, ...)
-    def matmul(...) = Linalg.matmul(self, ...)
-    def abs = Math.abs(self)
-    def mean(...) = Math.reduce_mean(self, ...)
-    def argmax(...) = Math.argmax(self, ...)
-    def argmin(...) = Math.argmin(self, ...)
+    def matmul(...) = Tf::Linalg.matmul(self, ...)
+    def abs = Tf::Math.abs(self)
+    def mean(...) = Tf::Math.reduce_mean(self, ...)
+    def argmax(...) = Tf::Math.argmax(self, ...)
+    def argmin(...) = Tf::Math.argmin(self, ...)
 
     # With a block, these three are Enumerable's.
-    def sum(*axis, **options) = block_given? ? super : Math.reduce_sum(self, *axis, **options)
-    def max(*axis, **options) = block_given? ? super : Math.reduce_max(self, *axis, **options)
-    def min(*axis, **options) = block_given? ? super : Math.reduce_min(self, *axis, **options)
+    def sum(*axis, **options) = block_given? ? super : Tf::Math.reduce_sum(self, *axis, **options)
+    def max(*axis, **options) = block_given? ? super : Tf::Math.reduce_max(self, *axis, **options)
+    def min(*axis, **options) = block_given? ? super : Tf::Math.reduce_min(self, *axis, **options)
   end
   private_constant :Chaining
 end

@@ -13,7 +13,11 @@ module TensorFlow
       # Which child of its parent this process is, and so on upwards: the same on each run, and unique within it.
       attr_reader :lineage
 
-      def around
+      def around(&) = Exclusive.hold_back { when_idle(&) }
+
+      private
+
+      def when_idle
         ordinal = (@forks += 1)
         Native.begin_fork
         begin
@@ -24,8 +28,6 @@ module TensorFlow
           Native.end_fork(pid&.zero?)
         end
       end
-
-      private
 
       def wait_until_idle
         deadline = Process.clock_gettime(Process::CLOCK_MONOTONIC) + PATIENCE_SECONDS

@@ -1,0 +1,40 @@
+# frozen_string_literal: true
+
+require_relative "lock"
+
+module TensorFlow
+  # Runs work that must never be seen half done: loading code, starting the library, assigning a set of weights.
+  #
+  # Masking interrupts is not enough for that, since a `trap` handler still runs in the middle, and may raise or look.
+  # So the work runs on a thread of its own, one piece at a time, and the caller waits. That thread has no tape, trace
+  # or device, and none of the caller's thread-locals, so it is no place for users' code.
+  module Exclusive
+    @lock = Lock.new
+
+    class << self
+      # A Timeout or a kill takes effect once the work has ended.
+      def run(&)
+        return yield if @lock.owned?
+
+        result, error = Thread.handle_interrupt(Object => :never) { Thread.new { attempt(&) }.value }
+        return result unless error
+
+        error.set_backtrace(error.backtrace + caller)
+        raise error
+      end
+
+      # Waits for the running work, and starts no other until the block ends.
+      def hold_back(&) = @lock.synchronize(&)
+
+      private
+
+      # An exception that ended the thread would also reach the main one, under Thread.abort_on_exception.
+      def attempt(&)
+        [@lock.synchronize(&), nil]
+      rescue Exception => e # rubocop:disable Lint/RescueException
+        [nil, e]
+      end
+    end
+  end
+  private_constant :Exclusive
+end

@@ -1,0 +1,36 @@
+# frozen_string_literal: true
+
+require "monitor"
+
+module TensorFlow
+  # A reentrant lock that also works in a `trap` handler, where Ruby refuses to wait for a Mutex or a Monitor.
+  class Lock
+    POLL_SECONDS = 0.001
+
+    def initialize = @monitor = Monitor.new
+
+    def owned? = @monitor.mon_owned?
+
+    def synchronize(&)
+      entered = false
+      @monitor.synchronize do
+        entered = true
+        yield
+      end
+    rescue ThreadError
+      raise if entered
+
+      synchronize_in_trap(&)
+    end
+
+    private
+
+    def synchronize_in_trap
+      sleep(POLL_SECONDS) until @monitor.try_enter
+      yield
+    ensure
+      @monitor.exit if owned?
+    end
+  end
+  private_constant :Lock
+end
