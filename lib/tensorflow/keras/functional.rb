@@ -11,8 +11,10 @@ module TensorFlow
         super(**options)
         [inputs, outputs].each { |side| check_wired(side) }
         @ends = Struct.new(:inputs, :outputs).new(inputs, outputs)
-        @topology = Topology.new(KerasTensor.within(inputs), KerasTensor.within(outputs))
-        @layers = @topology.layers
+        flat_ends = [inputs, outputs].map { |side| KerasTensor.within(side) }
+        @topology = Topology.new(*flat_ends)
+        # Checkpoint keys follow this order, and a weights file that of the topology.
+        @layers = Topology.new(*flat_ends, :inputs_by_position).layers
         twice, = @layers.map(&:name).tally.find { |_, count| count > 1 }
         invalid!("two layers are named #{twice}") if twice
         @build_specs = [input_specs]
@@ -45,8 +47,11 @@ module TensorFlow
       end
 
       def self.from_config(config)
-        new(*Wiring.new(config).ends, name: config["name"], trainable: config.fetch("trainable", true))
+        new(*Wiring.new(config).ends, name: config["name"]).with_trainable_from(config)
       end
+
+      # @api private
+      def direct_layers = @topology.layers | super
 
       # @api private
       def input_specs

@@ -7,6 +7,9 @@ module TensorFlow
       # One call of a layer: `outputs` is flat, and `serial` orders calls by age.
       Node = Struct.new(:layer, :arguments, :options, :outputs, :serial) do
         def inputs = KerasTensor.within([arguments, options])
+
+        # The same, with keywords in the positions that they stand for.
+        def inputs_by_position = KerasTensor.within(layer.__send__(:by_position, arguments, options))
       end
       private_constant :Node
 

@@ -31,6 +31,10 @@ module TensorFlow
         # Makes a float32 variable of zeros, which `reset_state` clears once an instance variable holds it.
         def add_variable(shape: [], name: nil) = Variable.new(Tf.zeros(shape, dtype: :float), name:, trainable: false)
 
+        # @api private
+        # "max" if more is better, "min" if less is, and nil if only its user knows.
+        def best_mode = nil
+
         private
 
         def setting(name, value) = name == :name ? (value || Tree.snake_case(self.class)).to_s : value
@@ -74,9 +78,24 @@ module TensorFlow
         end
       end
 
+      # How often predictions are right.
+      class HitRate < Comparison
+        # @api private
+        def best_mode = "max"
+      end
+
+      # The mean of a loss.
+      class MeanLoss < Comparison
+        # @api private
+        def best_mode = "min"
+      end
+
       # A user's lambda from labels and predictions to values.
       class MeanMetricWrapper < Comparison
         settings :fn
+
+        # @api private
+        def best_mode = ("min" if fn.is_a?(Losses::Loss))
 
         private
 
@@ -84,14 +103,14 @@ module TensorFlow
       end
 
       # How often predictions equal labels.
-      class Accuracy < Comparison
+      class Accuracy < HitRate
         private
 
         def per_sample(y_true, y_pred) = aligned(y_true, y_pred).reduce(:eq)
       end
 
       # How often predictions fall on the labels' side of the threshold.
-      class BinaryAccuracy < Comparison
+      class BinaryAccuracy < HitRate
         settings threshold: 0.5
 
         private
@@ -100,14 +119,14 @@ module TensorFlow
       end
 
       # How often the likeliest class is that of the one-hot label.
-      class CategoricalAccuracy < Comparison
+      class CategoricalAccuracy < HitRate
         private
 
         def per_sample(*pair) = aligned(*pair).map { |x| Math.argmax(x, axis: -1) }.reduce(:eq)
       end
 
       # How often the likeliest class is the label.
-      class SparseCategoricalAccuracy < Comparison
+      class SparseCategoricalAccuracy < HitRate
         private
 
         def per_sample(y_true, y_pred)
@@ -116,7 +135,7 @@ module TensorFlow
       end
 
       # How often the label is among the `k` likeliest classes.
-      class SparseTopKCategoricalAccuracy < Comparison
+      class SparseTopKCategoricalAccuracy < HitRate
         settings k: 5
 
         private
@@ -141,7 +160,7 @@ module TensorFlow
         BinaryCrossentropy: {from_logits: false, label_smoothing: 0.0},
         CategoricalCrossentropy: {from_logits: false, label_smoothing: 0.0}
       }.each do |loss, options|
-        const_set(loss, Class.new(Comparison) do
+        const_set(loss, Class.new(MeanLoss) do
           keyword_settings(**options)
           fixed axis: -1
           define_method(:per_sample) { |*pair| Losses.const_get(loss).new(reduction: nil, **@settings).call(*pair) }
@@ -155,7 +174,7 @@ module TensorFlow
       end
 
       require_relative "metrics/confusion"
-      private_constant :Comparison
+      private_constant :Comparison, :HitRate, :MeanLoss
 
       class << self
         # A Metric, from a name, a config or a lambda.

@@ -60,6 +60,13 @@ module TensorFlow
         specs.map { |key, spec| TensorSpec.new([nil, *spec.shape.drop(1)], spec.dtype, name: key) }
       end
 
+      # @api private
+      # Sets its own flag alone. Each layer has read its own, and may be thawed inside a frozen model.
+      def with_trainable_from(config)
+        settings[:trainable] = config.fetch("trainable", true) ? true : false
+        self
+      end
+
       private
 
       def built_layers = input_specs.then { layers }

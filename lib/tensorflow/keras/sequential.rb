@@ -8,7 +8,7 @@ module TensorFlow
     class Sequential < Model
       def self.from_config(config)
         layers = config.fetch("layers").map { |layer| Wiring.layer(layer) }
-        model = new(layers, name: config["name"], trainable: config.fetch("trainable", true))
+        model = new(layers, name: config["name"]).with_trainable_from(config)
         config["build_input_shape"] && !model.built? ? model.build(config["build_input_shape"]) : model
       end
 
@@ -54,7 +54,7 @@ module TensorFlow
 
       private
 
-      def output_names(_outputs) = [@layers.last.name]
+      def output_names(_outputs) = [(@layers.last || self).name]
 
       def start(input)
         invalid!("an Input must come first") if @input || @layers.any?

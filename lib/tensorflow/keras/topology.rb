@@ -7,7 +7,9 @@ module TensorFlow
       # Each after those that feed it.
       attr_reader :nodes
 
-      def initialize(inputs, outputs)
+      # `order` names the method of a node that lists its inputs.
+      def initialize(inputs, outputs, order = :inputs)
+        @order = order
         @inputs = inputs.to_h { |input| [input, true] }
         @first_seen = {}.compare_by_identity
         @nodes = []
@@ -16,13 +18,15 @@ module TensorFlow
       end
 
       # In Keras's order, deepest first, on which the names inside a weights file depend.
-      def layers
+      def layers = @layers ||= deepest_first
+
+      private
+
+      def deepest_first
         unused = @inputs.keys.select { input_layer?(_1) }.map { _1.node.layer }.reject { @first_seen.key?(_1) }
         depths = layer_depths
         (unused + @first_seen.keys).sort_by.with_index { |layer, index| [-depths.fetch(layer, 0), index] }
       end
-
-      private
 
       def visit(output)
         stack = [output]
@@ -32,7 +36,7 @@ module TensorFlow
 
           refuse(item) if input_layer?(item) && !@inputs.key?(item)
           @visited[item.node] = @first_seen[item.node.layer] = true
-          stack.push(item.node, *item.node.inputs.reverse)
+          stack.push(item.node, *item.node.public_send(@order).reverse)
         end
       end
 

@@ -23,17 +23,24 @@ module TensorFlow
 
         def setting(name, value) = name == :mode ? choice(name, value, "auto", "min", "max") : value
 
-        def rising?
-          return mode == "max" unless mode == "auto"
+        def rising? = (mode == "auto" ? mode_of_metric : mode) == "max"
 
-          monitor.match?(/acc|auc|precision|recall/i) && !monitor.end_with?("loss")
+        def mode_of_metric
+          label = monitor.to_s
+          label = label.delete_prefix("val_") unless metric?(label)
+          found = label == "loss" ? "min" : (model.trainer.compilation.best_mode(label) if metric?(label))
+          found or raise InvalidArgumentError,
+                         "#{title} cannot tell whether #{monitor} should rise or fall; pass mode: :max or mode: :min"
         end
 
+        def metric?(label) = model&.trainer&.compiled? && model.trainer.compilation.metrics.key?(label)
+
         def better?(value, than, margin = 0)
+          rising = rising?
           return false if value.to_f.nan?
           return true if than.nil?
 
-          rising? ? value - margin > than : value + margin < than
+          rising ? value - margin > than : value + margin < than
         end
 
         # nil in an epoch that was not validated.

@@ -21,6 +21,9 @@ module TensorFlow
           add(@above, Linalg.matmul(Tf.stack([positive, 1 - positive]) * weights, above))
         end
 
+        # @api private
+        def best_mode = "max"
+
         private
 
         def probabilities(scores) = scores

@@ -95,7 +95,8 @@ module TensorFlow
         return false unless arguments
 
         options = options.reject { |key, value| value.nil? && IDLE_KEYWORDS.include?(key) }.transform_keys(&:to_sym)
-        @results[name] << Nest.flatten(@layers[name].call(*arguments, **options))
+        # `call` would put keywords in their positions. They stay, since the order of the file's weights follows them.
+        @results[name] << Nest.flatten(@layers[name].__send__(:wire_call, arguments, options))
       end
 
       def revive(value)

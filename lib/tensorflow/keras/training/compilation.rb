@@ -43,7 +43,13 @@ module TensorFlow
           prefix = @outputs.one? ? "" : "#{output.name}_"
           labelled(output).map { |label, metric| ["#{prefix}#{label}", metric] }
         end
-        {"loss" => @total, **listed.to_h}
+        listed.each_with_object({"loss" => @total}) { |(label, metric), all| all[free_label(label, all)] = metric }
+      end
+
+      # "min" or "max" for a logged figure, or nil if its metric does not say which is better.
+      def best_mode(label)
+        metric = metrics[label] or return
+        trackers.include?(metric) ? "min" : metric.best_mode
       end
 
       # The total, and then each output's own loss. `share` is the part of a batch that these rows are.
@@ -58,7 +64,6 @@ module TensorFlow
       def record(labels, predictions, weights, losses)
         predictions = Nest.flatten(predictions)
         rows = dims(predictions.first).first
-        trackers = [@total, *@outputs.map(&:tracker)]
         trackers.zip(losses) { |tracker, loss| tracker&.update_state(loss, sample_weight: rows) }
         @outputs.zip(labels, predictions, weights || []) do |output, y_true, y_pred, sample_weight|
           output.metrics.each { |metric| metric.update_state(y_true, y_pred) }
@@ -80,6 +85,16 @@ module TensorFlow
       end
 
       private
+
+      def trackers = [@total, *@outputs&.map(&:tracker)]
+
+      # A second metric of one name is numbered, as in Keras.
+      def free_label(label, taken)
+        return label unless taken.key?(label)
+
+        number = (1..).find { |candidate| !taken.key?("#{label}_#{candidate}") }
+        "#{label}_#{number}"
+      end
 
       def scaled(loss, factor) = factor.eql?(1) ? loss : loss * factor
       def accuracy?(metric) = %w[accuracy acc].include?(metric.to_s)
