@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require "set"
 require_relative "support/declared_types"
 require_relative "support/recorded_call"
 
@@ -31,13 +32,23 @@ class RuntimeSignaturesTest < Minitest::Test
       read x, *%i[dtype shape num_dims element_count byte_size device value to_a to_binary inspect to_s]
       read x, *%i[as_json to_json -@ abs transpose sum mean max min argmax argmin each]
       read x[0, 0], :to_i, :to_f, :value, :as_json
-      %i[+ - * / % ** < <= > >= eq ne == coerce].each { |operator| checked x, operator, 2 }
+      %i[+ - * / % ** < <= > >= eq ne coerce].each { |operator| checked x, operator, 2 }
+      checked x, :==, x
       [[0], [true, 1..], [nil, :ellipsis], [[0, 0]], [0, (0..1).step(2)]].each { |indices| checked x, :[], *indices }
       table x, [:reshape, 2, 1], [:reshape, [2]], %i[cast int32], [:matmul, [[1], [2]]], [:sum, 0], [:argmax, 1]
       checked x, :mean, axis: [0], keepdims: true
       checked(x, :each, &:itself)
     end
     checked Tf::Tensor, :from_binary, "\1", dtype: :uint8, shape: [1]
+  end
+
+  def test_tensors_among_rubys_values
+    [Tf.constant([2, 1]), Tf::Variable.new([2, 1])].each do |x|
+      read x, *%i[size length last deconstruct flatten any? all? none? one? count tally uniq sort minmax to_set]
+      table x, [:last, 1], [:flatten, 1], [:index, 1], [:include?, 1], [:grep, 1..], [:take, 1], [:each_cons, 2]
+      %i[select find partition group_by sort_by max_by].each { |name| checked(x, name) { _1 * 2 } }
+      table x[0], :to_int, :to_r, :round, :floor, :ceil, [:round, 1], [:<=>, 1]
+    end
   end
 
   def test_assignments

@@ -48,6 +48,15 @@ class InspectTest < Minitest::Test
     assert_equal [tensor], [[tensor]].flatten
   end
 
+  def test_only_a_function_that_could_take_the_tensor_is_suggested
+    numbers = Tf.constant([4.0])
+    words = Tf.constant(["a"])
+
+    refute_match(/use Tf/, assert_raises(NoMethodError) { numbers.join }.message)
+    refute_match(/use Tf/, assert_raises(NoMethodError) { words.softmax }.message)
+    assert_match(/use Tf::Strings.join/, assert_raises(NoMethodError) { words.join }.message)
+  end
+
   def test_completion_sees_the_functions
     assert_empty %i[matmul reduce_sum constant] - Tf.methods
     assert_includes Tf::RawOps.methods, :conv2d_backprop_input

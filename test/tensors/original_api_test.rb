@@ -49,7 +49,8 @@ class OriginalApiTest < Minitest::Test
 
   def test_equality_is_true_or_false
     assert_equal Tf.constant([1, 2]), Tf.range(1, 3)
-    [Tf.constant([1.0, 2.0]), Tf.constant([[1, 2]]), [1, 2], nil].each { |other| refute_equal Tf.range(1, 3), other }
+    [Tf.constant([1.0, 2.0]), Tf.constant([[1, 2]]), nil].each { |other| refute_equal Tf.range(1, 3), other }
+    capture_io { refute_equal Tf.range(1, 3), [1, 2] }
   end
 
   def test_operators

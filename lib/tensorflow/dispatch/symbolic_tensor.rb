@@ -17,8 +17,6 @@ module TensorFlow
     # Such as "loss:0".
     def name = endpoint.join(":")
 
-    def ==(other) = equal?(other)
-
     def inspect = "#<#{self.class} #{name.inspect} shape=#{shape.inspect} dtype=#{dtype.inspect}>"
 
     # @api private
@@ -41,6 +39,9 @@ module TensorFlow
     end
 
     private
+
+    # With no values yet, it equals only itself.
+    def same_values?(_other) = false
 
     def attach(builder:, node:, index:, constant:, origin:)
       @builder = builder

@@ -5,11 +5,14 @@ require_relative "tensor/operators"
 require_relative "tensor/chaining"
 require_relative "tensor/index"
 require_relative "tensor/inspector"
+require_relative "tensor/rows"
+require_relative "tensor/scalars"
 
 module TensorFlow
   # What tensors and variables both do.
   module Operand
-    include Enumerable
+    include Rows
+    include Scalars
     include Operators
     include Chaining
     include MisplacedNames
@@ -17,16 +20,6 @@ module TensorFlow
     # Takes Integers, Ranges, stepped Ranges, `true` (a whole axis), `nil` (a new axis), `:ellipsis`,
     # integer Arrays or tensors (gather) and bool tensors (mask).
     def [](*indices) = Index.apply(Native.convert(self, nil), indices)
-
-    # Yields each slice along the first axis.
-    def each
-      rows = shape&.first or raise InvalidArgumentError, "cannot iterate over a tensor of shape #{shape.inspect}"
-      return enum_for(:each) { rows } unless block_given?
-
-      tensor = Native.convert(self, nil)
-      rows.times { |row| yield tensor[row] }
-      self
-    end
 
     def to_s = inspect
 

@@ -4,6 +4,7 @@ module TensorFlow
   # A tensor that can be assigned to. It works wherever a tensor does, and is the same object eagerly,
   # in a traced function and in a graph.
   class Variable
+    include Equality
     include Operand
 
     attr_reader :dtype, :name
@@ -41,11 +42,9 @@ module TensorFlow
     alias rank num_dims
     def element_count = @shape.reduce(1, :*)
 
-    %i[value to_a to_i to_f to_binary byte_size numo device].each do |reader|
+    %i[value to_a to_binary byte_size numo device].each do |reader|
       define_method(reader) { current.public_send(reader) }
     end
-
-    def ==(other) = equal?(other) || current == other
 
     def inspect
       title = "#{self.class} #{@name.inspect}#{" trainable=false" unless @trainable}"
@@ -58,6 +57,8 @@ module TensorFlow
     def initialize_copy(original)
       initialize(Scope.eagerly { original.read_value }, name:, trainable:)
     end
+
+    def same_values?(other) = current == other
 
     # Inside a traced function the value is not known yet, and the symbolic read says so.
     def current = Scope.current.builder&.deferred? ? Scope.eagerly { read_value } : read_value

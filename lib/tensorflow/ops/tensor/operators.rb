@@ -27,8 +27,6 @@ module TensorFlow
     def |(other) = op(dtype == :bool ? :LogicalOr : :BitwiseOr, self, other)
     def ^(other) = op(dtype == :bool ? :NotEqual : :BitwiseXor, self, other)
     def ~ = op(dtype == :bool ? :LogicalNot : :Invert, self)
-
-    def coerce(number) = Native.unify([number, self])
   end
   private_constant :Operators
 end
