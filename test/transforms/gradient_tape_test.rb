@@ -22,6 +22,17 @@ class GradientTapeTest < Minitest::Test
     assert_refused(/persistent: true/, Tf::FailedPreconditionError) { once.gradient(loss, weight) }
   end
 
+  def test_an_integer_source_is_named_once
+    counts = Tf::Variable.new(Tf.zeros([2]), name: "counts")
+    tape = Tf::GradientTape.new(persistent: true)
+    loss = tape.record { counts.cast(:float).sum }
+    _, warnings = capture_io { 2.times { assert_equal [nil], tape.gradient(loss, [counts]) } }
+
+    assert_match(/\A#{Regexp.escape(__FILE__)}:\d+: warning: .*"counts" gets no gradient.*int32.*\n\z/, warnings)
+    assert_output("", /a tensor gets no gradient, since it is bool/) { tape.gradient(loss, Tf.constant(true)) }
+    assert_silent { tape.gradient(loss, Tf::Variable.new(1.0)) }
+  end
+
   def test_third_derivative
     assert_close 48, gradient_of(scalar(2)) { |x| gradient_of(x) { gradient_of(x) { x**4 } } }
   end

@@ -76,6 +76,8 @@ module TensorFlow
     # The gradient of the targets' sum for each source, in the sources' structure; nil where one has no effect.
     def gradient(target, sources, output_gradients: nil, unconnected_gradients: :none)
       refuse_if_spent
+      unfit = Nest.flatten(sources).find { |source| without_gradient?(source) }
+      CallSite.warn_once(caller_locations(1, 1)&.first, no_gradient_advice(unfit)) if unfit
       compute = lambda do
         Backprop.between(@recording.operations, target, watched(sources), output_gradients, unconnected_gradients)
       end
@@ -97,6 +99,16 @@ module TensorFlow
     def inspect = "#<#{self.class} #{@recording.operations.size} ops#{" persistent" if @persistent}>"
 
     private
+
+    def without_gradient?(source)
+      (source.is_a?(Tensor) || source.is_a?(Variable)) && !Support::DIFFERENTIABLE.key?(source.dtype)
+    end
+
+    def no_gradient_advice(source)
+      what = source.is_a?(Variable) ? "the variable #{source.name.inspect}" : "a tensor"
+      hint = " (Tf.zeros and Tf.ones are int32 by default)" if source.dtype == :int32
+      "#{what} gets no gradient, since it is #{source.dtype}; make it with dtype: :float#{hint}"
+    end
 
     # An unwatched source may have met a recorded op by chance; a fresh stand-in keeps that partial gradient out.
     def watched(sources)
