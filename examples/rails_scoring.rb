@@ -11,6 +11,7 @@ require "tensorflow"
 # In a real app, this is config/application.rb.
 class Scoring < Rails::Application
   config.eager_load = false
+  config.secret_key_base = "unused" # Without one, Rails writes one into tmp/.
   config.logger = Logger.new(nil)
   config.active_job.queue_adapter = :inline
 

@@ -7,7 +7,7 @@ class ExamplesTest < Minitest::Test
 
   %w[digits gradient_tape].each do |name|
     define_method(:"test_#{name}_learns") do
-      output, errors, status = run_command(RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/examples/#{name}.rb")
+      output, errors, status = run_example(name)
 
       assert_predicate status, :success?, errors
       assert_empty errors
@@ -15,9 +15,31 @@ class ExamplesTest < Minitest::Test
     end
   end
 
+  def test_the_rails_app_scores_records_in_a_job
+    needs "rails", "active_job"
+    output, errors, = run_example("rails_scoring", MODELS)
+
+    assert_match(/churn took .* ms\ncustomer 1: risk 0.5\ncustomer 2: risk 0.9/, output, errors)
+  end
+
   def test_the_readme_opens_with_the_demo
     demo = File.read("#{ROOT}/examples/digits.rb").delete_prefix("# frozen_string_literal: true\n\n")
 
     assert_includes File.read("#{ROOT}/README.md", encoding: "UTF-8"), demo
+  end
+
+  private
+
+  # Runs it from the root of a stand-in for the checkout, which it must leave as it found it.
+  def run_example(name, *arguments)
+    Dir.mktmpdir do |checkout|
+      FileUtils.cp_r("#{ROOT}/examples", checkout)
+      files = -> { Dir.glob("**/*", File::FNM_DOTMATCH, base: checkout) }
+      before = files.call
+      result = run_command(RbConfig.ruby, "-I#{ROOT}/lib", "examples/#{name}.rb", *arguments, chdir: checkout)
+
+      assert_equal before, files.call
+      result
+    end
   end
 end
