@@ -17,7 +17,7 @@ require extension
 %w[loading fork_gate interruptible].each { |file| require_relative "tensorflow/process/#{file}" }
 %w[runtime support operation guards scope devices conversion tensor symbolic_tensor replay raw_ops]
   .each { |file| require_relative "tensorflow/dispatch/#{file}" }
-%w[core operand variable serialization].each { |file| require_relative "tensorflow/ops/#{file}" }
+%w[core operand variable serialization yaml].each { |file| require_relative "tensorflow/ops/#{file}" }
 require_relative "tensorflow/transforms"
 
 # TensorFlow for Ruby. Requiring it loads no library and starts no thread; the first op does.
@@ -39,4 +39,5 @@ end
 
 Tf = TensorFlow
 
+require_relative "tensorflow/rails/active_support_hooks"
 require_relative "tensorflow/rails" if defined?(Rails::Railtie) || defined?(ActiveJob)
