@@ -47,6 +47,27 @@ class ModelLoadingTest < Minitest::Test
     assert_refused(/tags: does not apply/) { load_fixture("frozen.pb", tags: "serve") }
   end
 
+  def test_models_with_variables_and_assets_load_from_any_folder
+    ["run [lr=0.1]", "a\\b", "*?{a,b}", "\xff é"].each do |name|
+      assert_equal load_fixture("churn").predict(1, signature: "total"),
+                   Tf.load_model(copy("churn", "#{name}/churn")).predict(1, signature: "total")
+      assert_equal [0], Tf.load_model(copy("words", "#{name}/words")).predict(["ruby"])[:ids].value
+    end
+  end
+
+  def test_other_frameworks_files_are_named
+    zip = ->(entry) { Tf.const_get(:Native).zip([[entry, "x"]]) }
+    files = {"a.onnx" => ["\x08\x08\x12\x07pytorch", /ONNX/], "b.onnx" => ["\x08\x0a\x3a\x00", /ONNX/],
+             "a.safetensors" => [[10, '{"a":{}}  '].pack("Q<a*"), /safetensors file/],
+             "a.gguf" => ["GGUF\3\0\0\0", /GGUF/], "a.pkl" => ["\x80\x04\x95", /pickle/],
+             "a.pt" => [zip.call("a/data.pkl"), /PyTorch/], "a.npz" => [zip.call("arr_0.npy"), /NumPy/]}
+
+    files.each do |name, (bytes, kind)|
+      assert_refused(kind) { Tf.load_model(write(name, bytes)) }
+      assert_refused(kind) { Tf::Keras.load_model(write(name, bytes)) }
+    end
+  end
+
   def test_git_lfs_pointers
     SAVED_MODEL_FILES.each_with_index do |file, index|
       path = copy("churn", index.to_s).tap { File.write(File.join(_1, file), POINTER) }

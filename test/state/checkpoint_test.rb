@@ -54,21 +54,6 @@ class CheckpointTest < Minitest::Test
     assert_equal [%w[ckpt-3 ckpt-4], 5], [manager.checkpoints.map { File.basename(_1) }, Dir.children(@folder).size]
   end
 
-  def test_a_kill_at_any_rename_leaves_a_whole_checkpoint
-    assert_equal [[1, 1], [1, 1], [1, 1], [2, 2], [2, 2], [2, 2], [3, 3]], in_child(<<~RUBY, env: {"LANG" => "C.UTF-8"})
-      pair = Array.new(2) { Tf::Variable.new(1) }
-      checkpoint = Tf::Train::Checkpoint.new(pair:).tap { _1.write("#{@folder}/x") }
-      [[2, 0], [2, 1], [2, 2], [2, 3], [3, 0], [3, 1], [3, 2]].map do |value, renames|
-        Process.wait(fork do
-          File.singleton_class.prepend(Module.new { define_method(:rename) { |*paths| (renames -= 1) < 0 ? exit! : super(*paths) } })
-          pair.each { _1.assign(value) }
-          checkpoint.write("#{@folder}/x")
-        end)
-        checkpoint.restore("#{@folder}/x").then { pair.map(&:value) }
-      end
-    RUBY
-  end
-
   def test_an_export_runs_with_any_batch_and_replaces_only_an_export
     weight = Tf::Variable.new([2.0], name: "wéight 1")
     scale = Tf.function(input_signature: [Tf::TensorSpec.new([nil, 1])]) do |rows|

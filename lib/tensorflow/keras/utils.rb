@@ -19,7 +19,7 @@ module TensorFlow
                      cache_dir: nil)
           Loading.library("open-uri")
           uri = web_address(origin)
-          folder = File.expand_path(cache_subdir, cache_dir || ENV.fetch("KERAS_HOME", "~/.keras"))
+          folder = File.expand_path(cache_subdir, Paths.full(cache_dir || ENV.fetch("KERAS_HOME", "~/.keras")))
           path = File.join(folder, plain_name(fname || File.basename(uri.path)))
           return path if File.file?(path) && matches?(path, file_hash)
 
@@ -79,6 +79,8 @@ module TensorFlow
 
           progress&.finish
         rescue StandardError => e
+          raise if e.is_a?(Errno::ENOSPC)
+
           raise UnavailableError, "Cannot download #{uri}: #{e.message}"
         end
       end

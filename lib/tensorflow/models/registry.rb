@@ -27,7 +27,7 @@ module TensorFlow
     # Forgets what was loaded from another folder.
     def folder=(path)
       @lock.synchronize do
-        @folder = path && File.expand_path(path).freeze
+        @folder = path && Paths.full(path).freeze
         @models = {}
       end
     end
@@ -54,7 +54,7 @@ module TensorFlow
       raise FailedPreconditionError, "set Tf.models.folder, or config.tensorflow.models_path in Rails" unless @folder
       raise NotFoundError, "the models folder #{@folder} does not exist" unless File.directory?(@folder)
 
-      listing = Dir.children(@folder, encoding: Encoding::UTF_8).select { |entry| model_entry?(entry) }
+      listing = Paths.children(@folder).select { |entry| model_entry?(entry) }
       # Of `churn` and `churn.tflite`, the first in order wins.
       listing.sort.reverse.to_h { |entry| [entry.sub(EXTENSION, ""), File.join(@folder, entry)] }.sort.to_h
     end

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../files/plain_prefix"
 require_relative "meta_graph"
 require_relative "session_engine"
 
@@ -8,19 +9,27 @@ module TensorFlow
   class SavedModelEngine < SessionEngine
     def initialize(folder, tags: nil)
       @folder = folder
-      file = File.join(folder, ModelFile.saved_model_in(folder) || ModelFile::SAVED_MODEL)
-      graph = MetaGraph.choose(ModelFile.read(file), tags)
-      @saver = graph.saver
-      @init_op = graph.init_op
-      @assets = graph.assets.transform_values { |name| File.join(folder, "assets", name.delete("\0")) }
-      check_files
-      @stamps = stamps
-      super(graph.graph_def, graph.plans)
+      # An export replaces the graph and the variables under this lock.
+      FolderLock.reading(folder) do
+        graph = read_graph(tags)
+        check_files
+        @stamps = stamps
+        super(graph.graph_def, graph.plans)
+      end
     end
 
     def stranded? = @session.inherited? && stamps != @stamps
 
     private
+
+    def read_graph(tags)
+      file = File.join(@folder, ModelFile.saved_model_in(@folder) || ModelFile::SAVED_MODEL)
+      graph = MetaGraph.choose(ModelFile.read(file), tags)
+      @saver = graph.saver
+      @init_op = graph.init_op
+      @assets = graph.assets.transform_values { |name| File.join(@folder, "assets", name.delete("\0")) }
+      graph
+    end
 
     def prefix = File.join(@folder, "variables", "variables")
     def shards = Dir.glob("variables/variables.data-*", base: @folder).map { |name| File.join(@folder, name) }
@@ -45,6 +54,8 @@ module TensorFlow
       ModelFile.read(file, 512) if File.file?(file) && File.binread(file, 23) == "version https://git-lfs"
     end
 
+    def start = Paths.explaining("Cannot load #{@folder}") { FolderLock.reading(@folder) { super } }
+
     def prepare(session)
       unless stamps == @stamps
         raise FailedPreconditionError, "#{@folder} has changed since it was loaded, and a forked child has to read " \
@@ -55,7 +66,7 @@ module TensorFlow
     end
 
     def restore(session)
-      trigger(session, @saver.last, @assets.merge(@saver.first => prefix))
+      PlainPrefix.for(prefix) { |plain| trigger(session, @saver.last, @assets.merge(@saver.first => plain)) }
     rescue DataLossError, OutOfRangeError => e
       raise DataLossError, "its variables are cut short or damaged: #{e.message}"
     end

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "bundle"
+require_relative "checkpoint_list"
 require_relative "module"
 require_relative "restoration"
 
@@ -11,41 +11,6 @@ module TensorFlow
     #   checkpoint = Tf::Train::Checkpoint.new(model:, optimizer:)
     #   checkpoint.restore(checkpoint.save("checkpoints/run"))
     class Checkpoint < Module
-      # Lists a folder's checkpoints, as Python does.
-      STATE_FILE = "checkpoint"
-      private_constant :STATE_FILE
-
-      class << self
-        # @api private
-        # The prefixes that a folder's state file lists and that exist, oldest first.
-        def saved_in(folder)
-          state = File.join(folder, STATE_FILE)
-          lines = File.file?(state) ? File.binread(state).lines : []
-          names = %w[all_model_checkpoint_paths model_checkpoint_path].flat_map do |field|
-            lines.filter_map { |line| line[/\A#{field}: *"(.*)"\s*\z/n, 1] }
-          end
-          names.reverse.map { File.expand_path(unescape(_1), folder) }.uniq.reverse.select { Bundle.new(_1).exist? }
-        end
-
-        # @api private
-        def list(prefixes)
-          names = prefixes.map { |prefix| escape(File.basename(prefix)) }
-          lines = names.map { |name| "all_model_checkpoint_paths: \"#{name}\"\n" }
-          lines.unshift("model_checkpoint_path: \"#{names.last}\"\n")
-          Atomic.write(File.join(File.dirname(prefixes.last), STATE_FILE), lines.join)
-        end
-
-        private
-
-        # The state file is a protocol buffer in text format, whose strings have C's escapes.
-        def escape(name) = name.b.gsub(/[^\w. -]/n) { |byte| format("\\%03o", byte.ord) }
-
-        def unescape(text)
-          bytes = text.gsub(/\\([0-3][0-7]{2}|.)/n) { |escape| escape.size == 4 ? escape[1..].to_i(8).chr : escape[1] }
-          bytes.force_encoding(Encoding::UTF_8)
-        end
-      end
-
       # How many times `save` has run, as a variable that is saved too.
       attr_reader :save_counter
 
@@ -60,16 +25,29 @@ module TensorFlow
 
       # Writes PREFIX-1, then PREFIX-2 and so on, makes that the folder's latest checkpoint, and returns its prefix.
       def save(file_prefix)
-        Scope.eagerly { @save_counter.assign_add(1) }
-        prefix = write("#{File.path(file_prefix)}-#{@save_counter.to_i}")
-        Checkpoint.list((Checkpoint.saved_in(File.dirname(prefix)) - [prefix]) << prefix)
-        prefix
+        stem = Paths.full("#{File.path(file_prefix)}-")
+        ObjectGraph.prepare(self)
+        number = tensors = nil
+        Exclusive.run do
+          number = count_to(saves + 1)
+          tensors = ObjectGraph.tensors(self)
+        end
+        bundle = Bundle.new("#{stem}#{number}")
+        bundle.write(tensors) do
+          list(stem, number)
+          number = nil
+        end
+        bundle.prefix
+      ensure
+        # A save that failed does not count.
+        Exclusive.run { count_to(number - 1) if saves == number } if number
       end
 
       # Writes under exactly this prefix, and returns it.
       def write(file_prefix)
         bundle = Bundle.new(file_prefix)
-        bundle.write(Scope.eagerly { ObjectGraph.tensors(self) })
+        ObjectGraph.prepare(self)
+        bundle.write(Exclusive.run { ObjectGraph.tensors(self) })
         bundle.prefix
       end
 
@@ -78,9 +56,8 @@ module TensorFlow
       def restore(save_path, partial: false)
         return self if save_path.nil?
 
-        path = File.path(save_path).delete_suffix(".index")
-        path = Train.latest_checkpoint(path) || path if File.directory?(path) && !Bundle.new(path).exist?
-        Restoration.new(Bundle.new(path), partial).apply(self)
+        contents = with_bundle(Paths.full(save_path)) { |bundle| Restoration.read(bundle, self, partial) }
+        Exclusive.run { Restoration.new(contents, partial).apply(self) }
         self
       end
       alias read restore
@@ -88,6 +65,22 @@ module TensorFlow
       private
 
       def tracked = {**@objects, save_counter: @save_counter}
+      def saves = Scope.eagerly { @save_counter.to_i }
+      def count_to(number) = Scope.eagerly { @save_counter.assign(number).to_i }
+
+      # Another thread, or a `trap` handler, may have begun a later save and finished it first.
+      def list(stem, number)
+        later = (number + 1..saves).map { |other| "#{stem}#{other}" }
+        CheckpointList.new(File.dirname(stem)).add("#{stem}#{number}", later)
+      end
+
+      # Under the folder's lock, no manager deletes the latest between its being found and read.
+      def with_bundle(path)
+        bundle = Bundle.new(path.b.delete_suffix(Bundle::INDEX))
+        return yield bundle if bundle.exist? || !File.directory?(path)
+
+        FolderLock.reading(path) { yield Bundle.new(Train.latest_checkpoint(path) || path) }
+      end
     end
   end
 end

@@ -12,21 +12,28 @@ module TensorFlow
         end
 
         @checkpoint = checkpoint
-        @prefix = File.join(File.expand_path(directory), checkpoint_name)
+        @prefix = File.join(Paths.full(directory), Paths.text(checkpoint_name.to_s))
+        @stem = Paths.full("#{@prefix}-")
+        @list = CheckpointList.new(File.dirname(@stem))
+        @named = checkpoint_name.to_s != "ckpt"
         @max_to_keep = max_to_keep
       end
 
-      # Their prefixes, oldest first.
-      def checkpoints = Checkpoint.saved_in(File.dirname(@prefix))
-      def latest_checkpoint = checkpoints.last
+      # The prefixes of its own, oldest first.
+      def checkpoints = @list.prefixes { |prefix| own?(prefix) }
+
+      # Its own latest. One that was given no name, and has saved nothing, resumes from whatever the folder holds.
+      def latest_checkpoint = @list.latest { |prefix| own?(prefix) } || (@list.latest unless @named)
 
       def save
-        @checkpoint.save(@prefix).tap do
-          own = checkpoints.select { |prefix| prefix.start_with?("#{@prefix}-") }
-          own[...-@max_to_keep].each { |prefix| Bundle.new(prefix).delete } if @max_to_keep
-          Checkpoint.list(checkpoints)
-        end
+        prefix = @checkpoint.save(@prefix)
+        @list.keep_newest(@max_to_keep) { |other| own?(other) } if @max_to_keep
+        prefix
       end
+
+      private
+
+      def own?(prefix) = prefix.b.start_with?(@stem.b) && prefix.b.byteslice(@stem.bytesize..).match?(/\A\d+\z/n)
     end
   end
 end

@@ -4,12 +4,9 @@ require_relative "../values/proto"
 require_relative "bundle"
 
 module TensorFlow
-  # Writes functions and their variables as a SavedModel: a graph, signatures, a saver and a checkpoint.
+  # Turns functions and their variables into a SavedModel: a graph, signatures, a saver and a checkpoint.
   class Export
     include Support
-
-    DTYPE_CODES = %i[float double int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32 bfloat16 qint16
-                     quint16 uint16 complex128 half resource variant uint32 uint64].each.with_index(1).to_h.freeze
 
     # Each signature is a ConcreteFunction and the names of its inputs.
     def initialize(signatures)
@@ -21,12 +18,11 @@ module TensorFlow
       @graph.as_default { add_saver } if @variables.any?
     end
 
-    def write(folder)
-      Dir.mkdir(File.join(folder, "variables"))
-      values = Scope.eagerly { @variables.transform_values(&:read_value) }
-      Bundle.new(File.join(folder, "variables", "variables")).write(values) if values.any?
-      File.binwrite(File.join(folder, "saved_model.pb"), Proto.encode(1 => 1, 2 => meta_graph))
-    end
+    # What saved_model.pb holds.
+    def bytes = Proto.encode(1 => 1, 2 => meta_graph)
+
+    # What its checkpoint holds, by key.
+    def tensors = Exclusive.run { Scope.eagerly { @variables.transform_values(&:read_value) } }
 
     private
 
@@ -51,7 +47,7 @@ module TensorFlow
     def numbered(tensors) = tensors.each_with_index.to_h { |tensor, index| ["output_#{index}", tensor] }
 
     def infos(tensors) = Proto.map(tensors.transform_values { |tensor| info(tensor) })
-    def info(tensor) = {1 => tensor.name, 2 => DTYPE_CODES.fetch(tensor.dtype), 3 => Proto.shape(tensor.shape)}
+    def info(tensor) = {1 => tensor.name, 2 => Bundle::DTYPE_CODES.fetch(tensor.dtype), 3 => Proto.shape(tensor.shape)}
 
     def add_saver
       prefix = Tf.placeholder(:string, [], name: "saver_filename")

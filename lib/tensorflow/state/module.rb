@@ -30,10 +30,9 @@ module TensorFlow
 
     def before_save = nil
 
+    # A restore that succeeds clears `restore_later` itself. One that fails stays, and fails again the next time.
     def variables_made
-      restore = @restore_later
-      @restore_later = nil
-      restore&.call
+      Exclusive.run { @restore_later&.call } if @restore_later
     end
 
     attr_accessor :restore_later

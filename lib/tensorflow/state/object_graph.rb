@@ -11,9 +11,17 @@ module TensorFlow
     Node = Struct.new(:children, :key)
 
     class << self
+      # Lets each module make the variables that a save has to hold.
+      def prepare(root)
+        Scope.eagerly { Tree.walk(root).each_key { |object| object.__send__(:before_save) if object.is_a?(Module) } }
+      end
+
       # Every tensor of the root's checkpoint, by key.
-      def tensors(root)
-        Tree.walk(root).each_key { |object| object.__send__(:before_save) if object.is_a?(Module) }
+      def tensors(root) = Scope.eagerly { read_all(root) }
+
+      private
+
+      def read_all(root)
         families = []
         paths = Tree.walk(root) { |object, children| families << [object, children] }
         ids = {}.compare_by_identity.tap { |all| paths.each_key { |object| all[object] = all.size } }
@@ -21,8 +29,6 @@ module TensorFlow
         values = paths.filter_map { |object, path| [key(path), object.read_value] if object.is_a?(Variable) }
         {KEY => Native.convert(Proto.encode(1 => nodes), nil), **values.to_h}
       end
-
-      private
 
       def key(path)
         escaped = path.map { |name| name.gsub(%r{[./]}, "." => "..", "/" => ".S") }
@@ -40,8 +46,8 @@ module TensorFlow
       end
     end
 
-    def initialize(bundle)
-      @nodes = Proto.new(bundle.read(KEY => :string).first.value.to_s).messages(1).map do |node|
+    def initialize(bytes)
+      @nodes = Proto.new(bytes).messages(1).map do |node|
         value = node.messages(2).find { |attribute| attribute.text(1) == ATTRIBUTE }
         Node.new(node.messages(1).to_h { |child| [child.text(2), child.integer(1)] }, value&.text(3))
       end

@@ -6,28 +6,58 @@ module TensorFlow
   # Matches a tree of variables to a checkpoint, and assigns only once everything has been found to fit.
   class Restoration
     OPTIONAL = "save_counter"
+    # What was read of one save. Later passes use only this, so the files may change or go.
+    Contents = Struct.new(:prefix, :graph, :tensors)
+    # A module's `restore_later`. It holds only that module's tensors, so that the others can be freed.
+    Later = Struct.new(:contents, :partial, :object, :id, :path, :done) do
+      def call = Restoration.new(contents, partial).apply(object, id, path, except: done)
+    end
+
+    # Reads all that a restore of the root takes, at once or when its modules are built.
+    def self.read(bundle, root, partial)
+      bundle.reading do |read|
+        graph = ObjectGraph.new(read.call(ObjectGraph::KEY => :string).fetch(ObjectGraph::KEY).value.to_s)
+        dtypes = new(Contents.new(bundle.prefix, graph), partial).dtypes_for(root)
+        Contents.new(bundle.prefix, graph, read.call(dtypes))
+      end
+    end
 
     # With `partial`, the checkpoint may hold more than the tree.
-    def initialize(bundle, partial, graph = ObjectGraph.new(bundle))
-      @bundle = bundle
+    def initialize(contents, partial)
+      @contents = contents
       @partial = partial
-      @graph = graph
+      @graph = contents.graph
       @keys = {}.compare_by_identity
       @missing = {}.compare_by_identity
+      @modules = []
       @later = []
     end
 
-    # `except` names children that an earlier pass has restored.
+    # By key; nil for the values whose variables do not exist yet.
+    def dtypes_for(root)
+      plan(root, 0, [], [])
+      deferred_keys.to_h { |key| [key, nil] }.merge(@keys.to_h { |variable, key| [key, variable.dtype] })
+    end
+
+    # Runs as Exclusive work. `except` names children that an earlier pass has restored.
     def apply(root, id = 0, path = [], except: [])
-      match(root, id, path, except)
-      refuse_missing
-      refuse_leftovers(@graph[id].children.except(OPTIONAL, *except).values) unless @partial
-      values = @keys.map { |variable, key| read(variable, key) }
+      plan(root, id, path, except)
+      values = @keys.map { |variable, key| value_for(variable, key) }
       Scope.eagerly { @keys.each_key.zip(values) { |variable, value| variable.assign(value) } }
+      @modules.each { |object| object.__send__(:restore_later=, nil) }
       @later.each { |entry| defer(*entry) }
     end
 
     private
+
+    def plan(root, id, path, except)
+      match(root, id, path, except)
+      refuse_missing
+      refuse_leftovers(@graph[id].children.except(OPTIONAL, *except).values) unless @partial
+    end
+
+    def deferred_keys = @graph.keys_within(@later.flat_map { |_, id, _, done| ids_left(id, done) })
+    def ids_left(id, done) = @graph[id].children.except(*done).values
 
     # Walks the tree and the checkpoint's graph side by side.
     def match(root, root_id, root_path, except)
@@ -40,10 +70,18 @@ module TensorFlow
         seen[object] = true
         next match_variable(object, id, path) if object.is_a?(Variable)
 
-        children = Tree.children(object).except(*(except if object.equal?(root)))
-        @later << [object, id, path, children] if object.is_a?(Module) && object.__send__(:variables_pending?)
-        queue.concat(match_children(children, id, path))
+        restored = object.equal?(root) ? except : []
+        queue.concat(match_children(children_to_restore(object, id, path, restored), id, path))
       end
+    end
+
+    # Also notes a module that has more to come. What already holds variables is restored in this pass.
+    def children_to_restore(object, id, path, restored)
+      pending = object.is_a?(Module) && object.__send__(:variables_pending?)
+      children = Tree.children(object).except(*restored)
+      @modules << object if object.is_a?(Module)
+      @later << [object, id, path, restored + children.select { |_, child| holds_state?(child) }.keys] if pending
+      children
     end
 
     def match_variable(variable, id, path)
@@ -69,32 +107,37 @@ module TensorFlow
     end
 
     def refuse_leftovers(ids)
-      unused = @graph.keys_within(ids) - @keys.values - @graph.keys_within(@later.map { _1[1] })
+      unused = @graph.keys_within(ids) - @keys.values - deferred_keys
       return if unused.empty?
 
       mismatch!("also holds #{unused.first(8).map { name_of(_1) }.join(", ")}; pass partial: true to leave that out")
     end
 
-    def read(variable, key)
-      value, = @bundle.read(key => variable.dtype)
-      return value if value.shape == variable.shape
-
-      mismatch!("has shape #{value.shape} for #{name_of(key)}, and the variable has #{variable.shape}")
+    def value_for(variable, key)
+      value = @contents.tensors.fetch(key) do
+        raise AbortedError, "#{name_of(key)} was added while #{@contents.prefix} was being read; restore it again"
+      end
+      %i[dtype shape].each do |trait|
+        stored, own = [value, variable].map(&trait)
+        mismatch!("has #{trait} #{stored} for #{name_of(key)}, and the variable has #{own}") unless stored == own
+      end
+      value
     end
 
-    # What already holds variables has been restored, and may have changed since.
-    def defer(object, id, path, children)
-      done = children.select { |_, child| holds_state?(child) }.keys
-      return if @graph.keys_within(@graph[id].children.except(*done).values).empty?
+    def defer(object, id, path, done)
+      keys = @graph.keys_within(ids_left(id, done))
+      return if keys.empty?
 
-      restore = -> { Restoration.new(@bundle, @partial, @graph).apply(object, id, path, except: done) }
-      object.__send__(:restore_later=, restore)
+      rest = Contents.new(@contents.prefix, @graph, @contents.tensors.slice(*keys))
+      object.__send__(:restore_later=, Later.new(rest, @partial, object, id, path, done))
+      # Another thread may have built it meanwhile.
+      object.__send__(:variables_made) unless object.__send__(:variables_pending?)
     end
 
     def holds_state?(object) = Tree.walk(object).each_key.any? { |inner| inner.is_a?(Variable) || inner.is_a?(Module) }
 
     def name_of(key) = key.delete_suffix("/.ATTRIBUTES/#{ObjectGraph::ATTRIBUTE}")
-    def mismatch!(problem) = raise(InvalidArgumentError, "the checkpoint #{@bundle.prefix} #{problem}")
+    def mismatch!(problem) = raise(InvalidArgumentError, "the checkpoint #{@contents.prefix} #{problem}")
   end
   private_constant :Restoration
 end

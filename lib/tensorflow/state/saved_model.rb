@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "export"
+require_relative "export_folder"
 require_relative "module"
 
 module TensorFlow
@@ -12,10 +13,10 @@ module TensorFlow
       def save(obj, export_dir, signatures: nil)
         signatures ||= only_function(obj)
         signatures = {serving_default: signatures} unless signatures.is_a?(Hash)
-        folder = replaceable(File.expand_path(export_dir))
+        folder = ExportFolder.new(export_dir)
         export = Scope.eagerly { Export.new(signatures.to_h { |key, function| [key.to_s, concrete(key, function)] }) }
-        Atomic.folder(folder) { |draft| export.write(draft) }
-        folder
+        folder.write(export.bytes, export.tensors)
+        folder.path
       end
 
       def load(export_dir, tags: nil) = Tf.load_model(export_dir, tags:)
@@ -40,13 +41,6 @@ module TensorFlow
 
         raise InvalidArgumentError,
               "signature #{key} must be a Tf.function with an input_signature, or a concrete function"
-      end
-
-      def replaceable(folder)
-        return folder unless File.exist?(folder)
-        return File.realpath(folder) if File.file?(File.join(folder, "saved_model.pb")) || Dir.empty?(folder)
-
-        raise AlreadyExistsError, "#{folder} holds something other than a SavedModel, and would be replaced"
       end
     end
   end

@@ -4,7 +4,7 @@ module TensorFlow
   # Python's tf.train, and the optimizer of its version 1.
   module Train
     # The prefix that was last saved in a folder, or nil.
-    def self.latest_checkpoint(checkpoint_dir) = Checkpoint.saved_in(checkpoint_dir).last
+    def self.latest_checkpoint(checkpoint_dir) = CheckpointList.new(checkpoint_dir).latest
 
     # Plain gradient descent.
     class GradientDescentOptimizer
