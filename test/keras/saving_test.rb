@@ -74,6 +74,55 @@ class KerasSavingTest < Minitest::Test
     end
   end
 
+  def dense(units = 2, **options) = Keras::Layers::Dense.new(units, activation: :tanh, **options)
+  def stack(*layers) = Keras::Sequential.new([Keras::Input([2]), *layers])
+
+  def chain(*layers)
+    input = Keras::Input([2])
+    Keras::Model.new(input, layers.reduce(input) { |x, layer| layer.call(x) })
+  end
+
+  def test_a_layer_shared_with_a_nested_model_comes_back_shared
+    %i[stack chain].product(%i[stack chain], %i[itself reverse]) do |outer, inner, order|
+      shared = dense
+      model = send(outer, *[shared, send(inner, shared, dense)].send(order)).compile(optimizer: :adam, loss: :mse)
+      copy = Keras.load_model(model.save("#{@folder}/a.keras"))
+
+      assert_equal [model.predict([[1, 2]]), 4], [copy.predict([[1, 2]]), copy.weights.size]
+    end
+  end
+
+  def test_weights_that_the_model_has_no_place_for_are_named
+    path = stack(dense, dense(3)).save_weights("#{@folder}/a.weights.h5")
+    plain = stack(dense(use_bias: false, name: "plain"), dense(3))
+    before = plain.get_weights
+
+    assert_refused(%r{plain has no weight for the file's layers/dense/vars/1}) { plain.load_weights(path) }
+    assert_equal before, plain.get_weights
+    assert_output("", %r{no layer for the file's weights at layers/dense_1}) { stack(dense).load_weights(path) }
+  end
+
+  def test_an_optimizers_state_that_does_not_fit_is_named
+    path = with_config { _1.sub('"amsgrad": false', '"amsgrad": true') }
+
+    assert_output("", /optimizer .* starts afresh/) { assert_equal 0, Keras.load_model(path).optimizer.iterations.to_i }
+    assert_silent { Keras.load_model(MIXED) }
+  end
+
+  def test_a_save_copies_no_weights
+    linux_only
+
+    assert_operator in_child(<<~RUBY), :<, 16
+      layer = Tf::Keras::Layers::Dense.new(4096, kernel_initializer: :zeros, input_shape: [4096])
+      model = Tf::Keras::Sequential.new([layer])
+      File.write("/proc/self/clear_refs", "5")
+      before = resident_mb
+      model.save("#{@folder}/a.keras")
+      model.save_weights("#{@folder}/a.weights.h5")
+      (status_field("VmHWM") / 1024.0) - before
+    RUBY
+  end
+
   def test_what_a_file_cannot_hold_raises_by_name
     model = Keras::Sequential.new([Keras::Input([1]), Keras::Layers::Lambda.new(name: "mine") { |x| x * -1 }])
 

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "json"
+require_relative "shared_layers"
 require_relative "weights_file"
 require_relative "wiring"
 
@@ -10,6 +11,7 @@ module TensorFlow
     module Archive
       # The release whose layout this writes.
       KERAS_VERSION = "3.16.0"
+      WEIGHTS = "model.weights.h5"
       MAX_CONFIG_BYTES = 64 << 20
       # Keras does not compress, and trained weights barely can be.
       MAX_INFLATION = 100
@@ -21,11 +23,12 @@ module TensorFlow
         def write(model, path)
           path = ending_in(path, ".keras")
           model.input_specs
-          config = JSON.generate({**Wiring.describe(model), "compile_config" => compile_config(model)}.compact)
+          described = SharedLayers.label(model, Wiring.describe(model))
+          config = JSON.generate({**described, "compile_config" => compile_config(model)}.compact)
           metadata = JSON.generate(keras_version: KERAS_VERSION, date_saved: Time.now.strftime("%F@%T"))
-          weights = WeightsFile.new(model).bytes(model.optimizer)
-          entries = [["metadata.json", metadata], ["config.json", config], ["model.weights.h5", weights]]
-          Atomic.write(path, Native.zip(entries))
+          weights = WeightsFile.new(model).pieces(model.optimizer)
+          entries = [["metadata.json", [metadata]], ["config.json", [config]], [WEIGHTS, weights]]
+          Atomic.file(path) { |draft| Native::Zip.write(draft, entries) }
           path
         end
 
@@ -34,38 +37,52 @@ module TensorFlow
           raise InvalidArgumentError, "#{path} is a folder; Tf.load_model reads a SavedModel" if File.directory?(path)
 
           ModelFile.loading(path) do
-            bytes = ModelFile.read(path)
-            model = Scope.eagerly { build(Native.unzip(bytes, "config.json", MAX_CONFIG_BYTES), compile) }
-            model.tap { WeightsFile.new(model).load(weights_in(bytes), model.optimizer) }
+            opened(path) do |archive|
+              model = Scope.eagerly { build(archive.read("config.json", MAX_CONFIG_BYTES), compile) }
+              WeightsFile.new(model).fill(weights_in(archive, path))
+              model
+            end
           end
         end
 
         def write_weights(model, path)
           model.input_specs
-          ending_in(path, ".weights.h5").tap { |full| Atomic.write(full, WeightsFile.new(model).bytes(nil)) }
+          path = ending_in(path, ".weights.h5")
+          pieces = WeightsFile.new(model).pieces(nil)
+          Atomic.file(path) { |draft| Native.write_pieces(draft, pieces) }
+          path
         end
 
         def read_weights(model, given)
           model.input_specs
           path = ModelFile.resolve(given)
           ModelFile.loading(path) do
-            bytes = path.downcase.end_with?(".weights.h5") ? File.binread(path) : weights_in(ModelFile.read(path))
-            WeightsFile.new(model).load(bytes, nil)
+            alone = [path, File.path(given)].any? { |name| ends_in?(name, ".weights.h5") }
+            file = alone ? Native::Hdf5.new(path) : opened(path) { |archive| weights_in(archive, path) }
+            WeightsFile.new(model).load(file)
           end
         end
 
         private
 
+        def ends_in?(path, ending) = path.b.downcase.end_with?(ending)
+
         def ending_in(path, ending)
-          full = File.expand_path(path)
-          return full if full.downcase.end_with?(ending)
+          full = Paths.full(path)
+          return full if ends_in?(full, ending)
 
           raise InvalidArgumentError, "#{full} must end in #{ending}; for a SavedModel, use export"
         end
 
-        def weights_in(bytes)
-          Native.unzip(bytes, "model.weights.h5", MAX_CONFIG_BYTES + (bytes.bytesize * MAX_INFLATION))
+        def opened(path)
+          ModelFile.read(path, ModelFile::HEAD_BYTES) # Names a file of another kind.
+          archive = Native::Zip.new(path)
+          yield archive
+        ensure
+          archive&.close
         end
+
+        def weights_in(archive, path) = archive.hdf5(WEIGHTS, MAX_CONFIG_BYTES + (File.size(path) * MAX_INFLATION))
 
         def compile_config(model)
           model.optimizer && Catalog.dump({optimizer: model.optimizer, **model.trainer.compilation.given})
@@ -73,7 +90,7 @@ module TensorFlow
 
         def build(json, compile)
           config = JSON.parse(json.force_encoding(Encoding::UTF_8).scrub, allow_nan: true)
-          model = Wiring.layer(config)
+          model = SharedLayers.reusing { Wiring.layer(config) }
           raise InvalidArgumentError, "it holds a #{model.class}, and no model" unless model.is_a?(Model)
 
           compile && config["compile_config"]&.any? ? compiled(model, config["compile_config"]) : model
