@@ -23,6 +23,7 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("devices", function!(devices, 0))?;
     native.define_singleton_method("load_op_library", function!(load_op_library, 1))?;
     native.define_singleton_method("load_device_plugin", function!(load_device_plugin, 1))?;
+    native.define_singleton_method("register_decompression", function!(register_decompression, 0))?;
     native.define_singleton_method("begin_fork", function!(gvl::begin_fork, 0))?;
     native.define_singleton_method("end_fork", function!(gvl::end_fork, 1))?;
     native.define_singleton_method("fork_waiting?", function!(gvl::fork_is_waiting, 0))?;
@@ -90,4 +91,8 @@ fn load_op_library(ruby: &Ruby, path: PathBuf) -> Result<()> {
 
 fn load_device_plugin(ruby: &Ruby, path: PathBuf) -> Result<()> {
     when_loaded(ruby, || library::load_device_plugin(path.as_os_str()))
+}
+
+fn register_decompression(ruby: &Ruby) -> Result<()> {
+    when_loaded(ruby, library::decompression::register)
 }

@@ -40,6 +40,7 @@ functions! {
     TF_GetAllOpList() -> *mut TF_Buffer;
     TF_LoadLibrary(Text, Status) -> *mut TF_Library;
     TF_LoadPluggableDeviceLibrary(Text, Status) -> *mut TF_Library;
+    TF_RegisterFilesystemPlugin(Text, Status);
     TF_NewBuffer() -> *mut TF_Buffer;
     TF_DeleteBuffer(*mut TF_Buffer);
 

@@ -1,5 +1,7 @@
 //! Opens the shared library, and the op libraries and device plug-ins that extend it.
 
+pub mod decompression;
+
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 

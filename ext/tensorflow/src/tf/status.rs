@@ -64,3 +64,8 @@ impl Drop for Status {
 pub fn checked<T>(call: impl FnOnce(*mut TF_Status) -> T) -> Result<T> {
     Status::new().check(call)
 }
+
+/// The value of a failure in the C enum.
+pub fn number(code: Code) -> i32 {
+    FAILURES.iter().take_while(|&&failure| failure != code).count() as i32 + 1
+}
