@@ -1,9 +1,15 @@
 # frozen_string_literal: true
 
-require_relative "structure"
+require_relative "cache_draft"
+require_relative "cursor"
+require_relative "file_readers"
+require_relative "memory_cache"
+require_relative "open_passes"
+require_relative "pass"
 require_relative "pipeline"
+require_relative "source_file"
 require_relative "stream"
-require_relative "text_file"
+require_relative "structure"
 
 module TensorFlow
   module Data
@@ -14,9 +20,9 @@ module TensorFlow
 
       class << self
         # Slices tensors along their first axis: `from_tensor_slices([x, y])` gives [x[0], y[0]], and so on.
-        def from_tensor_slices(*tensors) = new(Pipeline.slices(structure(tensors)))
+        def from_tensor_slices(*tensors) = new(Pipeline.slices(structure(tensors, sliced: true)))
 
-        def from_tensors(*tensors) = new(Pipeline.single(structure(tensors)))
+        def from_tensors(*tensors) = new(Pipeline.single(structure(tensors, sliced: false)))
 
         # `range(stop)`, `range(start, stop)` or `range(start, stop, step)`.
         def range(*bounds, output_type: :int64)
@@ -26,13 +32,9 @@ module TensorFlow
         end
 
         # The lines of files, without their ends or a byte order mark. `compression_type:` is :gzip or :zlib.
-        def text_lines(filenames, compression_type: nil)
-          new(Pipeline.join([filenames].flatten.flat_map { |file| TextFile.parts(file, compression_type) }))
-        end
+        def text_lines(filenames, compression_type: nil) = new(FileReaders.text_lines(filenames, compression_type))
 
-        def tf_records(filenames, compression_type: nil)
-          new(Pipeline.records(:TFRecordDataset, filenames, compression_type))
-        end
+        def tf_records(filenames, compression_type: nil) = new(FileReaders.tf_records(filenames, compression_type))
 
         # Streams from Ruby, on the caller's thread and one element at a time. Each pass calls `each` again, or the
         # block for a new Enumerable. `output_signature:` has the TensorSpecs to convert to.
@@ -57,8 +59,8 @@ module TensorFlow
 
         private
 
-        def structure(values)
-          tensors = Scope.eagerly { values.map { |value| Structure.tensors(value) } }
+        def structure(values, sliced:)
+          tensors = Scope.eagerly { values.map { |value| Structure.tensors(value, sliced:) } }
           values.size == 1 ? tensors.first : tensors
         end
       end
@@ -118,7 +120,7 @@ module TensorFlow
       end
 
       # Keeps the elements of the first whole pass, in memory or in files.
-      def cache(filename = "") = derive(:cache, File.path(filename))
+      def cache(filename = "") = derive(:cache, File.path(filename).delete_prefix("file://"))
 
       def prefetch(buffer_size = AUTOTUNE) = derive(:prefetch, whole(buffer_size, "buffer_size", -1))
 

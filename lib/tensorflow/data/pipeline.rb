@@ -8,75 +8,73 @@ module TensorFlow
       include Support
       extend Support
 
-      # The largest buffers that TensorFlow may allocate up front.
+      # The most slots that TensorFlow may allocate up front, at 24 bytes each.
       MAX_BUFFER = 2**26
+      # TensorFlow counts a batch's elements in an int.
+      MAX_BATCH = (2**31) - 1
+      # The most elements that TensorFlow puts in a file cache.
+      MAX_CACHED = 10_000_000
       MAX_PARALLEL_CALLS = 1024
       CARDINALITIES = {-1 => Float::INFINITY, -2 => nil}.freeze
+      # As a shuffle's buffer size: one that grows to hold every element.
+      GROWING_BUFFER = -2
 
       class << self
         def slices(tensors)
-          Structure.rows(tensors)
-          new(Nest.map(tensors) { TensorSpec.new(_1.shape.drop(1), _1.dtype) }) do |attrs|
+          rows = Structure.rows(tensors)
+          new(Nest.map(tensors) { TensorSpec.new(_1.shape.drop(1), _1.dtype) }, max_size: -> { rows }) do |attrs|
             op(:TensorSliceDataset, Nest.flatten(tensors), attrs.slice(:output_shapes))
           end
         end
 
         def single(tensors)
-          new(Nest.map(tensors) { TensorSpec.from_tensor(_1) }) do |attrs|
+          new(Nest.map(tensors) { TensorSpec.from_tensor(_1) }, max_size: -> { 1 }) do |attrs|
             op(:TensorDataset, Nest.flatten(tensors), attrs.slice(:output_shapes))
           end
         end
 
         def range(start, stop, step, dtype)
-          new(TensorSpec.new([], dtype)) { |attrs| op(:RangeDataset, start, stop, step, attrs) }
-        end
-
-        def records(type, files, compression)
-          compression = option(compression || "", "compression_type", "", "GZIP", "ZLIB")
-          new(TensorSpec.new([], :string)) { op(type, files, compression, 256 * 1024) }
+          numbers = new(TensorSpec.new([], dtype), max_size: -> { numbers.size || Float::INFINITY }) do |attrs|
+            op(:RangeDataset, start, stop, step, attrs)
+          end
         end
 
         def zip(pipelines)
-          new(Nest.map(pipelines, &:spec)) { |attrs| op(:ZipDataset, Nest.flatten(pipelines).map(&:build), attrs) }
-        end
-
-        # One after another, as a balanced tree, since TensorFlow recurses through it.
-        def join(pipelines)
-          invalid!("there are no files to read") if pipelines.empty?
-          return pipelines.first if pipelines.one?
-
-          halves = pipelines.each_slice((pipelines.size + 1) / 2).map { |half| join(half) }
-          new(halves.first.spec) { |attrs| op(:ConcatenateDataset, *halves.map(&:build), attrs) }
+          parts = Nest.flatten(pipelines)
+          new(Nest.map(pipelines, &:spec), max_size: -> { parts.map(&:max_size).min }) do |attrs, pass|
+            op(:ZipDataset, parts.map { |part| part.build(pass) }, attrs)
+          end
         end
       end
 
       attr_reader :spec
 
-      def initialize(spec, depth = 0, &recipe)
+      def initialize(spec, depth = 0, max_size:, &recipe)
         specs = Nest.flatten(spec)
         invalid!("an element must hold tensors, and nothing else") unless specs.any? && specs.all?(TensorSpec)
         invalid!("a dataset has at most #{Nest::MAX_DEPTH * 4} steps") if depth > Nest::MAX_DEPTH * 4
         @spec = spec
         @depth = depth
         @attrs = {output_types: specs.map(&:dtype), output_shapes: specs.map(&:shape)}
+        @max_size = max_size
         @recipe = recipe
       end
 
-      def build = Scope.eagerly { @recipe.call(@attrs) }
+      # Without a pass, the result must not be read through a file cache.
+      def build(pass = nil) = Scope.eagerly { @recipe.call(@attrs, pass) }
 
-      def size
-        count = Scope.eagerly { op(:DatasetCardinality, build) }.value
-        CARDINALITIES.fetch(count, count)
-      end
+      def size = cardinality(build)
+
+      # It has no more elements than this, which is known even where `size` is not.
+      def max_size = @max_size.call
 
       def each
-        dataset = build
-        iterator = Scope.eagerly { op(:AnonymousIteratorV3, @attrs).tap { op(:MakeIterator, dataset, _1) } }
-        while (tensors = advance(iterator))
-          yield Nest.pack(@spec, tensors)
+        OpenPasses.open do |pass|
+          pass.start(build(pass), @attrs)
+          while (tensors = pass.advance)
+            yield Nest.pack(@spec, tensors)
+          end
         end
-      ensure
-        stop(iterator, dataset) if iterator && !Native.stranded?(iterator)
       end
 
       def map(block, parallel)
@@ -94,51 +92,78 @@ module TensorFlow
       end
 
       def shuffle(size, seeds, reshuffle)
-        Pipeline.new(@spec, @depth + 1) do |attrs|
-          source = build
-          count = op(:DatasetCardinality, source).value
-          buffer = [size, count.positive? ? count : MAX_BUFFER].min
+        derive do |attrs, pass|
+          source = build(pass)
+          buffer = shuffle_buffer(size, cardinality(source) || max_size)
           op(:ShuffleDatasetV3, source, buffer, *seeds.call, op(:DummySeedGenerator),
              reshuffle_each_iteration: reshuffle, **attrs)
         end
       end
 
       def batch(size, drop)
+        return huge_batches(size) if drop && size > MAX_BUFFER
+
         spec = Nest.map(@spec) { |own| TensorSpec.new(own.shape && [(size if drop), *own.shape], own.dtype) }
-        step(:BatchDatasetV2, drop ? size : size.clamp(..MAX_BUFFER), drop, spec:)
+        step(:BatchDatasetV2, size.clamp(..MAX_BATCH), drop, spec:)
       end
 
-      def repeat(count) = step(:RepeatDataset, count)
-      def take(count) = step(:TakeDataset, count)
+      def repeat(count)
+        times = count.negative? ? Float::INFINITY : count
+        step(:RepeatDataset, count, max_size: -> { product_of_sizes(max_size, times) })
+      end
+
+      def take(count) = step(:TakeDataset, count, max_size: -> { count.negative? ? max_size : [count, max_size].min })
       def skip(count) = step(:SkipDataset, count)
       def shard(count, index) = step(:ShardDataset, count, index)
       def prefetch(size) = step(:PrefetchDataset, size)
-
-      # The cache lives in the built dataset, so each process keeps one.
-      def cache(filename)
-        built = {}
-        Pipeline.new(@spec, @depth + 1) do |attrs|
-          built[Process.pid] ||= op(:CacheDatasetV2, build, filename, op(:DummyMemoryCache), attrs)
-        end
-      end
+      def cache(filename) = filename.empty? ? cache_in_memory : cache_in_files(filename)
 
       private
 
-      def step(type, *inputs, spec: @spec, **options)
-        Pipeline.new(spec, @depth + 1) { |attrs| op(type, build, *inputs, **options, **attrs) }
+      def derive(spec: @spec, max_size: @max_size, &recipe) = Pipeline.new(spec, @depth + 1, max_size:, &recipe)
+
+      def step(type, *inputs, spec: @spec, max_size: @max_size, **options)
+        derive(spec:, max_size:) { |attrs, pass| op(type, build(pass), *inputs, **options, **attrs) }
       end
 
       def trace(&) = Scope.eagerly { Function.new(&).concrete_function(@spec) }
 
-      def advance(iterator)
-        Scope.eagerly { op(:IteratorGetNext, iterator, @attrs) }
-      rescue OutOfRangeError
-        nil
+      def cardinality(dataset)
+        count = Scope.eagerly { op(:DatasetCardinality, dataset) }.value
+        CARDINALITIES.fetch(count, count)
       end
 
-      # Ends an iterator's threads and frees its buffers now, not at some garbage collection.
-      def stop(iterator, dataset)
-        Scope.eagerly { op(:MakeIterator, op(:TakeDataset, dataset, 0, @attrs), iterator) }
+      # Zero times infinity would be NaN.
+      def product_of_sizes(one, other) = one.zero? || other.zero? ? 0 : one * other
+
+      # TensorFlow allocates any other buffer whole, however few elements come.
+      def shuffle_buffer(size, elements)
+        size = [size, MAX_BUFFER].min
+        holds_all = size >= elements || (size == MAX_BUFFER && elements.finite?)
+        holds_all ? GROWING_BUFFER : size
+      end
+
+      # With drop_remainder, TensorFlow reserves a slot for each element of a batch, and aborts if it cannot.
+      def huge_batches(size)
+        full = ->(batch) { Tf.shape(Nest.flatten(batch).first, out_type: :int64)[0].eq(size) }
+        batch(size, false).filter(full)
+      end
+
+      def cache_in_memory
+        cache = MemoryCache.new
+        derive do |attrs, pass|
+          pass&.fills(cache)
+          op(:CacheDatasetV2, build(pass), "", cache.handle, attrs)
+        end
+      end
+
+      def cache_in_files(filename)
+        # Once it is written, its source may be gone.
+        bound = -> { CacheDraft.written?(filename) ? MAX_CACHED : max_size }
+        derive(max_size: bound) do |attrs, pass|
+          prefix = pass && !SourceFile.url?(filename) ? CacheDraft.prefix_for(filename, pass) : filename
+          op(:CacheDatasetV2, build(pass), prefix, op(:DummyMemoryCache), attrs)
+        end
       end
     end
     private_constant :Pipeline

@@ -19,12 +19,19 @@ module TensorFlow
 
         def zip(engines)
           new do |out|
-            cursors = Nest.map(engines) { |engine| engine.enum_for(:each) }
-            loop { out << Nest.map(cursors, &:next) }
+            cursors = Nest.flatten(engines).map { |engine| Cursor.new(engine) }
+            while (elements = next_of_each(cursors))
+              out << Nest.pack(engines, elements)
+            end
+          ensure
+            cursors&.each(&:close)
           end
         end
 
         private
+
+        # nil as soon as one has ended.
+        def next_of_each(cursors) = cursors.map { |cursor| cursor.next or return nil }
 
         def conform(signature, value)
           values = Nest.flatten_like(signature, value)
@@ -72,9 +79,13 @@ module TensorFlow
 
       def batch(size, drop)
         Stream.new do |out|
-          @elements.each_slice(size.clamp(..Pipeline::MAX_BUFFER)) do |group|
-            out << stack(group) if group.size == size || !drop
+          # each_slice would allocate the whole size up front.
+          group = []
+          each do |element|
+            group << element
+            out << stack(group.shift(size)) if group.size == size
           end
+          out << stack(group) unless drop || group.empty?
         end
       end
 

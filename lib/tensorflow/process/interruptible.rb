@@ -21,11 +21,15 @@ module TensorFlow
     end
 
     def attempt(call, device, cancellation)
-      # While a fork waits, calls keep the GVL, and then nobody could cancel this one.
-      sleep(0.001) while Native.fork_waiting?
+      wait_for_fork
       call.run(device, cancellation)
     rescue StandardError => e
       e
+    end
+
+    # While a fork waits, calls keep the GVL. A long one would stall every thread, and nobody could cancel it.
+    def wait_for_fork
+      sleep(0.001) while Native.fork_waiting?
     end
 
     def stop(worker, cancellation)

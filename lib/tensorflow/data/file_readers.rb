@@ -1,0 +1,81 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Data
+    # The pipelines of `text_lines` and `tf_records`. One traced function opens each file in its turn, so a file costs
+    # no tracing, and nothing until it is reached.
+    module FileReaders
+      extend Support
+
+      BUFFER_BYTES = 256 * 1024
+      # A NUL after it means UTF-16, which has its own message.
+      LONE_CR = /\r[^\r\n\0]/
+      STRING = TensorSpec.new([], :string)
+      STRINGS = {output_types: [:string], output_shapes: [[]]}.freeze
+
+      # Each takes a file's path, and its name and compression for TensorFlow's reader.
+      OPEN_TEXT = Function.new { |path, *reader| open_text(path, reader) }
+      OPEN_RECORDS = Function.new { |_path, *reader| op(:TFRecordDataset, *reader, BUFFER_BYTES) }
+      CLEAN_FIRST_LINE = Function.new { |line, path| clean_first_line(line, path) }
+
+      class << self
+        def text_lines(filenames, compression)
+          files = source_files(filenames, compression)
+          invalid!("there are no files to read") if files.empty?
+          files.each { |file| check_line_ends(file) }
+          read(files, OPEN_TEXT)
+        end
+
+        def tf_records(filenames, compression) = read(source_files(filenames, compression), OPEN_RECORDS)
+
+        private
+
+        def source_files(filenames, compression)
+          compression = option(compression || "", "compression_type", "", "GZIP", "ZLIB")
+          names = Nest.flatten(known(filenames)).map { |name| file_name(name) }
+          files = names.map { |name| SourceFile.new(name, compression) }
+          files.each(&:check_compression)
+        end
+
+        def file_name(name)
+          name = name.to_path if name.respond_to?(:to_path)
+          name.is_a?(String) ? name : invalid!("a file name must be a String or a Pathname, got #{brief(name)}")
+        end
+
+        def read(files, opener)
+          columns = [files.map(&:path), files.map(&:reader_name), files.map(&:reader_compression)]
+          tensors = Scope.eagerly { columns.map { |column| tensor(column, :string) } }
+          # The trace is kept for every later caller, so it must not take this one's device.
+          f = Scope.with(builder: nil, tapes: [], device: nil) { opener.concrete_function(STRING, STRING, STRING) }
+          names = Pipeline.slices(tensors)
+          Pipeline.new(STRING, max_size: -> { files.sum(&:max_elements) }) do |attrs|
+            op(:FlatMapDataset, names.build, f.captured_inputs, f:, **attrs)
+          end
+        end
+
+        # TensorFlow drops every CR, so such lines would be joined. A spreadsheet's cell may still hold an LF.
+        def check_line_ends(file)
+          head = file.head.chomp
+          return if head.scan(LONE_CR).size <= head.count("\n")
+
+          invalid!("#{file.path} ends its lines with CR alone; save it with LF or CRLF")
+        end
+
+        def open_text(path, reader)
+          lines = op(:TextLineDataset, *reader, BUFFER_BYTES)
+          f = CLEAN_FIRST_LINE.concrete_function(STRING, STRING)
+          first = op(:MapDataset, op(:TakeDataset, lines, 1, STRINGS), [path], f:, **STRINGS)
+          op(:ConcatenateDataset, first, op(:SkipDataset, lines, 1, STRINGS), STRINGS)
+        end
+
+        def clean_first_line(line, path)
+          wide = Tf.reduce_any(Strings.substr(line, 0, 2).eq(["\xFF\xFE", "\xFE\xFF"]))
+          RawOps.assert(condition: ~wide, data: [path + " is UTF-16; save it as UTF-8"])
+          marked = Strings.substr(line, 0, 3).eq("\uFEFF")
+          Strings.substr(line, Tf.where(marked, 3, 0), -1)
+        end
+      end
+    end
+    private_constant :FileReaders
+  end
+end

@@ -1,0 +1,71 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Data
+    # One reading of a Pipeline: TensorFlow's iterator, with its threads and buffers, and the caches that it fills.
+    #
+    # OpenPasses holds each pass until it is closed. So a pass must not refer to a user's block, through which it would
+    # keep its own Enumerator alive.
+    class Pass
+      include Support
+
+      def initialize
+        @pid = Process.pid
+        @caches = []
+        @failed = false
+        @lock = Lock.new
+      end
+
+      def fills(cache) = @caches << cache
+
+      # An AnonymousIterator's handle is only a name, so the garbage collector never destroys the iterator. That waits
+      # for its threads, and `close` does it without the GVL.
+      def start(dataset, attrs)
+        @attrs = attrs
+        Scope.eagerly do
+          Thread.handle_interrupt(Object => :never) { @iterator = op(:AnonymousIterator, attrs) }
+          op(:MakeIterator, dataset, @iterator)
+        end
+      end
+
+      # The tensors of the next element, or nil at the end.
+      def advance
+        tensors = next_tensors
+        @caches.each(&:note_progress)
+        tensors
+      end
+
+      # Any thread may call it, and more than once.
+      def close
+        # The threads and files of a pass from before a fork are the parent's.
+        return unless @pid == Process.pid
+
+        Thread.handle_interrupt(Object => :never) do
+          @lock.synchronize do
+            destroy_iterator if @iterator
+            @caches.shift.close(failed: @failed) until @caches.empty?
+          end
+        end
+      end
+
+      private
+
+      def next_tensors
+        Scope.eagerly { op(:IteratorGetNext, @iterator, @attrs) }
+      rescue OutOfRangeError
+        nil
+      rescue Error
+        # A prefetch reads on past an error, so a cache may now look whole although it lacks an element.
+        @failed = true
+        raise
+      end
+
+      def destroy_iterator
+        Interruptible.wait_for_fork
+        Scope.eagerly { op(:DestroyResourceOp, @iterator) }
+        @iterator = nil
+      end
+    end
+    private_constant :Pass
+  end
+end

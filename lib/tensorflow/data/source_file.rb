@@ -1,0 +1,102 @@
+# frozen_string_literal: true
+
+require "zlib"
+
+module TensorFlow
+  module Data
+    # One file of `text_lines` or `tf_records`.
+    class SourceFile
+      # TensorFlow reads such a name, as gs://bucket/file, through a file system of its own.
+      URL = %r{\A[a-z][a-z0-9.+-]*://}i
+      HEAD_BYTES = 65_536
+      # Enough to tell compressed data from any other.
+      SAMPLE_BYTES = 4096
+      # The most that deflate can shrink data by.
+      MAX_COMPRESSION_RATIO = 1032
+
+      class << self
+        def url?(name) = name.b.match?(URL)
+
+        # Adds the file system of ext/tensorflow/src/tf/library/decompression, which notices a cut-off file.
+        def register_decompression
+          return if @registered
+
+          Runtime.start
+          Exclusive.run do
+            Native.register_decompression unless @registered
+            @registered = true
+          end
+        end
+      end
+
+      attr_reader :path
+
+      # `compression` is "", "GZIP" or "ZLIB".
+      def initialize(name, compression)
+        raise InvalidArgumentError, "the file name #{name.inspect} holds a NUL byte" if name.b.include?("\0")
+
+        @path = name.delete_prefix("file://")
+        @compression = compression
+        SourceFile.register_decompression if decompressed_here?
+      end
+
+      # The two inputs of TensorFlow's reader.
+      def reader_name = decompressed_here? ? "ruby.#{@compression.downcase}://#{@path}" : @path
+      def reader_compression = decompressed_here? ? "" : @compression
+
+      # It has no more lines or records than this. An absent file gives none, and raises when it is read.
+      def max_elements
+        return Float::INFINITY if SourceFile.url?(@path)
+
+        File.size?(@path).to_i * (@compression.empty? ? 1 : MAX_COMPRESSION_RATIO)
+      end
+
+      # Read as it is, a compressed file would give lines of noise.
+      def check_compression
+        return unless @compression.empty?
+
+        sample = read(SAMPLE_BYTES)
+        return unless compressed?(sample)
+
+        format = sample.start_with?("\x1F\x8B".b) ? :gzip : :zlib
+        raise InvalidArgumentError, "#{@path} is compressed; pass compression_type: :#{format}"
+      end
+
+      # The first bytes of its contents. Empty if they cannot be read, since a pass reports that.
+      def head
+        bytes = read(HEAD_BYTES)
+        return bytes if @compression.empty?
+
+        with_inflater { |inflater| inflater.inflate(bytes[0, SAMPLE_BYTES]) + inflater.flush_next_out }
+      rescue Zlib::Error
+        ""
+      end
+
+      private
+
+      def decompressed_here? = !@compression.empty? && !SourceFile.url?(@path)
+
+      def read(count) = File.file?(@path) && File.readable?(@path) ? File.binread(@path, count).to_s : ""
+
+      # The first bytes alone do not tell: a line or a record's length can start as a header does.
+      def compressed?(sample)
+        with_inflater do |inflater|
+          inflater.inflate(sample)
+          inflater.finished? || sample.size == SAMPLE_BYTES
+        end
+      rescue Zlib::Error
+        false
+      end
+
+      def with_inflater
+        # Adding 32 makes it take both gzip and zlib.
+        inflater = Zlib::Inflate.new(Zlib::MAX_WBITS + 32)
+        yield inflater
+      ensure
+        inflater&.reset
+        inflater&.close
+      end
+    end
+    private_constant :SourceFile
+  end
+end
