@@ -7,8 +7,9 @@ require_relative "support/declared_types"
 class SignaturesTest < Minitest::Test
   STRUCT_METHODS = Struct.new(:field).singleton_methods(false).freeze
   FORWARDED = [%i[rest *], %i[keyrest **], %i[block &]].freeze
-  # The modules that wrap a function or a layer's `call`, and the keyword that each adds.
-  WRAPPERS = {Tf.const_get(:PythonArguments) => :name, Tf::Keras.const_get(:Invocation) => :training}.freeze
+  # The modules that wrap a function or a layer's `call` or `build`, and the keyword that each adds.
+  WRAPPERS = {Tf.const_get(:PythonArguments) => :name, Tf::Keras.const_get(:Invocation) => :training,
+              Tf::Keras.const_get(:DirectBuild) => nil}.freeze
 
   def test_every_public_constant_is_declared
     known = environment.class_decls.keys + environment.constant_decls.keys

@@ -1,8 +1,15 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require "support/dropped_models"
 
 class SoakTest < Minitest::Test
+  include DroppedModels
+
+  def test_dropped_keras_models_leave_memory_maps_and_threads_level
+    assert_level_after_dropped_models(1000)
+  end
+
   def test_tape_steps_leave_memory_flat
     assert_flat_memory <<~STEP, 100_000, setup: <<~SETUP
       tape = Tf::GradientTape.new

@@ -13,22 +13,33 @@ module TensorFlow
       private
 
       def invoke_layer(arguments, training, options, own)
-        own_weights # Raises if a subclass's initialize did not call super.
+        state = keras_state # Raises if a subclass's initialize did not call super.
         if Nest.flatten([arguments, options]).any?(KerasTensor)
           return wire_call(arguments, training.nil? ? options : {**options, training:})
         end
 
         inputs = arguments.map { |argument| accept_input(argument) }
         build_once(inputs)
-        Invocation.within(self, training) { |mode| own.call(inputs, mode).tap { |result| penalize_activity(result) } }
+        return run_own_call(inputs, training, own) if state.build_specs
+
+        state.construction.first_call do
+          result = run_own_call(inputs, training, own)
+          state.build_specs ||= Invocation.specs(inputs)
+          result
+        end
       rescue InvalidArgumentError => e
         raise e.message.match?(BLAMED) ? e : e.exception("#{name} (#{self.class}): #{e.message}"), cause: nil
+      end
+
+      def run_own_call(inputs, training, own)
+        Invocation.within(self, training) { |mode| own.call(inputs, mode).tap { |result| penalize_activity(result) } }
       end
 
       def by_position(arguments, options) = [arguments, options]
 
       def wire_call(arguments, options)
-        @output = KerasTensor.record(self, arguments, options, Invocation.rehearse(self, arguments, options))
+        result = Invocation.rehearse(self, arguments, options)
+        keras_state.output = KerasTensor.record(self, arguments, options, result)
       end
 
       # Plain values become tensors, and floats single precision.
@@ -39,17 +50,8 @@ module TensorFlow
         Nest.map(tensors) { |x| float?(x) ? cast_to(x, :float) : x }
       end
 
-      def build_once(inputs)
-        return if built?
-
-        Scope.eagerly do
-          specs = Nest.map(inputs) { |input| TensorSpec.new(input.shape, input.dtype) if input.respond_to?(:dtype) }
-          build_from(specs)
-          @build_specs = specs
-          variables_made
-        end
-      end
-
+      def build_once(inputs) = keras_state.construction.run(self) { build_from(Invocation.specs(inputs)) }
+      def build_directly(_shapes, &) = keras_state.construction.run(self, &)
       def build_from(specs) = build(Nest.map(specs.first) { _1&.shape })
 
       def penalize_activity(result)

@@ -21,9 +21,12 @@ module TensorFlow
       end
 
       # @api private
+      def self.built_in?(object) = object.class.name.to_s.start_with?("TensorFlow::Keras::")
+
+      # @api private
       def self.describe(object)
         *path, name = object.class.name&.split("::")
-        unless path.first(2) == %w[TensorFlow Keras]
+        unless built_in?(object)
           raise UnimplementedError,
                 "#{object.class} is no built-in class, so a .keras file cannot hold it; use export or a checkpoint"
         end

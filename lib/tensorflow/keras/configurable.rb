@@ -33,7 +33,7 @@ module TensorFlow
         end
 
         def keyword_settings(**defaults)
-          defaults.each_key { |name| define_method(name) { @settings[name] } unless method_defined?(name) }
+          defaults.each_key { |name| define_method(name) { own_settings[name] } unless method_defined?(name) }
           declared[:defaults].merge!(defaults)
         end
 
@@ -46,15 +46,21 @@ module TensorFlow
       private_class_method :included
 
       # Plain values, as in a .keras file.
-      def get_config = @settings.to_h { |name, value| [name.name, Catalog.dump(value)] }
+      def get_config = own_settings.to_h { |name, value| [name.name, Catalog.dump(value)] }
 
       private
+
+      def own_settings = @settings
+
+      def own_settings=(values)
+        @settings = values
+      end
 
       def configure(arguments, options)
         defaults, fixed = self.class.declared.values_at(:defaults, :fixed)
         given = given_settings(arguments, options)
         given.except(*defaults.keys).each { |name, value| check_option(name, value, fixed) }
-        @settings = defaults.to_h do |name, default|
+        self.own_settings = defaults.to_h do |name, default|
           value = given.fetch(name, default)
           value.equal?(REQUIRED) ? raise(ArgumentError, "#{title} needs #{name}") : [name, setting(name, value)]
         end

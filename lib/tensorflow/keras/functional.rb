@@ -17,7 +17,7 @@ module TensorFlow
         @layers = Topology.new(*flat_ends, :inputs_by_position).layers
         twice, = @layers.map(&:name).tally.find { |_, count| count > 1 }
         invalid!("two layers are named #{twice}") if twice
-        @build_specs = [input_specs]
+        keras_state.construction.run(self) { keras_state.build_specs = [input_specs] }
         self.trainable = false unless trainable?
       end
 

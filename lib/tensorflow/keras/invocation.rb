@@ -6,8 +6,8 @@ module TensorFlow
   module Keras
     # What surrounds each layer's own `call`: converting inputs, building on first use, and handing `training:` down.
     class Invocation < ::Module
-      # What one outermost call gathers. It lives in fiber-local storage.
-      Pass = Struct.new(:training, :losses, :updates, :layer)
+      # What one outermost call gathers. It lives in fiber-local storage. `called` lists the layers that ran.
+      Pass = Struct.new(:training, :losses, :updates, :layer, :called)
       KEY = :tensorflow_keras_pass
 
       class << self
@@ -16,7 +16,7 @@ module TensorFlow
         # Yields a new Pass. With `updates`, layers leave their changes of state in that Array, as lambdas.
         def gather(updates = nil)
           outer = pass
-          yield Thread.current[KEY] = Pass.new(false, [], updates)
+          yield Thread.current[KEY] = Pass.new(false, [], updates, nil, [])
         ensure
           Thread.current[KEY] = outer
         end
@@ -29,10 +29,15 @@ module TensorFlow
           begin
             pass.training = training unless training.nil?
             pass.layer = layer
+            pass.called << layer
             yield pass.training
           ensure
             pass.training, pass.layer = outer
           end
+        end
+
+        def specs(inputs)
+          Nest.map(inputs) { |input| TensorSpec.new(input.shape, input.dtype) if input.respond_to?(:dtype) }
         end
 
         # Traces the call on placeholders, to build the layer and to learn the shapes of its result.
@@ -52,7 +57,7 @@ module TensorFlow
         def outermost(layer, training, &)
           gather do |own|
             result = within(layer, training, &)
-            layer.__send__(:last_losses=, own.losses)
+            layer.keras_state.last_losses = own.losses
             result
           end
         end

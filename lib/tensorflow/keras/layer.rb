@@ -1,6 +1,10 @@
 # frozen_string_literal: true
 
+require_relative "building/direct_build"
 require_relative "calling"
+require_relative "copy"
+require_relative "layer_state"
+require_relative "weights"
 
 module TensorFlow
   module Keras
@@ -14,12 +18,13 @@ module TensorFlow
       fixed dtype: "float32", autocast: true
 
       @taken_names = Hash.new(-1)
+      @naming = Lock.new
 
       class << self
         # @api private
         def fresh_name(klass)
           base = Tree.snake_case(klass)
-          number = @taken_names[base] += 1
+          number = @naming.synchronize { @taken_names[base] += 1 }
           number.zero? ? base : "#{base}_#{number}"
         end
 
@@ -32,27 +37,23 @@ module TensorFlow
 
         def inherited(subclass)
           super
-          subclass.prepend(Invocation.new(subclass))
+          subclass.prepend(Invocation.new(subclass), DirectBuild.new)
         end
       end
-
-      # @api private
-      attr_reader :declared_input_shape, :build_specs
 
       # `input_shape:` lets the first layer of a Sequential stand in for an Input.
       def initialize(*arguments, input_shape: nil, **options)
         options[:dtype] = "float32" if options.key?(:dtype) && ["", "float"].include?(options[:dtype].to_s)
+        @keras_state = LayerState.new
         configure(arguments, options)
-        super(name: @settings[:name] || Layer.fresh_name(self.class))
-        @declared_input_shape = input_shape
-        @own_weights = {}
-        @penalties = []
+        super(name: own_settings[:name] || Layer.fresh_name(self.class))
+        keras_state.declared_input_shape = input_shape
       end
 
       # Runs once, before the first call.
       def build(_input_shape) = nil
       def call(*, **) = raise(UnimplementedError, "#{self.class} must define call")
-      def built? = !@build_specs.nil?
+      def built? = keras_state.construction.done?
       def to_proc = method(:call).to_proc
 
       # Makes a variable that belongs to this layer.
@@ -60,14 +61,13 @@ module TensorFlow
         unless Shapes.known?(shape)
           invalid!("#{self.name} cannot make a weight of shape #{shape.inspect}; its input needs known dimensions")
         end
-        name = (name || "variable_#{own_weights.size}").to_s
-        name = "#{name}_#{own_weights.size}" if own_weights.key?(name)
+        name = keras_state.free_name((name || "variable_#{keras_state.weights.size}").to_s)
         weight = Scope.eagerly do
           first_values = Tf.cast(Initializers.get(initializer).call(shape), dtype)
           Variable.new(first_values, name: "#{self.name}/#{name}", trainable:)
         end
-        @penalties << [Regularizers.get(regularizer), weight] if regularizer
-        own_weights[name] = weight
+        keras_state.penalties << [Regularizers.get(regularizer), weight] if regularizer
+        keras_state.weights[name] = weight
       end
 
       # Adds a scalar to the training loss, from inside `call`.
@@ -77,13 +77,13 @@ module TensorFlow
       end
 
       # The weights' penalties, and what the last call added.
-      def losses = [*@last_losses, *weight_penalties]
+      def losses = [*keras_state.last_losses, *weight_penalties]
 
       def trainable? = trainable
 
       # Freezes or thaws it, and all layers within it.
       def trainable=(flag)
-        all_layers.each { |layer| layer.settings[:trainable] = flag ? true : false }
+        all_layers.each { |layer| layer.keras_state.settings[:trainable] = flag ? true : false }
       end
 
       # Its own variables first, and then those of the layers within it.
@@ -95,7 +95,7 @@ module TensorFlow
       def count_params = weights.sum(&:element_count)
 
       # The values of `weights`, as tensors.
-      def get_weights = weights.map(&:read_value)
+      def get_weights = Weights.read(weights)
 
       # Assigns nothing unless everything fits.
       def set_weights(values)
@@ -103,11 +103,11 @@ module TensorFlow
         checked = weights.zip(values).map do |weight, value|
           TensorSpec.from_tensor(weight, name: weight.name).convert(value)
         end
-        weights.zip(checked) { |weight, value| weight.assign(value) }
+        Weights.assign(weights, checked)
       end
 
       # What its latest symbolic call gave.
-      def output = @output || raise(FailedPreconditionError, "#{name} has not been called on an Input")
+      def output = keras_state.output || raise(FailedPreconditionError, "#{name} has not been called on an Input")
 
       def get_config = super.merge("name" => name).reject { |key, value| key == "activity_regularizer" && value.nil? }
 
@@ -115,32 +115,43 @@ module TensorFlow
 
       # @api private
       def weight_penalties
-        pairs = all_layers.flat_map { |layer| layer.trainable? ? layer.penalties : [] }
+        pairs = all_layers.flat_map { |layer| layer.trainable? ? layer.keras_state.penalties : [] }
         pairs.filter_map { |penalty, weight| penalty.call(weight) if weight.trainable? }
       end
 
       # @api private
-      def direct_weights = own_weights.values | held_branches.grep(Variable)
+      def direct_weights
+        held = held_branches.grep(Variable)
+        keras_state.construction.earlier_view ? held.uniq : keras_state.weights.values | held
+      end
 
       # @api private
       def direct_layers = held_branches.grep(Layer)
 
-      protected
-
-      attr_reader :settings, :penalties
+      # @api private
+      def keras_state = @keras_state || raise(FailedPreconditionError, "#{self.class}#initialize must call super()")
 
       private
 
-      attr_writer :last_losses
+      def initialize_copy(original) = Copy.separate(self, original)
 
-      BOOKKEEPING = %w[settings own_weights penalties last_losses build_specs output].freeze
-      private_constant :BOOKKEEPING
+      def own_settings = keras_state.settings
 
-      def own_weights = @own_weights || raise(FailedPreconditionError, "#{self.class}#initialize must call super()")
-      def tracked = own_weights.merge(super.except(*BOOKKEEPING))
-      def variables_pending? = !built?
+      def own_settings=(values)
+        keras_state.settings = values
+      end
 
-      # What its instance variables hold, down to the next layer or module.
+      def tracked
+        earlier = keras_state.construction.earlier_view
+        return earlier if earlier
+
+        held = super.except("restore_later").transform_values { |value| Holdings.plain(value) }
+        Holdings.merge(keras_state.weights, held)
+      end
+
+      def variables_pending? = !keras_state.construction.weights_made?
+
+      # What it holds, down to the next layer or module.
       def held_branches = Nest.flatten(tracked.values.select { |value| Tree.branch?(value) })
 
       # Itself and every layer within it, each once, parents first.
@@ -172,7 +183,7 @@ module TensorFlow
 
       # Such as the kernel, with the settings that bear its name.
       def weight_named(name, shape, role: name)
-        initializer, regularizer = @settings.values_at(:"#{role}_initializer", :"#{role}_regularizer")
+        initializer, regularizer = own_settings.values_at(:"#{role}_initializer", :"#{role}_regularizer")
         add_weight(name:, shape:, initializer:, regularizer:)
       end
     end

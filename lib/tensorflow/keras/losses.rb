@@ -130,7 +130,7 @@ module TensorFlow
 
         def per_sample(y_true, y_pred)
           logits = logits_behind(y_pred, :Softmax)
-          labels, scores = aligned(y_true, logits || y_pred)
+          labels, scores = aligned_one_hot(y_true, logits || y_pred)
           labels = smoothed(labels, scores.shape.last) unless label_smoothing.zero?
           logs = logits ? NN.log_softmax(scores) : Math.log(clipped(normalized(scores)))
           -Math.reduce_sum(labels * logs, axis: -1)

@@ -82,6 +82,19 @@ module TensorFlow
       class HitRate < Comparison
         # @api private
         def best_mode = "max"
+
+        private
+
+        def binary_hits(y_true, y_pred, threshold)
+          labels, scores = aligned(y_true, y_pred)
+          labels.eq(cast_to(scores > threshold, :float))
+        end
+
+        def one_hot_hits(y_true, y_pred) = aligned_one_hot(y_true, y_pred).map { Math.argmax(_1, axis: -1) }.reduce(:eq)
+
+        def sparse_hits(y_true, y_pred)
+          Math.argmax(y_pred, axis: -1, output_type: :int32).eq(class_numbers(y_true, y_pred))
+        end
       end
 
       # The mean of a loss.
@@ -115,22 +128,32 @@ module TensorFlow
 
         private
 
-        def per_sample(*pair) = aligned(*pair).then { |y, p| y.eq(cast_to(p > threshold, :float)) }
+        def per_sample(y_true, y_pred) = binary_hits(y_true, y_pred, threshold)
       end
 
       # How often the likeliest class is that of the one-hot label.
       class CategoricalAccuracy < HitRate
         private
 
-        def per_sample(*pair) = aligned(*pair).map { |x| Math.argmax(x, axis: -1) }.reduce(:eq)
+        def per_sample(y_true, y_pred) = one_hot_hits(y_true, y_pred)
       end
 
       # How often the likeliest class is the label.
       class SparseCategoricalAccuracy < HitRate
         private
 
+        def per_sample(y_true, y_pred) = sparse_hits(y_true, y_pred)
+      end
+
+      # What "accuracy" means in `compile`. Which kind follows from the shapes of each batch, as in Keras.
+      class AccuracyByShape < HitRate
+        private
+
         def per_sample(y_true, y_pred)
-          Math.argmax(y_pred, axis: -1, output_type: :int32).eq(class_numbers(y_true, y_pred))
+          return binary_hits(y_true, y_pred, 0.5) if y_pred.shape.last == 1 || y_pred.num_dims == 1
+
+          sparse = y_true.num_dims < y_pred.num_dims || y_true.shape.last == 1
+          sparse ? sparse_hits(y_true, y_pred) : one_hot_hits(y_true, y_pred)
         end
       end
 
@@ -174,7 +197,7 @@ module TensorFlow
       end
 
       require_relative "metrics/confusion"
-      private_constant :Comparison, :HitRate, :MeanLoss
+      private_constant :Comparison, :HitRate, :MeanLoss, :AccuracyByShape
 
       class << self
         # A Metric, from a name, a config or a lambda.

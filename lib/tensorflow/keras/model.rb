@@ -17,7 +17,7 @@ module TensorFlow
 
       def initialize(...)
         super
-        @strategy = Thread.current[:tensorflow_strategy]
+        keras_state.strategy = Thread.current[:tensorflow_strategy]
       end
 
       # Those that it holds itself, without the layers within them.
@@ -32,10 +32,13 @@ module TensorFlow
       end
 
       # Makes the weights, for inputs of this shape with its batch dimension.
-      def build(input_shape)
-        Invocation.rehearse(self, [TensorSpec.new(input_shape)], {}) unless built? || @building
+      def build(_input_shape)
+        keras_state.rehearses = true
         self
       end
+
+      # Its layers are built by its first call, so only a call that came through counts.
+      def built? = super && !keras_state.build_specs.nil?
 
       # Prints a table of the layers, their output shapes and their weights.
       def summary(io = $stdout) = io.puts(Summary.new(self, built_layers))
@@ -53,9 +56,8 @@ module TensorFlow
       # @api private
       # Specs for the flat inputs, by name, with the batch left open.
       def input_specs
-        raise FailedPreconditionError, "#{name} is not built; give it an Input, or call it once" unless built?
-
-        specs = build_specs.first
+        refuse_unbuilt unless built?
+        specs = keras_state.build_specs.first
         specs = Nest.flatten(specs).each_with_index.to_h { |spec, at| ["input_#{at}", spec] } unless specs.is_a?(Hash)
         specs.map { |key, spec| TensorSpec.new([nil, *spec.shape.drop(1)], spec.dtype, name: key) }
       end
@@ -63,15 +65,21 @@ module TensorFlow
       # @api private
       # Sets its own flag alone. Each layer has read its own, and may be thawed inside a frozen model.
       def with_trainable_from(config)
-        settings[:trainable] = config.fetch("trainable", true) ? true : false
+        own_settings[:trainable] = config.fetch("trainable", true) ? true : false
         self
       end
 
       private
 
       def built_layers = input_specs.then { layers }
-      def pack_inputs(tensors) = Nest.pack(build_specs.first, tensors)
-      def tracked = super.merge("optimizer" => optimizer)
+      def pack_inputs(tensors) = Nest.pack(keras_state.build_specs.first, tensors)
+      def refuse_unbuilt = raise(FailedPreconditionError, "#{name} is not built; give it an Input, or call it once")
+
+      # Checkpoints have never held an optimizer that a subclass keeps in @optimizer, and they must still restore.
+      def tracked
+        held = super.reject { |name, value| name == "optimizer" && value.is_a?(Optimizers::Optimizer) }
+        Holdings.merge(held, {"shuffler" => keras_state.shuffler, "optimizer" => optimizer}.compact)
+      end
 
       # A restored optimizer takes its state when it is built, which a save cannot wait for.
       def before_save = (optimizer.build(trainable_weights) if built? && optimizer&.__send__(:restore_later))
@@ -82,11 +90,11 @@ module TensorFlow
         Array.new(Nest.flatten(outputs).size) { |index| "output_#{index}" }
       end
 
-      def build_from(specs)
-        @building = true
+      # The layers within it are built by a call on placeholders, once its own `build` has made them.
+      def build_directly(shapes)
         super
-      ensure
-        @building = false
+        Invocation.rehearse(self, [TensorSpec.new(shapes.first)], {}) if keras_state.rehearses && !built?
+        self
       end
 
       def serving_function

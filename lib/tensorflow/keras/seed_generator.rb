@@ -6,6 +6,9 @@ module TensorFlow
     class SeedGenerator < Module
       include Support
 
+      # How many values a uniform float32 can take.
+      FRACTIONS = 2**23
+
       def initialize(seed = nil)
         super()
         @state = Scope.eagerly do
@@ -19,9 +22,17 @@ module TensorFlow
       def truncated_normal(shape) = op(:StatelessTruncatedNormalV2, shape, *next_draw, dtype: :float)
       def permutation(size) = op(:StatelessShuffle, Tf.range(size), *next_draw)
 
-      def dropout(x, rate, shape = shape_of(x)) = x * (cast_to(uniform(shape) >= rate, x.dtype) / (1.0 - rate))
+      def dropout(x, rate, shape = shape_of(x)) = x * (cast_to(kept(shape, rate), x.dtype) / (1.0 - rate))
 
       private
+
+      # As `uniform(shape) >= rate`. XLA draws the same bits but makes other floats of them, and a seeded run must
+      # not depend on whether it was compiled.
+      def kept(shape, rate)
+        bits = op(:StatelessRandomUniformFullIntV2, shape, *next_draw, dtype: :int32)
+        single_precision_rate = [rate].pack("f").unpack1("f")
+        op(:BitwiseAnd, bits, FRACTIONS - 1) >= (single_precision_rate * FRACTIONS).ceil
+      end
 
       def next_draw
         words = op(:Bitcast, @state.read_value, type: :uint64)

@@ -28,16 +28,18 @@ module TensorFlow
         return start(layer.output) if layer.is_a?(Layers::InputLayer)
 
         invalid!("two layers are named #{layer.name}") if @layers.any? { _1.name == layer.name }
-        start(Keras.input(layer.declared_input_shape)) if layer.declared_input_shape && !@input && @layers.empty?
+        shape = layer.keras_state.declared_input_shape
+        start(Keras.input(shape)) if shape && !@input && @layers.empty?
         @end &&= layer.call(@end)
         @layers << layer
+        keras_state.trainer.compilation.unresolve if keras_state.trainer&.compiled?
         self
       end
       alias << add
 
-      def build(input_shape) = built? ? self : wire_from(Keras.input(batch_shape: input_shape))
+      def build(input_shape) = wire_from(Keras.input(batch_shape: input_shape))
 
-      def input = @input || raise(FailedPreconditionError, "#{name} is not built; give it an Input, or call it once")
+      def input = built? ? @input : refuse_unbuilt
       def output = input && @end
       def inputs = [input]
       def outputs = Nest.flatten(output)
@@ -58,15 +60,15 @@ module TensorFlow
 
       def start(input)
         invalid!("an Input must come first") if @input || @layers.any?
+        keras_state.construction.run(self) { wire_from(input) }
         @declared = true
-        wire_from(input)
+        self
       end
 
       def wire_from(input)
         @end = @layers.reduce(input) { |x, layer| layer.call(x) }
         @input = input
-        @build_specs = [TensorSpec.new(input.shape, input.dtype)]
-        variables_made
+        keras_state.build_specs = [TensorSpec.new(input.shape, input.dtype)]
         self
       end
 

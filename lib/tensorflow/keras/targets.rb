@@ -18,11 +18,32 @@ module TensorFlow
         y_pred = Tf.expand_dims(y_pred, -1) if y_true.shape&.last == 1 && y_pred.num_dims == y_true.num_dims - 1
         return [y_true, y_pred] if Shapes.compatible?(y_true.shape, y_pred.shape) || y_true.element_count == 1
 
+        refuse_shapes(y_true, y_pred)
+      end
+
+      # A lone label would be spread over all classes.
+      def aligned_one_hot(y_true, y_pred)
+        y_true, y_pred = aligned(y_true, y_pred)
+        Shapes.compatible?(y_true.shape, y_pred.shape) ? [y_true, y_pred] : refuse_shapes(y_true, y_pred)
+      end
+
+      def refuse_shapes(y_true, y_pred)
         invalid!("#{name}: labels of shape #{y_true.shape} do not match predictions of shape #{y_pred.shape}" \
                  "#{"; for class numbers, use the sparse form" if name.include?("categorical")}")
       end
 
+      # Only labels that are at hand can be looked at. `fit` checks its own before they reach a trace.
+      def refuse_fractions(labels, title)
+        return if !float?(labels) || Scope.current.builder
+
+        fractions = Tf.boolean_mask(Tf.reshape(labels, [-1]), Tf.reshape(labels.ne(Math.floor(labels)), [-1]))
+        return if fractions.element_count.zero?
+
+        invalid!("#{title}: the labels must be whole class numbers, and one is #{fractions[0].value.round(6)}")
+      end
+
       def class_numbers(y_true, y_pred)
+        refuse_fractions(tensor(y_true), name)
         labels = cast_to(y_true, :int32)
         labels = Tf.squeeze(labels, axis: -1) if labels.num_dims == y_pred.num_dims && labels.shape.last == 1
         return labels if Shapes.compatible?(labels.shape, y_pred.shape[..-2])

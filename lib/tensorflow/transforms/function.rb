@@ -36,7 +36,7 @@ module TensorFlow
       @calls += 1
       inputs = []
       specs = @signature ? conform(arguments, inputs) : describe(arguments, inputs)
-      find(specs, keywords.empty? ? keywords : describe(sorted(keywords), inputs)).invoke(inputs)
+      run(find(specs, keywords.empty? ? keywords : describe(sorted(keywords), inputs)), inputs)
     end
     alias [] call
 
@@ -58,6 +58,15 @@ module TensorFlow
       end
     end
 
+    # @api private
+    # Yields its block, and gives an untraced function of the block that comes back. That may be itself.
+    def with_block
+      block = yield @block
+      return self if block.equal?(@block)
+
+      Function.new(jit_compile: @jit_compile, input_signature: @signature, reduce_retracing: @reduce_retracing, &block)
+    end
+
     def inspect = "#<#{self.class} #{@block.source_location&.join(":")} traces=#{@trace_count}>"
 
     private
@@ -66,6 +75,7 @@ module TensorFlow
     Slot = Struct.new(:dtype, :shape, :position)
     private_constant :Slot
 
+    def run(function, inputs) = function.invoke(inputs)
     def sorted(keywords) = keywords.sort_by { |name, _| name.to_s }.to_h
 
     # The names of one argument's specs. Those that have none are named after their key, or after `base`.
@@ -102,7 +112,7 @@ module TensorFlow
     end
 
     def relaxed(key)
-      earlier = @traces.each_key.filter_map { |other| Nest.flatten_like(key, other) }
+      earlier = @traces.keys.filter_map { |other| Nest.flatten_like(key, other) }
       leaves = Nest.flatten(key).each_with_index.map do |leaf, index|
         next leaf unless leaf.is_a?(Slot)
 

@@ -7,12 +7,14 @@ module TensorFlow
       class InputLayer < Layer
         fixed sparse: false, ragged: false, optional: false
 
+        attr_reader :output
+
         def self.from_config(config) = super(config.except("optional"))
 
         def initialize(shape: nil, batch_size: nil, batch_shape: nil, dtype: nil, **options)
           super(**options)
           invalid!("an Input needs shape: as an Array, got #{brief(shape)}") unless batch_shape || shape.is_a?(Array)
-          @build_specs = []
+          keras_state.construction.run(self) { nil }
           spec = TensorSpec.new(batch_shape || [batch_size, *shape], dtype || :float)
           @output = KerasTensor.record(self, [], {}, spec)
         end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../finite"
+
 module TensorFlow
   module Keras
     # The layers that shift and scale by statistics.
@@ -56,7 +58,7 @@ module TensorFlow
         def build(input_shape)
           super
           @moving_mean, @moving_variance = %i[moving_mean moving_variance].map do |name|
-            initializer = @settings[:"#{name}_initializer"]
+            initializer = own_settings[:"#{name}_initializer"]
             add_weight(name:, shape: kept_sizes(input_shape), initializer:, trainable: false)
           end
         end
@@ -117,7 +119,7 @@ module TensorFlow
           batches = data.is_a?(Data::Dataset) ? data : [data]
           count, *moments = batches.each.reduce([0, 0.0, 0.0]) { |total, batch| merged(total, batch) }
           invalid!("there is no data to adapt to") if count.zero?
-          @moments.zip(moments) { |weight, value| weight.assign(floats(value)) }
+          Weights.assign(@moments, moments.map { |value| floats(value) })
           self
         end
 
@@ -125,6 +127,8 @@ module TensorFlow
 
         def merged((count, center, spread), batch)
           x = cast_to(Nest.flatten(accept_input(batch)).first, :double)
+          problem = Finite.problem(x, "the data for adapt")
+          Finite.refuse(problem) if problem
           build_once([x])
           size = product(x.shape.values_at(*other_axes(x.num_dims)))
           return [count, center, spread] if size.zero?

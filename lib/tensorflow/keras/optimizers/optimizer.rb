@@ -40,10 +40,11 @@ module TensorFlow
 
         # Makes the state for these variables. The first step does so too.
         def build(variables)
-          Scope.eagerly do
-            variables.each { |variable| @slots[variable] ||= slot_groups.flatten.to_h { [_1, slot_for(variable, _1)] } }
-            variables_made
-          end
+          return self if variables.all? { |variable| @slots.key?(variable) } && !restore_later
+
+          names = slot_groups.flatten
+          device = Scope.current.device
+          Exclusive.run { Scope.with(builder: nil, tapes: [], device:) { add_slots(variables, names) } }
           self
         end
 
@@ -80,6 +81,18 @@ module TensorFlow
         def schedule = @settings[:learning_rate].then { |rate| rate unless rate.is_a?(Numeric) }
         def average(slot, value, decay) = replace(slot, (slot * decay) + (value * (1 - decay)))
         def replace(variable, value) = Tf.assign_variable_op(variable, value).then { value }
+
+        # The slots appear together, and go again if a deferred restore cannot fill them.
+        def add_slots(variables, names)
+          before = @slots
+          grown = before.dup
+          variables.each { |variable| grown[variable] ||= names.to_h { |name| [name, slot_for(variable, name)] } }
+          @slots = grown
+          variables_made
+        rescue StandardError
+          @slots = before
+          raise
+        end
 
         def slot_for(variable, name)
           Variable.new(Tf.zeros_like(variable), name: "#{variable.name}/#{name}", trainable: false)

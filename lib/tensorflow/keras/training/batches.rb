@@ -19,6 +19,7 @@ module TensorFlow
         end
 
         def size = (@rows + @batch_size - 1) / @batch_size
+        def close = nil
 
         # The last samples go to the second, as in Keras.
         def split(fraction)
@@ -54,6 +55,7 @@ module TensorFlow
 
         def data = nil
         def size = @dataset.cardinality
+        def close = nil
         def each(_shuffler = nil) = @dataset.each { |element| yield @convert.call(element) }
 
         def split(_fraction)
@@ -61,7 +63,7 @@ module TensorFlow
         end
       end
 
-      # A fixed number of steps a pass, which carries on where the last pass stopped.
+      # A fixed number of steps a pass, which carries on where the last pass stopped, until `close`.
       class Limited
         attr_reader :size
 
@@ -81,12 +83,27 @@ module TensorFlow
           end
         end
 
+        # Ends the dataset's pass, with its threads and buffers. The next `each` starts anew.
+        def close
+          cursor = @cursor
+          @cursor = nil
+          cursor.resume(:close) if cursor&.alive?
+        end
+
         private
 
+        # nil at the end of the data.
         def next_batch(shuffler)
-          (@cursor ||= Enumerator.new { |out| @batches.each(shuffler) { out << _1 } }).next
-        rescue StopIteration
-          @cursor = nil
+          @cursor = new_cursor(shuffler) unless @cursor&.alive?
+          @cursor.resume
+        end
+
+        # Unlike an Enumerator, a Fiber can be told to leave its loop, which runs the dataset's `ensure`.
+        def new_cursor(shuffler)
+          Fiber.new(blocking: true) do |order|
+            @batches.each(shuffler) { |batch| break if Fiber.yield(batch) == :close } unless order == :close
+            nil
+          end
         end
       end
     end

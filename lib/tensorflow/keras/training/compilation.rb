@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../parts"
+require_relative "label_check"
 
 module TensorFlow
   module Keras
@@ -8,7 +9,7 @@ module TensorFlow
     class Compilation
       include Support
 
-      Output = Struct.new(:name, :loss, :weight, :metrics, :weighted_metrics, :tracker, :classes)
+      Output = Struct.new(:name, :loss, :weight, :metrics, :weighted_metrics, :tracker, :label_check)
 
       attr_reader :optimizer, :given
 
@@ -26,16 +27,25 @@ module TensorFlow
       def resolved? = !@outputs.nil?
       def names = @outputs.map(&:name)
 
-      # Each output is a name and a spec. The block gives the labels for those names.
-      def resolve(names, specs)
+      # Each output is a name and a spec, for inputs of these specs. Nothing here depends on labels, so a call that is
+      # refused for its labels leaves no trace.
+      def resolve(names, specs, input_specs)
         shared = names.size > 1 && !@given[:loss].respond_to?(:each)
         losses = shared ? [@given[:loss]] * names.size : each_output(:loss, names)
         invalid!("compile needs a loss") if losses.none? && @given[:loss]
-        labels = yield(names)
         others = %i[loss_weights metrics weighted_metrics].map { |key| each_output(key, names) }
-        columns = [names, specs, labels, losses, *others]
-        @outputs = columns.transpose.map { |column| output(names.size > 1, *column) }
+        outputs = [names, specs, losses, *others].transpose.map { |column| output(names.size > 1, *column) }
+        # Another thread may have been quicker, and its steps count into its metrics.
+        return if resolved?
+
+        @sample_shapes = sample_shapes(input_specs)
+        @outputs = outputs
       end
+
+      # For a model that has got another output.
+      def unresolve = @outputs = nil
+
+      def built_in_losses? = @outputs.all? { |output| output.loss.nil? || output.label_check.built_in? }
 
       # Every metric, by the name under which it is logged.
       def metrics
@@ -71,16 +81,15 @@ module TensorFlow
         end
       end
 
-      # Under XLA, a class number out of range would only turn the loss into NaN.
-      def check_labels(labels)
-        @outputs.zip(labels) do |output, y|
-          next unless output.classes && y&.element_count&.positive?
+      def check_labels(inputs, labels, weights)
+        # Other inputs may give outputs of other shapes.
+        shapes_known = sample_shapes(inputs) == @sample_shapes
+        @outputs.zip(labels, weights || []) do |output, y_true, sample_weight|
+          next unless output.loss
 
-          invalid!("the labels of #{output.name} must be class numbers, not strings") if y.dtype == :string
-          range = [Math.reduce_min(y), Math.reduce_max(y)].map(&:value)
-          next if range.all? { |label| (0...output.classes).cover?(label) }
-
-          invalid!("the labels run from #{range.join(" to ")}, and #{output.name} has #{output.classes} classes")
+          invalid!("there are no labels for #{output.name}") unless y_true
+          output.label_check.check_values(y_true, sample_weight)
+          output.label_check.check_shape(y_true) if shapes_known
         end
       end
 
@@ -96,6 +105,7 @@ module TensorFlow
         "#{label}_#{number}"
       end
 
+      def sample_shapes(inputs) = Nest.flatten(inputs).map { |x| x.shape.drop(1) }
       def scaled(loss, factor) = factor.eql?(1) ? loss : loss * factor
       def accuracy?(metric) = %w[accuracy acc].include?(metric.to_s)
 
@@ -112,7 +122,6 @@ module TensorFlow
       def output_loss(output, y_true, y_pred, sample_weight, share)
         return unless output.loss
 
-        invalid!("there are no labels for #{output.name}") unless y_true
         loss = Math.reduce_sum(output.loss.call(y_true, y_pred, sample_weight:))
         output.loss.reduction == "sum" ? loss : scaled(loss, share)
       end
@@ -125,22 +134,14 @@ module TensorFlow
         Parts.split(value, names, "#{key}:", optional: true)
       end
 
-      def output(several, name, spec, labels, loss, weight, *metrics)
+      def output(several, name, spec, loss, weight, *metrics)
         loss = Losses.get(loss)
-        lists = metrics.map do |list|
-          [list].flatten.compact.map { |one| accuracy?(one) ? accuracy(one, spec, labels) : Metrics.get(one) }
-        end
-        classes = spec.shape&.last if loss.is_a?(Losses::SparseCategoricalCrossentropy)
-        Output.new(name, loss, weight, *lists, (Metrics::Mean.new(name: "loss") if several && loss), classes)
+        lists = metrics.map { |list| [list].flatten.compact.map { |one| metric(one) } }
+        tracker = Metrics::Mean.new(name: "loss") if several && loss
+        Output.new(name, loss, weight, *lists, tracker, LabelCheck.new(name, loss, spec))
       end
 
-      # Which kind follows from the shapes, as in Keras.
-      def accuracy(name, spec, labels)
-        return Metrics::BinaryAccuracy.new(name:) if spec.shape.last == 1 || spec.shape.size == 1
-
-        sparse = labels.num_dims < spec.shape.size || labels.shape.last == 1
-        (sparse ? Metrics::SparseCategoricalAccuracy : Metrics::CategoricalAccuracy).new(name:)
-      end
+      def metric(given) = accuracy?(given) ? Metrics.const_get(:AccuracyByShape).new(name: given) : Metrics.get(given)
     end
     private_constant :Compilation
   end

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../finite"
 require_relative "batches"
 
 module TensorFlow
@@ -8,10 +9,12 @@ module TensorFlow
     class Feeder
       include Support
 
-      def initialize(model, compilation, class_weight = nil)
+      # With a `purpose`, such as "training", it refuses NaN and infinity, and names the data so.
+      def initialize(model, compilation, class_weight = nil, purpose = nil)
         @model = model
         @compilation = compilation
         @class_weight = class_weight
+        @purpose = purpose
       end
 
       # For `predict`, which passes over a dataset's labels.
@@ -37,11 +40,17 @@ module TensorFlow
 
       def batches(x, y, sample_weight, batch_size)
         unless x.is_a?(Data::Dataset)
-          return Batches::InMemory.new(convert(x, y, sample_weight), Feeder.batch_size(batch_size))
+          batches = Batches::InMemory.new(convert(x, y, sample_weight), Feeder.batch_size(batch_size))
+          check(batches.data, batches)
+          return batches
         end
 
         invalid!("a dataset brings its own labels, weights and batches") if y || sample_weight || batch_size
-        Batches::FromDataset.new(x) { |element| convert(*(element.is_a?(Array) ? element : [element])) }
+        Batches::FromDataset.new(x) do |element|
+          batch = convert(*(element.is_a?(Array) ? element : [element]))
+          check(batch, [batch], "a batch of ")
+          batch
+        end
       end
 
       def self.batch_size(size) = size.nil? ? 32 : whole(size, "batch_size")
@@ -65,16 +74,26 @@ module TensorFlow
 
       def convert(x, y = nil, sample_weight = nil)
         x = accepted(x)
-        resolve(x, y) unless @compilation.resolved?
+        resolve(x) unless @compilation.resolved?
         labels = per_output(y, @compilation.names, "y")
-        @compilation.check_labels(labels)
         [x, labels, weights(labels, sample_weight)]
       end
 
-      def resolve(x, y)
-        outputs = Invocation.rehearse(@model, [Nest.map(x) { TensorSpec.new([nil, *_1.shape.drop(1)], _1.dtype) }], {})
-        names = @model.__send__(:output_names, outputs)
-        @compilation.resolve(names, Nest.flatten(outputs)) { per_output(y, names, "y") }
+      def resolve(x)
+        specs = Nest.map(x) { |part| TensorSpec.new([nil, *part.shape.drop(1)], part.dtype) }
+        outputs = Invocation.rehearse(@model, [specs], {})
+        @compilation.resolve(@model.__send__(:output_names, outputs), Nest.flatten(outputs), specs)
+      end
+
+      # `batches` are the same data, cut to size.
+      def check(data, batches, part = nil)
+        check_finite(data, batches, "#{part}the #{@purpose}") if @purpose
+        @compilation.check_labels(*data)
+      end
+
+      def check_finite(data, batches, title)
+        problems = data.zip(%w[x y weights]).filter_map { |values, name| Finite.problem(values, "#{title} #{name}") }
+        Finite.refuse(problems.first) if problems.any? && !@model.trainer.copes_with?(batches)
       end
 
       def per_output(value, names, what)
@@ -101,6 +120,7 @@ module TensorFlow
       def by_class(labels)
         keys = @class_weight.keys
         invalid!("class_weight: takes class numbers as keys, got #{keys}") unless keys.all?(Integer)
+        invalid!("class_weight: needs labels that are numbers") if labels.nil? || labels.dtype == :string
         one_hot = labels.num_dims > 1 && labels.shape.last > 1
         classes = one_hot ? Math.argmax(labels, axis: -1) : cast_to(labels, :int64)
         listed = cast_to(Tf.expand_dims(classes, -1).eq(keys), :float)

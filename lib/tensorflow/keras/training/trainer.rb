@@ -1,8 +1,9 @@
 # frozen_string_literal: true
 
+require_relative "auto_step"
 require_relative "compilation"
 require_relative "feeder"
-require_relative "step"
+require_relative "scoreboard"
 
 module TensorFlow
   module Keras
@@ -10,9 +11,11 @@ module TensorFlow
     class Trainer
       XLA_LAYERS = /\ATensorFlow::Keras::Layers::(?!Conv|Depthwise|LSTM|GRU|Embedding|Lambda)/
       OVERRIDES = %i[train_step test_step predict_step compute_loss].freeze
+      StepCache = Struct.new(:layout, :steps)
 
       # Whether the running `fit` has validation data.
       attr_accessor :validates
+      attr_reader :scoreboard
 
       def initialize(model, compilation = nil, strategy: nil, jit_compile: false, run_eagerly: false)
         overridden = OVERRIDES.find { |name| model.respond_to?(name) }
@@ -23,14 +26,48 @@ module TensorFlow
         @strategy = strategy
         @jit_compile = jit_compile
         @run_eagerly = run_eagerly
+        start_afresh
+      end
+
+      # Also for a copy, whose steps must not run on the variables of the original.
+      def start_afresh
+        @cache = nil
+        @scoreboard = Scoreboard.new(@model, @compilation)
       end
 
       def compiled? = !@compilation.nil?
       def compilation = @compilation || raise(FailedPreconditionError, "call compile before fit or evaluate")
-      def feeder(class_weight = nil) = Feeder.new(@model, compilation, class_weight)
-      def logs = TensorFlow::Model::Outputs[compilation.metrics.map { |name, metric| [name, metric.result.value] }]
+      def optimizer = @compilation&.optimizer
+      def metrics = compiled? ? compilation.metrics.values : []
 
-      def train_step = step(:train, jit_compile: xla?) { |batch| train(batch) }
+      def feeder(class_weight = nil, purpose = nil)
+        # Their ops would become part of that trace.
+        if Scope.current.builder
+          raise FailedPreconditionError, "fit and evaluate cannot run in a traced function, or in a trap during a trace"
+        end
+
+        Feeder.new(@model, compilation, class_weight, purpose)
+      end
+
+      # `steps` on batches like `example` are about to be taken, and `later` ones are planned.
+      def train_step(example, steps, later = 0)
+        body = ->(batch) { train(batch) }
+        return body if @run_eagerly
+
+        auto = @jit_compile.to_s == "auto"
+        return cached(:train) { AutoStep.new(&body) }.tap { _1.expect(example, steps, later) } if auto && suits_xla?
+
+        jit_compile = @jit_compile && !auto && !@strategy
+        cached(:train) { TrainStep.new(jit_compile:, reduce_retracing: !@strategy, &body) }
+      end
+
+      # The logs of one step.
+      def train_once(batch)
+        scoreboard.pass do |pass|
+          scoreboard.turn(pass) { train_step(batch, 1).call(batch) }
+          scoreboard.logs(pass)
+        end
+      end
 
       # Takes inputs as the model accepts them, and builds it on the first.
       def predict_step(example)
@@ -38,27 +75,53 @@ module TensorFlow
         step(:predict) { |inputs| @model.call(inputs, training: false) }
       end
 
-      # The logs of one pass without training. Yields after each batch.
+      # The logs of one pass without training. After each batch, it yields a lambda for the logs so far.
       def measure(batches)
-        @model.reset_metrics
         test = nil
-        batches.each do |batch|
-          (test ||= step(:test) { |own| record(own, *forward(*own, false)) }).call(batch)
-          yield if block_given?
+        scoreboard.pass do |pass|
+          batches.each do |batch|
+            test ||= step(:test) { |own| record(own, *forward(*own, false)) }
+            scoreboard.turn(pass) { test.call(batch) }
+            yield -> { scoreboard.logs(pass) } if block_given?
+          end
+          scoreboard.logs(pass)
         end
-        logs
+      ensure
+        batches.close
+      end
+
+      # Whether batches with NaN or infinity still give a finite loss and finite gradients. A user's own layer or loss
+      # may treat such values as missing; the built-in ones do not.
+      def copes_with?(batches)
+        return false if compilation.built_in_losses? && layers.all? { |layer| built_in?(layer) }
+
+        trial = step(:trial) do |batch|
+          gradients, _, losses = backward(batch, 1, [])
+          Tf.stack([losses.first, *gradients.compact].map { |x| Finite.all?(x) })
+        end
+        batches.enum_for(:each).all? { |batch| !Finite.problem(batch, "") || trial.call(batch).value.all? }
       end
 
       private
 
       def layers = @model.__send__(:all_layers)
+      def built_in?(layer) = Catalog.built_in?(layer) && !layer.is_a?(Layers::Lambda)
 
       # The predictions and the losses.
       def forward(x, y, weights, training, share = 1, updates = nil)
         Invocation.gather(updates) do |pass|
           predictions = @model.call(x, training:)
+          refuse_strays(pass.called) if training
           [predictions, compilation.losses(y, predictions, weights, pass.losses + @model.weight_penalties, share)]
         end
+      end
+
+      def refuse_strays(called)
+        held = @model.weights.to_h { |weight| [weight, true] }
+        stray = (called - layers).find { |layer| !layer.trainable_weights.all?(&held) } or return
+        raise FailedPreconditionError,
+              "#{@model.name} calls #{stray.name} without holding it, so its weights would be neither trained nor " \
+              "saved. Keep it in an instance variable of a layer, or set its trainable to false"
       end
 
       def backward(batch, share, updates)
@@ -79,24 +142,24 @@ module TensorFlow
         nil
       end
 
-      def xla?
-        return @jit_compile && !@strategy unless @jit_compile.to_s == "auto"
-
-        !@strategy && layers.all? { |layer| suits_xla?(layer) }
-      end
-
       # XLA halves the step of dense layers. It gains nothing on convolutions, is slow to compile unrolled
       # sequences, and lets an id outside an embedding pass.
-      def suits_xla?(layer) = layer.is_a?(Sequential) || layer.is_a?(Functional) || XLA_LAYERS.match?(layer.class.name)
+      def suits_xla?
+        return false if @strategy
 
-      # Adding or freezing a layer makes every trace out of date.
-      def step(kind, jit_compile: false, &body)
-        return body if @run_eagerly
+        layers.grep_v(Sequential).grep_v(Functional).all? { |layer| XLA_LAYERS.match?(layer.class.name) }
+      end
 
+      def step(kind, &body)
+        @run_eagerly ? body : cached(kind) { Step.new(reduce_retracing: !@strategy, &body) }
+      end
+
+      # Adding or freezing a layer makes every trace out of date. The steps and their layout change as one.
+      def cached(kind)
         layout = layers.map { |layer| [layer, layer.trainable?] }
-        @steps = {} unless @layout == layout
-        @layout = layout
-        @steps[kind] ||= Step.new(jit_compile:, reduce_retracing: !@strategy, &body)
+        cache = @cache
+        cache = @cache = StepCache.new(layout, {}) unless cache&.layout == layout
+        cache.steps[kind] ||= yield
       end
     end
     private_constant :Trainer

@@ -8,21 +8,26 @@ module TensorFlow
     # A model's `compile`, `fit`, `evaluate` and `predict`.
     module Training
       # A callback sets this to end `fit` after the present batch.
-      attr_accessor :stop_training
+      def stop_training = keras_state.stop_training
+
+      def stop_training=(flag)
+        keras_state.stop_training = flag
+      end
 
       # `loss:` and the metrics take names, objects or lambdas; for several outputs, an Array or a Hash of those.
       # `jit_compile: :auto` uses XLA where it is the faster.
       def compile(optimizer: "rmsprop", loss: nil, loss_weights: nil, metrics: nil, weighted_metrics: nil,
                   jit_compile: :auto, run_eagerly: false)
         compilation = Scope.eagerly { Compilation.new(optimizer, loss:, loss_weights:, metrics:, weighted_metrics:) }
-        @shuffler ||= SeedGenerator.new
-        @strategy = Thread.current[:tensorflow_strategy] || @strategy
-        @trainer = Trainer.new(self, compilation, strategy: @strategy, jit_compile:, run_eagerly:)
+        state = keras_state
+        state.shuffler ||= SeedGenerator.new
+        state.strategy = Thread.current[:tensorflow_strategy] || state.strategy
+        state.trainer = Trainer.new(self, compilation, strategy: state.strategy, jit_compile:, run_eagerly:)
         self
       end
 
-      def optimizer = (@trainer.compilation.optimizer if @trainer&.compiled?)
-      def metrics = @trainer&.compiled? ? @trainer.compilation.metrics.values : []
+      def optimizer = keras_state.trainer&.optimizer
+      def metrics = keras_state.trainer&.metrics || []
       def reset_metrics = metrics.each(&:reset_state).then { nil }
 
       # Takes tensors, Arrays or a batched dataset of [x, y] or [x, y, weights]. Returns the History.
@@ -30,16 +35,19 @@ module TensorFlow
               callbacks: nil, validation_split: nil, validation_data: nil, shuffle: true, class_weight: nil,
               sample_weight: nil, initial_epoch: 0, steps_per_epoch: nil, validation_steps: nil,
               validation_batch_size: nil, validation_freq: 1)
-        feeder = trainer.feeder(class_weight)
-        batches = feeder.batches(x, y, sample_weight, batch_size)
-        batches, held_out = feeder.split(batches, validation_split) unless validation_data
-        held_out = trainer.feeder.held_out(validation_data, validation_batch_size || batch_size) if validation_data
-        trainer.validates = !held_out.nil?
-        validate = held_out && -> { trainer.measure(Feeder.limit(held_out, validation_steps, "validation_steps")) }
-        batches = Feeder.limit(batches, steps_per_epoch, "steps_per_epoch")
-        fitting = Fitting.new(self, batches, (@shuffler if shuffle), callbacks, verbose)
         span = Feeder.whole(initial_epoch, "initial_epoch", 0)...Feeder.whole(epochs, "epochs", 0)
-        fitting.run(span, validate, Feeder.whole(validation_freq, "validation_freq"))
+        feeder = trainer.feeder(class_weight, "training")
+        batches = feeder.batches(x, y, sample_weight, batch_size)
+        if validation_data
+          held_out = trainer.feeder(nil, "validation").held_out(validation_data, validation_batch_size || batch_size)
+        else
+          batches, held_out = feeder.split(batches, validation_split)
+        end
+        held_out &&= Feeder.limit(held_out, validation_steps, "validation_steps")
+        batches = Feeder.limit(batches, steps_per_epoch, "steps_per_epoch")
+        trainer.validates = !held_out.nil?
+        fitting = Fitting.new(self, batches, (keras_state.shuffler if shuffle), callbacks, verbose)
+        fitting.run(span, held_out, Feeder.whole(validation_freq, "validation_freq"))
       end
 
       # The loss, followed by the metrics if there are any; with `return_dict:`, a Hash.
@@ -47,7 +55,7 @@ module TensorFlow
                    sample_weight: nil, steps: nil, return_dict: false)
         batches = Feeder.limit(trainer.feeder.batches(x, y, sample_weight, batch_size), steps, "steps")
         progress = Progress.new(verbose, batches.size).tap(&:start)
-        logs = trainer.measure(batches) { progress.advance { trainer.logs } }
+        logs = trainer.measure(batches) { |so_far| progress.advance(&so_far) }
         progress.finish(logs)
         logs_as(logs, return_dict)
       end
@@ -60,6 +68,8 @@ module TensorFlow
         batches.each { |batch| results << (step ||= trainer.predict_step(batch)).call(batch) }
         invalid!("there are no samples") if results.empty?
         Nest.pack(results.first, results.map { Nest.flatten(_1) }.transpose.map { |parts| Tf.concat(parts, 0) })
+      ensure
+        batches&.close
       end
 
       # The outputs for all of `x`, in one step.
@@ -67,14 +77,12 @@ module TensorFlow
 
       # One step on all of `x`. Returns what `evaluate` does.
       def train_on_batch(x, y = nil, sample_weight: nil, class_weight: nil, return_dict: false)
-        batch = trainer.feeder(class_weight).batches(x, y, sample_weight, nil).data
-        reset_metrics
-        trainer.train_step.call(batch)
-        logs_as(trainer.logs, return_dict)
+        batch = trainer.feeder(class_weight, "training").batches(x, y, sample_weight, nil).data
+        logs_as(trainer.train_once(batch), return_dict)
       end
 
       # @api private
-      def trainer = @trainer ||= Trainer.new(self)
+      def trainer = keras_state.trainer ||= Trainer.new(self)
 
       private
 
