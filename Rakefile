@@ -36,6 +36,12 @@ namespace :test do
   desc "Check that Python reads the models, checkpoints and events that the gem writes"
   task(python: %w[compile ^python]) { ruby "-Ilib", "-Itest", "test/slow/python.rb" }
 
+  desc "Compare generated Lite models with Python's interpreter, under changing shapes (minutes)"
+  task(lite: %w[compile ^python]) { ruby "-Ilib", "-Itest", "test/slow/lite.rb" }
+
+  desc "Interrupt and race first use, building, restoring, training and saving, in ROUNDS fresh processes"
+  task(chaos: :compile) { ruby "-Ilib", "-Itest", "test/slow/chaos.rb" }
+
   desc "Call every function and stateless op with bad input, looking for crashes (minutes)"
   task(sweep: :compile) { ruby "-Ilib", "test/sweep/run.rb" }
 end

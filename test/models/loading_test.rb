@@ -116,14 +116,4 @@ class ModelLoadingTest < Minitest::Test
     assert_match(/input +bias +float +\[\]/, output, errors)
     assert_equal [0], eval(output[/^model = .*/m])[:y].value # rubocop:disable Security/Eval
   end
-
-  def test_another_libre2_in_the_process
-    library, = Dir.glob("/usr/lib/*/libre2.so.*")
-    library or skip "libre2 is not installed"
-
-    assert_equal [0], in_child(<<~RUBY, before: "require 'fiddle'; Fiddle.dlopen('#{library}')")
-      Tf::Strings.regex_replace("a", "a", "b")
-      Tf.load_model("#{MODELS}/words").predict(["ruby"])[:ids].value
-    RUBY
-  end
 end

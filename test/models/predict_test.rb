@@ -97,8 +97,8 @@ class PredictTest < Minitest::Test
     end
   end
 
-  def test_a_lite_output_that_cannot_be_read_is_never_passed_off_as_a_result
-    assert_refused(/cannot hand over/, Tf::UnimplementedError) { load_fixture("where.tflite").predict([1, 2]) }
+  def test_a_lite_output_that_its_last_op_sizes
+    assert_equal [[0], [2]], load_fixture("where.tflite").predict([1, -2, 3])[:found].value
   end
 
   def test_eight_threads_share_a_model

@@ -99,6 +99,9 @@ with tempfile.TemporaryDirectory() as folder:
     lite("int8", lambda x: {"y": tf.reshape(tf.matmul(x, WEIGHTS), [1, 1])}, spec([1, 4]), configure=int8)
     lite("positives", lambda x: {"found": tf.boolean_mask(x, x > 0)}, spec([None]))
     lite("where", lambda x: {"found": tf.where(x > 0)}, spec([None]))
+    spin = lambda x: tf.while_loop(lambda index: index < x[0], lambda index: [index + 1], [0.0])[0]
+    lite("spin", lambda x: {"count": spin(x)}, spec([1]))
+    lite("range", lambda x: {"sum": tf.reduce_sum(tf.range(x[0]))}, spec([1]))
     lite("custom", lambda x: {"y": tf.math.igamma(x, x)}, spec([1]), configure=custom)
     for fingerprint in OUT.glob("*/fingerprint.pb"):
         fingerprint.unlink()

@@ -6,12 +6,13 @@ module TensorFlow
   module Runtime
     LOG_LEVELS = %i[info warning error fatal].freeze
     MAX_THREADS = 1024
+    ONEDNN = "TF_ENABLE_ONEDNN_OPTS"
     # Read by TensorFlow as it starts. The user's own values win, and the environment is put back afterwards.
     DEFAULT_ENVIRONMENT = {
       # Each context gets its own threads, so a forked child can work.
       "TF_OVERRIDE_GLOBAL_THREADPOOL" => "1",
       # oneDNN aborts on more bad input, logs lines that cannot be silenced and holds on to freed memory.
-      "TF_ENABLE_ONEDNN_OPTS" => "0",
+      ONEDNN => "0",
       # Whatever it would log as an error reaches Ruby as an exception too.
       "TF_CPP_MIN_LOG_LEVEL" => "3"
     }.freeze
@@ -28,7 +29,7 @@ module TensorFlow
 
       def configure(threads, onednn, log_level)
         before_first_use("Tf.configure", -> { Native.library_path }) do
-          settings = {"TF_ENABLE_ONEDNN_OPTS" => onednn_flag(onednn), "TF_CPP_MIN_LOG_LEVEL" => log_flag(log_level)}
+          settings = {ONEDNN => onednn_flag(onednn), "TF_CPP_MIN_LOG_LEVEL" => log_flag(log_level)}
           @threads = thread_count(threads) if threads
           @environment.merge!(settings.compact)
         end
@@ -41,16 +42,7 @@ module TensorFlow
         end
       end
 
-      def start
-        return if Native.started?
-
-        Exclusive.run do
-          next if Native.started?
-
-          with_library { Native.start_context(@threads) }
-          @on_start.each(&:call)
-        end
-      end
+      def start = Exclusive.run { start_context unless Native.started? }
 
       # Runs the block after each new context, which includes the first use in a forked child.
       def on_start(&block) = @on_start << block
@@ -62,6 +54,14 @@ module TensorFlow
       end
 
       private
+
+      def start_context
+        Native.starting = true
+        with_library { Native.start_context(@threads) }
+        @on_start.each(&:call)
+      ensure
+        Native.starting = false
+      end
 
       def before_first_use(caller, too_late)
         Exclusive.run do
@@ -89,12 +89,23 @@ module TensorFlow
 
       def with_library
         settings = DEFAULT_ENVIRONMENT.reject { |name, _| ENV.key?(name) }.merge(@environment)
+        settings[ONEDNN] = "0" if !Native.library_path && onednn_would_hang?(settings)
         saved = settings.to_h { |name, _| [name, ENV.fetch(name, nil)] }
         ENV.update(settings)
         load_library unless Native.library_path
         yield
       ensure
         saved&.each { |name, value| ENV[name] = value }
+      end
+
+      # With a pool of one thread, oneDNN's convolutions can hang beyond any interrupt, in Python too.
+      def onednn_would_hang?(settings)
+        return false if %w[0 false].include?(settings.fetch(ONEDNN) { ENV.fetch(ONEDNN) }.downcase)
+
+        Loading.library("etc")
+        pool = @threads.nonzero? || ENV["TF_NUM_INTRAOP_THREADS"].to_i.nonzero? || Etc.nprocessors
+        warn "tensorflow: oneDNN stays off, because it can hang with only one thread" if pool == 1
+        pool == 1
       end
 
       def load_library

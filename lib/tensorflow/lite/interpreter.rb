@@ -33,6 +33,12 @@ module TensorFlow
         self
       end
 
+      # Puts a model that keeps state between calls, such as one with a fused LSTM, back to its first state.
+      def reset_all_variables
+        @state.reset
+        self
+      end
+
       # Its tensors raise from here on.
       def close = @state.close
       def closed? = @state.closed?

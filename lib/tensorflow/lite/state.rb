@@ -9,8 +9,10 @@ module TensorFlow
       def initialize(source, key)
         @source = source
         @lock = Lock.new
-        @signature = choose(Source.signatures(runner), key)
-        @input_shapes, @output_shapes = runner.resize(@signature.index, [])
+        @signature = choose(source.signatures, key)
+        @runner = source.compile
+        @input_shapes = @signature.inputs.map(&:shape)
+        @output_shapes = @signature.outputs.map(&:shape)
         @inputs = []
       end
 
@@ -22,8 +24,8 @@ module TensorFlow
 
       def close
         @lock.synchronize do
-          @runner&.close
-          @source = @runner = @inputs = @outputs = nil
+          drop_runner
+          @source = @inputs = @outputs = nil
         end
       end
 
@@ -55,8 +57,17 @@ module TensorFlow
       def invoke
         open do
           @outputs = nil
-          @outputs = with_runner { |runner| runner.run(@signature.index, @input_shapes.each_index.map { input(_1) }) }
+          # Shapes that do not agree are refused here, where that costs the model none of its state.
+          output_shapes
+          @outputs = run(@input_shapes.each_index.map { |index| input(index) })
           @output_shapes = @outputs.map(&:shape)
+        end
+      end
+
+      def reset
+        open do
+          drop_runner
+          @has_state = false
         end
       end
 
@@ -69,23 +80,34 @@ module TensorFlow
 
       def input(index) = @inputs[index] ||= Tf.zeros(@input_shapes[index], dtype: @signature.inputs[index].dtype)
 
-      def output_shapes
-        @output_shapes ||= with_runner { |runner| runner.resize(@signature.index, @input_shapes).last }
+      def output_shapes = @output_shapes ||= runner.resize(@signature.index, @input_shapes)
+
+      # A runner whose run has failed cannot be used again.
+      def run(inputs)
+        own = runner
+        begin
+          @has_state = @source.keeps_state?
+          own.run(@signature.index, inputs)
+        rescue Error
+          drop_runner
+          raise
+        end
       end
 
       # A runner's threads do not survive a fork.
       def runner
-        @runner = nil if @runner&.inherited?
-        @runner ||= @source.compile
+        drop_runner if @runner&.inherited?
+        return @runner if @runner
+        return @runner = @source.compile unless @has_state
+
+        raise FailedPreconditionError, "the model's state was lost in a failed run or a fork; " \
+                                       "call reset_all_variables to start again"
       end
 
-      # One that has failed may be half resized.
-      def with_runner
-        yield runner
-      rescue Error
-        @runner&.close
+      def drop_runner
+        runner = @runner
         @runner = nil
-        raise
+        runner&.close
       end
     end
     private_constant :State

@@ -4,39 +4,41 @@ require_relative "../lite"
 
 module TensorFlow
   # A .tflite file behind `predict`. A runner serves one call at a time, so each concurrent caller gets its own.
+  # Every run starts from the model's first state.
   class LiteEngine
     def initialize(path)
       @source = Lite.const_get(:Source).new(path, nil)
       @idle = [@source.compile]
-      @indices = @source.class.signatures(@idle.first).to_h { |found| [signature_for(found), found.index] }
-      @indices.compare_by_identity
+      @indices = @source.signatures.to_h { |found| [signature_for(found), found.index] }.compare_by_identity
+      @row_by_row = @indices.transform_values { |index| one_row?(@source.signatures[index]) }
+      @keeps_state = @source.keeps_state?
+      @reusable = !@source.writes_resources?
     end
 
     def signatures = @indices.keys
 
-    # The shapes of a runner's last run have been checked, so values that repeat them skip the checks.
     def run(signature, given)
-      @idle[-1]&.repeat(@indices[signature], given, signature.output_names, Model::Outputs) ||
-        signature.label(run_tensors(signature, signature.convert(given)))
+      tensors = signature.convert(given)
+      batched = @row_by_row[signature] && tensors.any? { |tensor| tensor.shape.first != 1 }
+      signature.label(batched ? run_rows(signature, tensors) : run_once(signature, tensors))
     end
 
     def close
       @source = nil
-      @idle.pop.close while @idle.any?
+      @idle.pop&.close until @idle.empty?
     end
 
     private
 
-    def run_tensors(signature, tensors)
-      single = tensors.all? { |tensor| tensor.shape.first == 1 }
-      return run_once(signature, tensors) if single || !one_row?(signature.inputs.values, signature.outputs.values)
-
+    def run_rows(signature, tensors)
       results = Array.new(batch_size(tensors)) { |row| run_once(signature, tensors.map { |tensor| tensor[row..row] }) }
       results.transpose.map { |parts| Tf.concat(parts, 0) }
     end
 
     # Such a model often has the 1 built into its ops too, so a batch goes through it row by row.
-    def one_row?(inputs, outputs) = inputs.any? && (inputs + outputs).all? { |spec| spec.shape.first == 1 }
+    def one_row?(found)
+      found.inputs.any? && (found.inputs + found.outputs).all? { |slot| slot.shape_signature.first == 1 }
+    end
 
     def batch_size(tensors)
       rows, *others = tensors.map { |tensor| tensor.shape.first }
@@ -49,16 +51,17 @@ module TensorFlow
       inputs, outputs = [found.inputs, found.outputs].map do |slots|
         slots.map { |slot| TensorSpec.new(slot.shape_signature, slot.dtype, name: slot.key) }
       end
-      accepted = one_row?(inputs, outputs) ? inputs.map { |spec| spec.with_batch(nil) } : inputs
+      accepted = one_row?(found) ? inputs.map { |spec| spec.with_batch(nil) } : inputs
       Model::Signature.new(found.key, inputs, outputs, accepted:)
     end
 
-    # A runner that has failed may be half resized, so it is not used again.
+    # A runner that has failed is not used again.
     def run_once(signature, tensors)
       runner = take
+      runner.reset_state_tensors if @keeps_state
       outputs = runner.run(@indices[signature], tensors)
     ensure
-      outputs && @source ? @idle.push(runner) : runner&.close
+      outputs && @reusable && @source ? @idle.push(runner) : runner&.close
     end
 
     def take

@@ -32,7 +32,7 @@ module TensorFlow
       chosen = (@default unless signature) || find_signature(signature)
       raise InvalidArgumentError, "give the inputs in one Hash, or all as keywords" unless inputs.nil? || named.empty?
 
-      engine.run(chosen, chosen.arrange(inputs.nil? ? named : inputs))
+      engine.run(chosen, inputs.nil? ? named : inputs)
     end
 
     # Frees it now, or when the predictions that are running have ended. The garbage collector does the same.

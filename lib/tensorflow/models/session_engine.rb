@@ -12,7 +12,7 @@ module TensorFlow
     def initialize(graph_def, plans)
       @graph_def = graph_def
       @signatures = plans.keys
-      @plans = plans.transform_values { |feeds, fetches| Native::Plan.new(feeds, fetches, []) }
+      @plans = @signatures.zip(Native::Plan.for_signatures(graph_def, plans.values)).to_h
       @lock = Lock.new
       @session = start
     end

@@ -5,8 +5,6 @@ module TensorFlow
     # One way to call a model: its inputs and outputs, each a Hash from name to TensorSpec.
     class Signature
       attr_reader :name, :inputs, :outputs
-      # @api private
-      attr_reader :output_names
 
       # @api private
       # `accepted` may be looser than the specs that the model declares.
@@ -20,19 +18,13 @@ module TensorFlow
       end
 
       # @api private
-      # The only input's value, or an Array with each one's.
-      def arrange(given)
-        return given if @accepted.size == 1 && !given.is_a?(Hash)
+      # A checked tensor for each input, from a Hash or the only input's value.
+      def convert(given)
+        return [@accepted.first.convert(given)] if @accepted.size == 1 && !given.is_a?(Hash)
 
         given = @defaults.merge(given.is_a?(Hash) ? by_name(given) : only_input(given))
         values = @accepted.map { |spec| given.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") } }
-        values.size == 1 ? values.first : values
-      end
-
-      # @api private
-      # A checked tensor for each input, from what `arrange` gave.
-      def convert(given)
-        @accepted.zip(@accepted.size == 1 ? [given] : given).map { |spec, value| spec.convert(value) }
+        @accepted.zip(values).map { |spec, value| spec.convert(value) }
       end
 
       # @api private

@@ -21,6 +21,9 @@ module TensorFlow
       raise if entered
 
       synchronize_in_trap(&)
+    ensure
+      # A waiter that is interrupted just as Ruby wakes it takes that wake-up with it, so wake the next one.
+      @monitor.exit if !entered && @monitor.try_enter
     end
 
     private

@@ -64,15 +64,6 @@ pub fn convert(ruby: &Ruby, value: Value, target: Target) -> Result<Value> {
     }
 }
 
-/// Stores Integers and Floats of exactly these dims, and runs no Ruby code. False, with a part stored, for any other value.
-pub fn overwrite(bytes: &mut [u8], dtype: DType, value: Value, dims: &[i64]) -> bool {
-    !bytes.is_empty()
-        && with_element!(dtype,
-            T => walk::<T>(value, dims, bytemuck::cast_slice_mut(bytes), &Immediates).is_ok(),
-            _ => false
-        )
-}
-
 /// The shape that the first items imply, and the first scalar if there is one.
 fn measure(value: Value) -> Result<(Dims, Option<Value>)> {
     let (mut dims, mut first) = (Dims::new(), Some(value));
@@ -106,7 +97,6 @@ trait Store<T> {
 }
 
 struct Strings;
-struct Immediates;
 struct Numbers {
     requested: bool,
 }
@@ -126,12 +116,6 @@ impl<T: Element> Store<T> for Numbers {
 
     fn run(&self, row: RArray, start: usize, out: &mut [T]) -> usize {
         convert_run(row, start, out, |item| immediate(item, self.requested))
-    }
-}
-
-impl<T: Element> Store<T> for Immediates {
-    fn one(&self, value: Value, slot: &mut T) -> bool {
-        immediate(value, true).map(|element| *slot = element).is_some()
     }
 }
 

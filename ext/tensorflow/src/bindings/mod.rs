@@ -15,7 +15,6 @@ mod lite;
 mod ops;
 mod runtime;
 mod session;
-mod small;
 mod tensor;
 mod to_ruby;
 mod types;

@@ -1,6 +1,7 @@
 //! The mechanics of loading, starting and forking. lib/tensorflow/dispatch/runtime.rb decides when.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use magnus::{function, prelude::*, RModule, RString, Ruby, Value};
@@ -12,11 +13,15 @@ use crate::vm::fork;
 use crate::vm::gvl::{self, without_gvl};
 use crate::vm::values::with_bytes;
 
+/// Set while the hooks for a new context run, so that other threads wait for them.
+static STARTING: AtomicBool = AtomicBool::new(false);
+
 pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("load_library", function!(load_library, 1))?;
     native.define_singleton_method("library_version", function!(library_version, 0))?;
     native.define_singleton_method("library_path", function!(library::path, 0))?;
     native.define_singleton_method("start_context", function!(start_context, 1))?;
+    native.define_singleton_method("starting=", function!(|flag: bool| STARTING.store(flag, Relaxed), 1))?;
     native.define_singleton_method("started?", function!(|| Context::current().is_some(), 0))?;
     native.define_singleton_method("serve", function!(serve, 1))?;
     native.define_singleton_method("join_cluster", function!(join_cluster, 3))?;
@@ -33,7 +38,7 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
 /// This process's context. The first call loads the library; the first after a fork makes a new context.
 #[inline]
 pub fn context(ruby: &Ruby) -> Result<&'static Context> {
-    Context::current().map_or_else(|| start(ruby), Ok)
+    Context::current().filter(|_| !STARTING.load(Relaxed)).map_or_else(|| start(ruby), Ok)
 }
 
 #[cold]

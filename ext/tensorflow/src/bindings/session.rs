@@ -5,16 +5,18 @@ use std::ffi::CString;
 use std::sync::Arc;
 
 use magnus::{function, method, prelude::*, RArray, RModule, RString, Ruby};
+use prost::Message;
 
 use super::dispatch::{eager_inputs, root};
 use super::errors::closed;
 use super::runtime::context;
 use super::tensor::Tensor;
 use crate::error::{invalid, Result};
+use crate::tf::graph_cost::GraphDef;
 use crate::tf::session;
 use crate::vm::gvl::without_gvl;
 use crate::vm::memory::Charge;
-use crate::vm::pace::Pace;
+use crate::vm::pace::{extents, Pace};
 use crate::vm::values::{with_bytes, Rooted};
 
 /// Stands for its threads and caches, so that the garbage collector finds abandoned sessions in time.
@@ -25,10 +27,17 @@ const SESSION_BYTES: usize = 2 << 20;
 struct Session(RefCell<Option<(Arc<session::Session>, Charge)>>);
 
 #[magnus::wrap(class = "TensorFlow::Native::Plan", free_immediately)]
-struct Plan(session::Plan, Pace);
+struct Plan {
+    inner: session::Plan,
+    /// `None` unless the time of a run is known to follow the shapes of its inputs.
+    pace: Option<Pace>,
+}
 
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
-    super::define_wrapper::<Plan>(ruby, native, "Plan")?.define_singleton_method("new", function!(Plan::new, 3))?;
+    let class = super::define_wrapper::<Plan>(ruby, native, "Plan")?;
+    class.define_singleton_method("new", function!(Plan::new, 3))?;
+    class.define_singleton_method("for_signatures", function!(Plan::for_signatures, 2))?;
+
     let class = super::define_wrapper::<Session>(ruby, native, "Session")?;
     class.define_singleton_method("new", function!(Session::new, 3))?;
     class.define_method("run", method!(Session::run, 2))?;
@@ -41,8 +50,17 @@ impl Plan {
         let c_names = |names: Vec<String>| -> Result<Vec<_>> {
             names.into_iter().map(|name| CString::new(name).map_err(|_| invalid!("a name holds a NUL byte"))).collect()
         };
-        let plan = session::Plan { feeds: c_names(feeds)?, fetches: c_names(fetches)?, targets: c_names(targets)? };
-        Ok(Self(plan, Pace::default()))
+        let inner = session::Plan { feeds: c_names(feeds)?, fetches: c_names(fetches)?, targets: c_names(targets)? };
+        Ok(Self { inner, pace: None })
+    }
+
+    /// One for each pair of feeds and fetches. What is wrong with a damaged graph is left to the session to say.
+    fn for_signatures(ruby: &Ruby, graph_def: RString, signatures: Vec<(Vec<String>, Vec<String>)>) -> Result<RArray> {
+        let graph = with_bytes(graph_def, |bytes| GraphDef::decode(bytes).ok());
+        ruby.ary_try_from_iter(signatures.into_iter().map(|(feeds, fetches)| {
+            let steady = graph.as_ref().is_some_and(|graph| graph.cost_follows_shapes(&feeds, &fetches));
+            Ok(Self { pace: steady.then(Pace::default), ..Self::new(feeds, fetches, vec![])? })
+        }))
     }
 }
 
@@ -63,8 +81,11 @@ impl Session {
         let mut inputs = Rooted::new(ruby);
         root(ruby, tensors, &mut inputs)?;
         let (session, handles) = (own.open()?, eager_inputs(&inputs)?);
-        let size = handles.iter().map(|handle| handle.byte_size()).sum();
-        let outputs = plan.1.run(ruby, size, || session.run(&plan.0, &handles))??;
+        let work = || session.run(&plan.inner, &handles);
+        let outputs = match &plan.pace {
+            Some(pace) => pace.run(ruby, extents(handles.iter().map(|it| (it.dims(), it.byte_size()))), work),
+            None => without_gvl(ruby, work),
+        }??;
         Ok(ruby.ary_from_iter(outputs.into_iter().map(|handle| Tensor::wrap(ruby, handle))))
     }
 }

@@ -11,7 +11,6 @@ use super::call::BoundCall;
 use super::element::with_element;
 use super::from_ruby::{self, Target};
 use super::runtime::context;
-use super::small::Small;
 use super::types::{self, dtype_symbol, shape_array};
 use super::{constant, graveyard, ops, to_ruby};
 use crate::error::{Error, Result};
@@ -39,7 +38,6 @@ pub struct Tensor {
 
 enum Body {
     Eager(Handle),
-    Small(Small),
     Symbolic(DType, PartialShape),
 }
 
@@ -91,14 +89,9 @@ impl Tensor {
         Ok(Self::wrap(ruby, Handle::new(host)?))
     }
 
-    pub fn from_small(ruby: &Ruby, small: Small) -> Value {
-        ruby.wrap(Self::new(Body::Small(small), Charge::default())).as_value()
-    }
-
     pub fn dtype(&self) -> DType {
         match &self.body {
             Body::Eager(handle) => handle.dtype(),
-            Body::Small(small) => small.dtype,
             Body::Symbolic(dtype, _) => *dtype,
         }
     }
@@ -106,7 +99,6 @@ impl Tensor {
     pub fn as_eager(&self) -> Option<&Handle> {
         match &self.body {
             Body::Eager(handle) => Some(handle),
-            Body::Small(small) => small.handle(),
             Body::Symbolic(..) => None,
         }
     }
@@ -140,7 +132,6 @@ impl Tensor {
     pub fn summary(&self) -> String {
         match &self.body {
             Body::Eager(handle) => format!("{}{:?}", handle.dtype(), handle.dims()),
-            Body::Small(small) => format!("{}{:?}", small.dtype, small.dims()),
             Body::Symbolic(dtype, shape) => format!("{dtype}{}", shape::describe(shape)),
         }
     }
@@ -152,16 +143,12 @@ impl Tensor {
     fn shape(ruby: &Ruby, tensor: &Self) -> Option<RArray> {
         match &tensor.body {
             Body::Eager(handle) => Some(ruby.ary_from_iter(handle.dims().iter().copied())),
-            Body::Small(small) => Some(ruby.ary_from_iter(small.dims())),
             Body::Symbolic(_, shape) => shape_array(ruby, shape),
         }
     }
 
     fn value(ruby: &Ruby, tensor: &Self) -> Result<Value> {
-        match &tensor.body {
-            Body::Small(small) => Ok(to_ruby::plain(ruby, small.dtype, &small.dims(), small.bytes())),
-            _ => to_ruby::value(ruby, &tensor.host(ruby)?),
-        }
+        to_ruby::value(ruby, &tensor.host(ruby)?)
     }
 }
 

@@ -26,7 +26,7 @@ pub fn value(ruby: &Ruby, host: &HostTensor) -> Result<Value> {
 }
 
 /// May raise NoMemoryError.
-pub fn plain(ruby: &Ruby, dtype: DType, dims: &[i64], bytes: &[u8]) -> Value {
+fn plain(ruby: &Ruby, dtype: DType, dims: &[i64], bytes: &[u8]) -> Value {
     with_element!(dtype,
         T => nest(ruby, dims, bytemuck::cast_slice::<u8, T>(bytes), &|element| element.to_ruby(ruby)),
         _ => unreachable!("{dtype} is not plain")

@@ -1,7 +1,19 @@
-//! Safe owners of LiteRT's C pointers. Nothing here knows about Ruby or about TensorFlow's library.
+//! Runs .tflite files on LiteRT. Nothing here knows about Ruby or about TensorFlow's library.
+//!
+//! LiteRT's own way is for the caller to allocate each output before the run. Many outputs get their size only during
+//! the run, and LiteRT then writes past the caller's buffer. So we hand it no memory at all:
+//!
+//! 1. `rewrite` gives each signature's graph no outputs, and a last op that takes the real outputs as its inputs.
+//! 2. `access` supplies that op's kernel, which sees each true shape and copies the values out.
+//! 3. `runner` writes the inputs into tensors that LiteRT has allocated, as Python's interpreter does.
 
+mod access;
 pub mod api;
-mod buffer;
+mod flatbuffer;
 pub mod greeting;
 pub mod model;
+pub mod outline;
+mod rewrite;
 pub mod runner;
+mod schema;
+mod tflite;

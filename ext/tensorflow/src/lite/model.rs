@@ -1,146 +1,121 @@
-//! A parsed .tflite file.
+//! A .tflite file that is ready to compile, which any number of runners may share.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::ffi::CString;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use tensorflow::Code;
 
-use super::api::{api, fetch, fetch_raw, fetch_text, Owned, Quantization, Raw, Setting, TensorType};
-use super::buffer::Bytes;
+use super::access::{self, Access};
+use super::api::{api, check, fetch_raw, Owned, Setting, CPU, INVALID_FLATBUFFER};
+use super::flatbuffer::{damaged, Table};
+use super::greeting;
+use super::outline::Outline;
+use super::rewrite::Image;
 use crate::error::{Error, Result};
 
-/// TensorFlow's name and the bytes of one element, for each LiteRT type that has a plain binary form.
-const ELEMENTS: [(i32, &str, usize); 15] = [
-    (1, "float", 4),
-    (2, "int32", 4),
-    (3, "uint8", 1),
-    (4, "int64", 8),
-    (6, "bool", 1),
-    (7, "int16", 2),
-    (8, "complex64", 8),
-    (9, "int8", 1),
-    (10, "half", 2),
-    (11, "double", 8),
-    (12, "complex128", 16),
-    (13, "uint64", 8),
-    (16, "uint32", 4),
-    (17, "uint16", 2),
-    (19, "bfloat16", 2),
-];
-
-/// The file's bytes, which any number of models may share.
-#[derive(Clone)]
-pub struct File(Arc<Bytes>);
+const BUFFERED_ERRORS: &str = "error_reporter_mode = 2\n";
 
 /// Fields drop in this order, each before what it points into.
-pub(super) struct Model {
+pub struct Model {
+    /// The model and its environment. LiteRT does not promise that two threads may compile from them at once.
+    handles: Mutex<(Owned, Owned)>,
+    image: Image,
+    pub outline: Arc<Outline>,
+}
+
+/// Fields drop in this order, each before what it points into.
+pub(super) struct Compiled {
     pub raw: Owned,
-    pub environment: Owned,
-    _file: File,
-}
-
-pub struct Signature {
-    pub key: String,
-    pub inputs: Vec<Slot>,
-    pub outputs: Vec<Slot>,
-}
-
-pub struct Slot {
-    /// Its name in the signature.
-    pub key: String,
-    pub name: String,
-    pub dtype: &'static str,
-    pub(super) element_size: usize,
-    /// With -1 for each dimension that the file leaves open.
-    pub declared: TensorType,
-    pub quantization: Quantization,
-}
-
-impl File {
-    pub fn new(bytes: &[u8]) -> Result<Self> {
-        let mut copy = Bytes::zeroed(bytes.len())?;
-        copy.as_mut().copy_from_slice(bytes);
-        Ok(Self(Arc::new(copy)))
-    }
-
-    pub fn size(&self) -> usize {
-        self.0.as_ref().as_ref().len()
-    }
+    _options: Owned,
+    pub access: Access,
+    _model: Arc<Model>,
 }
 
 impl Model {
-    pub fn parse(file: File) -> Result<Self> {
-        let (settings, bytes) = ([Setting::SILENT, Setting::ONLY_THE_CPU], file.0.as_ref().as_ref());
-        // SAFETY: the bytes outlive the model, and LiteRT verifies them before it reads them.
-        unsafe {
-            let environment = Owned::new(api().LiteRtDestroyEnvironment, |out| {
-                (api().LiteRtCreateEnvironment)(settings.len() as i32, settings.as_ptr(), out)
-            })?;
-            let raw = Owned::new(api().LiteRtDestroyModel, |out| {
-                (api().LiteRtCreateModelFromBuffer)(environment.0, bytes.as_ptr(), bytes.len(), out)
-            });
-            let raw = raw.map_err(|_| Error::Status(Code::DataLoss, "the file is cut short or damaged".into()))?;
-            Ok(Self { raw, environment, _file: file })
+    pub fn new(file: &[u8]) -> Result<Self> {
+        let environment = environment()?;
+        verify(&environment, file)?;
+        let outline = Outline::read(Table::root(file)?)?;
+        if outline.custom_ops.iter().any(|name| name.starts_with("Flex")) {
+            let message = format!("LiteRT lacks TensorFlow's ops, and this model needs {}", custom_ops(&outline));
+            return Err(Error::Status(Code::Unimplemented, message + "; load its SavedModel instead"));
         }
+        let mut image = Image::new(file, &outline)?;
+        // LiteRT reads the bytes twice. Now it makes a graph for NPU compilers, which refuses state tensors and more.
+        // Each compilation then builds the interpreter from the bytes alone, and that one takes whatever Python's does.
+        // SAFETY: the image outlives the model, and the environment is live.
+        let raw = image.posing_as_empty(|bytes, length| unsafe {
+            let create = |out| (api().LiteRtCreateModelFromBuffer)(environment.0, bytes, length, out);
+            Owned::new(api().LiteRtDestroyModel, create)
+        })?;
+        Ok(Self { handles: Mutex::new((raw, environment)), image, outline: Arc::new(outline) })
     }
 
-    pub fn signatures(&self) -> Result<Vec<Signature>> {
-        let api = api();
-        // SAFETY: each getter is given a handle of its own kind, which lives as long as the model.
-        unsafe {
-            let describe = |raw| {
-                let side = |count, tensor, key: unsafe extern "C" fn(_, _, _) -> _| {
-                    let tensors = children(raw, count, tensor)?.into_iter().enumerate();
-                    let slot = |(index, tensor)| Slot::new(fetch_text(|out| key(raw, index, out))?, tensor);
-                    tensors.map(slot).collect::<Result<Vec<_>>>()
-                };
-                let (inputs, input) = (api.LiteRtGetNumSignatureInputs, api.LiteRtGetSignatureInputTensorByIndex);
-                let (outputs, output) = (api.LiteRtGetNumSignatureOutputs, api.LiteRtGetSignatureOutputTensorByIndex);
-                Ok(Signature {
-                    key: fetch_text(|out| (api.LiteRtGetSignatureKey)(raw, out))?,
-                    inputs: side(inputs, input, api.LiteRtGetSignatureInputName)?,
-                    outputs: side(outputs, output, api.LiteRtGetSignatureOutputName)?,
-                })
-            };
-            let all = children(self.raw.0, api.LiteRtGetNumModelSignatures, api.LiteRtGetModelSignature)?;
-            all.into_iter().map(describe).collect()
-        }
+    pub fn size(&self) -> usize {
+        self.image.bytes().len()
     }
 
-    pub fn custom_ops(&self) -> Result<BTreeSet<String>> {
-        let (api, mut names) = (api(), BTreeSet::new());
-        // SAFETY: as for `signatures`.
-        unsafe {
-            for subgraph in children(self.raw.0, api.LiteRtGetNumModelSubgraphs, api.LiteRtGetModelSubgraph)? {
-                let ops = children(subgraph, api.LiteRtGetNumSubgraphOps, api.LiteRtGetSubgraphOp)?;
-                names.extend(ops.into_iter().flat_map(|op| fetch_text(|out| (api.LiteRtGetCustomCode)(op, out))));
+    pub(super) fn compile(self: &Arc<Self>, threads: i32) -> Result<Compiled> {
+        let mut access = Access::new(Arc::clone(&self.outline));
+        let options = options(threads, &mut access)?;
+        let (model, environment) = &*self.handles.lock().unwrap_or_else(PoisonError::into_inner);
+        let raw = greeting::without(|| {
+            // SAFETY: the result holds on to everything that it points into.
+            unsafe {
+                let create = |out| (api().LiteRtCreateCompiledModel)(environment.0, model.0, options.0, out);
+                Owned::new(api().LiteRtDestroyCompiledModel, create)
             }
+        });
+        let raw = raw.map_err(|error| match self.outline.custom_ops.is_empty() {
+            true => error.within("the model does not compile"),
+            false => error.within(format!("the model, which needs {}, does not compile", custom_ops(&self.outline))),
+        })?;
+        Ok(Compiled { raw, _options: options, access, _model: Arc::clone(self) })
+    }
+}
+
+fn custom_ops(outline: &Outline) -> String {
+    Vec::from_iter(outline.custom_ops.iter().map(String::as_str)).join(", ")
+}
+
+fn environment() -> Result<Owned> {
+    let settings = [Setting::SILENT, Setting::ONLY_THE_CPU];
+    // SAFETY: the settings outlive the call, and `options` gives each compilation its delegate.
+    unsafe {
+        let create = |out| (api().LiteRtCreateEnvironment)(settings.len() as i32, settings.as_ptr(), out);
+        let environment = Owned::new(api().LiteRtDestroyEnvironment, create)?;
+        access::register(environment.0)?;
+        Ok(environment)
+    }
+}
+
+/// Has LiteRT check that each link in the file stays inside it. Its other objections are those of the graph for NPUs.
+fn verify(environment: &Owned, file: &[u8]) -> Result<()> {
+    let mut model = std::ptr::null_mut();
+    // SAFETY: the model is destroyed while the bytes are still borrowed.
+    let status = unsafe {
+        let status = (api().LiteRtCreateModelFromBuffer)(environment.0, file.as_ptr(), file.len(), &mut model);
+        if !model.is_null() {
+            (api().LiteRtDestroyModel)(model);
         }
-        Ok(names)
-    }
+        status
+    };
+    (status != INVALID_FLATBUFFER).then_some(()).ok_or_else(damaged)
 }
 
-impl Slot {
-    /// # Safety
-    /// `tensor` must be a tensor of a live model.
-    unsafe fn new(key: String, tensor: Raw) -> Result<Self> {
-        let name = fetch_text(|out| (api().LiteRtGetTensorName)(tensor, out))?;
-        let declared = fetch(TensorType::default(), |out| (api().LiteRtGetRankedTensorType)(tensor, out))?;
-        let Some(&(_, dtype, element_size)) = ELEMENTS.iter().find(|entry| entry.0 == declared.element) else {
-            let kind = if declared.element == 5 { "a string" } else { "a packed or opaque" };
-            return Err(Error::Status(Code::Unimplemented, format!("LiteRT cannot pass {name:?}, {kind} tensor")));
-        };
-        let quantization = fetch(Quantization::default(), |out| (api().LiteRtGetPerTensorQuantization)(tensor, out));
-        Ok(Self { key, name, dtype, element_size, declared, quantization: quantization.unwrap_or_default() })
+fn options(threads: i32, access: &mut Access) -> Result<Owned> {
+    let api = api();
+    // SAFETY: the options own each text, and free it with the function given.
+    unsafe {
+        let options = Owned::new(api.LiteRtDestroyOptions, |out| (api.LiteRtCreateOptions)(out))?;
+        check((api.LiteRtSetOptionsHardwareAccelerators)(options.0, CPU))?;
+        let threads = format!("num_threads = {threads}\n");
+        for (name, settings) in [(c"xnnpack", &*threads), (c"runtime_options_string", BUFFERED_ERRORS)] {
+            let payload = libc::strdup(CString::new(settings).unwrap_or_default().as_ptr()).cast();
+            let opaque = fetch_raw(|out| (api.LiteRtCreateOpaqueOptions)(name.as_ptr(), payload, libc::free, out))?;
+            check((api.LiteRtAddOpaqueOptions)(options.0, opaque))?;
+        }
+        access.add_to(options.0)?;
+        Ok(options)
     }
-}
-
-/// # Safety
-/// `count` and `child` must be the getters of one list in `parent`.
-unsafe fn children(
-    parent: Raw,
-    count: unsafe extern "C" fn(Raw, *mut usize) -> i32,
-    child: unsafe extern "C" fn(Raw, usize, *mut Raw) -> i32,
-) -> Result<Vec<Raw>> {
-    (0..fetch(0, |out| count(parent, out))?).map(|index| fetch_raw(|out| child(parent, index, out))).collect()
 }

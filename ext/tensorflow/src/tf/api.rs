@@ -82,6 +82,7 @@ functions! {
     TFE_NewOp(Context, Text, Status) -> Op;
     TFE_OpReset(Op, Text, Text, Status);
     TFE_DeleteOp(Op);
+    TFE_OpGetFlatInputCount(Op, Status) -> c_int;
     TFE_OpAddInput(Op, Handle, Status);
     TFE_OpSetAttrValueProto(Op, Text, Bytes, usize, Status);
     TFE_OpSetCancellationManager(Op, *mut TFE_CancellationManager, Status);

@@ -72,6 +72,14 @@ impl Call {
         own.chain(callee).map(|(name, attr)| (name, attr.encode()))
     }
 
+    /// Whether its kernel owns a resource with no shared name, such as a table, or a seeded random sequence.
+    pub(super) fn keeps_state_in_kernel(&self) -> bool {
+        let attr = |name| self.attr(self.signature.attr_index(name)?);
+        let is_seed = |name| matches!(attr(name), Some(Attr::Int(seed)) if *seed != 0);
+        let is_unshared = || matches!(attr("shared_name"), Some(Attr::Text(name)) if name.is_empty());
+        self.signature.stateful && (is_unshared() || is_seed("seed") || is_seed("seed2"))
+    }
+
     pub fn constant_bytes(&self) -> usize {
         let size = |attr: &Attr| if let Attr::Tensor(tensor) = attr { tensor.encoded_len() } else { 0 };
         self.attrs.iter().flatten().map(size).sum()

@@ -2,13 +2,14 @@
 
 use std::ffi::CString;
 use std::hash::{BuildHasher, Hash};
-use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering::*};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering::*};
 use std::sync::{Mutex, Once};
 
 use prost::Message;
 use rustc_hash::FxBuildHasher;
 
 use super::api::{c, copy_text, TFE_Context};
+use super::call::Call;
 use super::proto::{Config, GpuOptions};
 use super::status::checked;
 use crate::error::Result;
@@ -18,6 +19,15 @@ const MAX_CACHED_KERNELS: usize = 4096;
 const FILTER_WORDS: usize = 1024;
 
 static CURRENT: AtomicPtr<Context> = AtomicPtr::new(std::ptr::null_mut());
+
+static KEEP_KERNELS: AtomicBool = AtomicBool::new(false);
+
+/// The cache can only be emptied whole, which destroys whatever its kernels own. So once one owns something, it stays.
+pub(super) fn keep_kernels_if_needed(call: &Call) {
+    if call.keeps_state_in_kernel() {
+        KEEP_KERNELS.store(true, Relaxed);
+    }
+}
 
 extern "C" fn forget_parent() {
     CURRENT.store(std::ptr::null_mut(), Release);
@@ -111,7 +121,7 @@ impl Context {
             return;
         }
         word.fetch_or(bit, Relaxed);
-        if self.kernel_count.fetch_add(1, Relaxed) == MAX_CACHED_KERNELS {
+        if self.kernel_count.fetch_add(1, Relaxed) == MAX_CACHED_KERNELS && !KEEP_KERNELS.load(Relaxed) {
             self.kernel_filter.iter().for_each(|word| word.store(0, Relaxed));
             self.kernel_count.store(0, Relaxed);
             // SAFETY: running kernels are reference-counted, so this is safe at any time.

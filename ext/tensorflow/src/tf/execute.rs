@@ -11,7 +11,7 @@ use tensorflow::Code;
 
 use super::api::{c, c_string, TFE_CancellationManager, TFE_Op};
 use super::call::Call;
-use super::context::Context;
+use super::context::{keep_kernels_if_needed, Context};
 use super::handle::Handle;
 use super::op_key::{KeptKey, OpKey};
 use super::status::Status;
@@ -94,7 +94,7 @@ pub fn execute(context: &Context, call: &Call, inputs: &[&Handle], options: Opti
             }
             op.run(context, call, inputs, options.cancellation)
         });
-        if result.is_err() || options.cancellation.is_some() {
+        if result.is_err() || options.cancellation.is_some() || op.holds_inputs() {
             // Lets go of the inputs and of the cancellation manager.
             op.reset(c"NoOp", None)?;
         } else {
@@ -117,6 +117,12 @@ impl ReusableOp {
         // SAFETY: the context is never deleted.
         let raw = status.check(|status| unsafe { c!(TFE_NewOp(context.raw, c"NoOp".as_ptr(), status)) })?;
         Ok(Self { raw, ready_for: None, status, generation: generation(), context_id: context.id })
+    }
+
+    /// When a pass such as oneDNN's swaps in another op, TensorFlow runs and clears that one instead.
+    fn holds_inputs(&self) -> bool {
+        // SAFETY: we own the op.
+        self.status.check(|status| unsafe { c!(TFE_OpGetFlatInputCount(self.raw, status)) }).map_or(true, |n| n > 0)
     }
 
     fn reset(&self, name: &CStr, device: Option<&str>) -> Result<()> {
@@ -155,6 +161,7 @@ impl ReusableOp {
 
     fn set_up(&self, context: &Context, call: &Call, device: Option<&str>) -> Result<()> {
         self.reset(&call.signature.c_name, device)?;
+        keep_kernels_if_needed(call);
         let mut kernel = None;
         for (name, value) in call.encoded_attrs(false) {
             kernel.get_or_insert_with(FxHasher::default).write(&value);

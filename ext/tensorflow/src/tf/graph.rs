@@ -80,6 +80,7 @@ impl Graph {
         if inputs.len() != call.input_count() {
             return Err(invalid!("takes {} inputs, got {}", call.input_count(), inputs.len()));
         }
+        super::context::keep_kernels_if_needed(call);
         call.functions().try_for_each(|function| self.include(function))?;
         // SAFETY: inputs and controls are nodes of this graph, and TF_FinishOperation frees the draft.
         unsafe {

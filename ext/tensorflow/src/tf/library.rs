@@ -1,6 +1,8 @@
 //! Opens the shared library, and the op libraries and device plug-ins that extend it.
 
 pub mod decompression;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod isolation;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -27,7 +29,7 @@ pub fn load(path: &OsStr) -> Result<Option<String>> {
         return Err(Error::Library("this CPU has no AVX instructions, which Google's builds need".into()));
     }
     // SAFETY: the user or the installer named this file as TensorFlow, whose initialisers are sound.
-    let library: libloading::Library = match unsafe { Library::open(Some(path), OPEN_FLAGS | isolation()?) } {
+    let library: libloading::Library = match unsafe { isolation::open(path)? } {
         Ok(library) => library.into(),
         Err(error) => return Ok(Some(error.to_string())),
     };
@@ -59,25 +61,14 @@ fn time_the_cpu(library: &libloading::Library) {
     }
 }
 
-/// Another libre2, such as that of Debian's grpc gem, would stand in for TensorFlow's own and crash it.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn isolation() -> Result<i32> {
-    // SAFETY: the addresses are only compared.
-    let find = |name: &std::ffi::CStr| unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
-    match (find(c"_ZN3re23RE2D1Ev").is_null(), find(c"malloc") == find(c"__libc_malloc") && find(c"mallctl").is_null())
-    {
-        (true, _) => Ok(0),
-        (false, true) => Ok(libc::RTLD_DEEPBIND),
-        // RTLD_DEEPBIND would mix two allocators.
-        (false, false) => Err(Error::Library(
-            "libre2 and another malloc are both loaded; call Tf.library_version before requiring grpc or re2".into(),
-        )),
-    }
-}
-
+/// Elsewhere, a library's calls bind to its own symbols anyway.
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-fn isolation() -> Result<i32> {
-    Ok(0)
+mod isolation {
+    use super::*;
+
+    pub unsafe fn open(path: &OsStr) -> Result<Result<Library, libloading::Error>> {
+        Ok(Library::open(Some(path), OPEN_FLAGS))
+    }
 }
 
 pub fn version() -> String {

@@ -10,6 +10,7 @@ pub mod dtype;
 pub mod execute;
 pub mod function;
 pub mod graph;
+pub mod graph_cost;
 pub mod handle;
 pub mod host;
 pub mod library;

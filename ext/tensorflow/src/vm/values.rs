@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use magnus::rb_sys::{protect, AsRawId, AsRawValue, FromRawValue};
 use magnus::value::{Id, ReprValue};
-use magnus::{Error, RArray, RClass, RString, Ruby, TypedData, Value};
+use magnus::{Error, RArray, RString, Ruby, TypedData, Value};
 use rb_sys::VALUE;
 
 #[inline]
@@ -102,20 +102,6 @@ pub fn new_array(ruby: &Ruby, length: usize, mut make: impl FnMut(usize) -> Valu
         unsafe { rb_sys::rb_ary_cat(array.as_raw(), batch.as_ptr().cast(), count as _) };
     }
     array.as_value()
-}
-
-/// An instance of a subclass of Hash, without `initialize`, that has these frozen String keys. May raise NoMemoryError.
-#[inline]
-pub fn new_hash(class: RClass, keys: RArray, values: &Rooted) -> Value {
-    // SAFETY: what is allocated is checked to be a Hash, and looking up a String runs no Ruby code.
-    unsafe {
-        let hash = rb_sys::rb_obj_alloc(class.as_raw());
-        assert!(rb_sys::RB_TYPE_P(hash, rb_sys::ruby_value_type::RUBY_T_HASH));
-        for (index, key) in (0..values.len()).map_while(|index| item(keys, index)).enumerate() {
-            rb_sys::rb_hash_aset(hash, key.as_raw(), values.get(index).as_raw());
-        }
-        value(hash)
-    }
 }
 
 /// Turns a NoMemoryError in `make` into a result, so that the caller's owners are dropped.
