@@ -42,6 +42,14 @@ namespace :test do
   desc "Interrupt and race first use, building, restoring, training and saving, in ROUNDS fresh processes"
   task(chaos: :compile) { ruby "-Ilib", "-Itest", "test/slow/chaos.rb" }
 
+  desc "Run the suite under each documented setting (SETTING=regexp picks some)"
+  task(settings: :compile) do
+    settings = [%w[TF_ENABLE_ONEDNN_OPTS 1], %w[TEST_THREADS 1], %w[TF_CPP_MIN_LOG_LEVEL 0]]
+    settings.select { |name, _| name.match?(ENV.fetch("SETTING", "")) }.each do |name, value|
+      sh({name => value}, RbConfig.ruby, "-S", "rake", "test")
+    end
+  end
+
   desc "Call every function and stateless op with bad input, looking for crashes (minutes)"
   task(sweep: :compile) { ruby "-Ilib", "test/sweep/run.rb" }
 end

@@ -9,6 +9,8 @@ require_relative "support/child_process"
 ROOT = File.expand_path("..", __dir__)
 MODELS = File.join(ROOT, "test/fixtures/models")
 
+Tf.configure(threads: ChildProcess::THREADS)
+
 module Minitest
   class Test
     include TensorAssertions

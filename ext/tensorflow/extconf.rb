@@ -23,7 +23,7 @@ def make_word(text) = text.shellescape.gsub("$", "$$")
 cargo = ENV.fetch("CARGO", "cargo")
 download = TensorFlow.const_get(:Installer).wanted?(ARGV)
 
-abort "tensorflow needs cargo (Rust 1.85 or later) on PATH to build its extension." unless runs?(cargo, "--version")
+abort "tensorflow needs cargo (Rust 1.88 or later) on PATH to build its extension." unless runs?(cargo, "--version")
 abort "tensorflow needs libclang to build its extension; on Debian, install libclang-19-dev." unless libclang?
 begin
   search = TensorFlow.const_get(:LibrarySearch)

@@ -66,6 +66,20 @@ class InstallerTest < Minitest::Test
     assert_predicate status, :success?
   end
 
+  # The library here has no GPU kernels, so the probe is told that it has.
+  def test_doctor_fails_for_a_gpu_build_that_finds_no_gpu
+    skip "this machine has a GPU" if Tf.devices.grep(/GPU/).any?
+    File.write("#{@folder}/gpu_build.rb", <<~RUBY)
+      require "tensorflow"
+      Tf.const_get(:Native).define_singleton_method(:kernel_devices) { |_op| %w[CPU GPU] }
+    RUBY
+    output, _, status = run_command(RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/exe/tensorflow-ruby", "doctor",
+                                    env: {"RUBYOPT" => "-r#{@folder}/gpu_build.rb"})
+
+    assert_includes output, "built for CUDA and found no GPU"
+    assert_equal 1, status.exitstatus
+  end
+
   private
 
   def command(*words, env: {})

@@ -20,7 +20,7 @@ class SettingsTest < Minitest::Test
   [nil, 1, 3].product([false, true]).each do |threads, onednn|
     define_method(:"test_threads_#{threads.inspect}_onednn_#{onednn}") do
       configure = "require 'tensorflow'; Tf.configure(threads: #{threads.inspect}, onednn: #{onednn})\n"
-      output, errors, status = run_ruby(configure + WORK, env: {"RUBYOPT" => nil})
+      output, errors, status = run_ruby(configure + WORK)
 
       assert_predicate status, :success?, errors[0, 2000]
       assert_equal "[[196.0, 27.0, 10.0]]", output

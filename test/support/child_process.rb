@@ -6,6 +6,11 @@ require "rbconfig"
 
 # Whatever could crash or hang, or needs a process that has not used TensorFlow yet, runs in a child under a deadline.
 module ChildProcess
+  # `rake test:settings` runs the suite with one thread, with oneDNN and with every log, and the last two print.
+  THREADS = ENV["TEST_THREADS"]&.to_i
+  LOGS_EXPECTED = ENV["TF_ENABLE_ONEDNN_OPTS"] == "1" || ENV.key?("TF_CPP_MIN_LOG_LEVEL")
+  LOG_LINE = /^(?:[IWE]\d{4} \d\d:|WARNING: All log messages|To enable the following instructions).*\n/
+
   PRELUDE = <<~'RUBY'
     def status_field(name) = File.read("/proc/self/status")[/^#{name}:\s+(\d+)/, 1].to_i
     def resident_mb = status_field("VmRSS") / 1024.0
@@ -28,7 +33,8 @@ module ChildProcess
         Process.kill(:KILL, -process.pid)
         flunk "no end after #{deadline} s: #{readers.map(&:value).join}"
       end
-      [*readers.map(&:value), process.value]
+      output, errors = readers.map(&:value)
+      [output, LOGS_EXPECTED ? errors.scrub.gsub(LOG_LINE, "") : errors, process.value]
     end
   end
 
@@ -42,6 +48,7 @@ module ChildProcess
       #{before}
       require "tensorflow"
       require "json"
+      #{"Tf.configure(threads: #{THREADS})" if THREADS}
       puts JSON.generate([begin
         #{script}
       end])

@@ -46,7 +46,7 @@ module Sweep
   PublicFunction = Struct.new(:owner, :function, :traced) do
     def self.all
       targets = [Tf, *NAMESPACES.map { Tf.const_get(_1) }].flat_map do |owner|
-        functions = (owner.singleton_methods - SKIPPED).sort
+        functions = (owner.singleton_methods - SKIPPED - %i[const_get constants]).sort
         functions.product([false, true]).map { |function, traced| new(owner, function, traced) }
       end
       targets.reject { |target| target.parameters.any? { |_, name| name == :* } }

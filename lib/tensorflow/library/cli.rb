@@ -57,7 +57,7 @@ module TensorFlow
 
       def install(gpu: false, dir: LibrarySearch::HOME, force: false, if_missing: false)
         flavors = [gpu ? :gpu : :cpu, :lite]
-        flavors.delete(:cpu) if if_missing && Doctor.new.healthy?
+        flavors.delete(:cpu) if if_missing && Doctor.new.usable?
         flavors.delete(:lite) if if_missing && LibrarySearch.lite_file
         flavors.map { |flavor| Package.find(flavor) }.all? do |package|
           say("#{package.name} #{package.version} is in #{Installer.new(package, dir).install(force:)}")

@@ -30,9 +30,17 @@ module TensorFlow
 
       # An exception that ended the thread would also reach the main one, under Thread.abort_on_exception.
       def attempt(&)
-        [@lock.synchronize(&), nil]
+        [@lock.synchronize { between_function_calls(&) }, nil]
       rescue Exception => e # rubocop:disable Lint/RescueException
         [nil, e]
+      end
+
+      # A training step changes many weights in one call of a traced function.
+      def between_function_calls
+        Native.pause_functions
+        yield
+      ensure
+        Native.resume_functions
       end
     end
   end

@@ -32,10 +32,6 @@ module TensorFlow
     # The block's result, with a spec for each tensor.
     def result_specs = @trace.pack(@trace.outputs.map { |output| TensorSpec.from_tensor(output) })
 
-    # @api private
-    # Whether it may loop or wait for good.
-    def endless? = @endless
-
     def inspect = "#<#{self.class} (#{input_specs.map { "#{_1.dtype}#{_1.shape}" }.join(", ")})>"
 
     # @api private

@@ -36,7 +36,7 @@ module TensorFlow
       @calls += 1
       inputs = []
       specs = @signature ? conform(arguments, inputs) : describe(arguments, inputs)
-      run(find(specs, keywords.empty? ? keywords : describe(sorted(keywords), inputs)), inputs)
+      find(specs, keywords.empty? ? keywords : describe(sorted(keywords), inputs)).invoke(inputs)
     end
     alias [] call
 
@@ -75,7 +75,6 @@ module TensorFlow
     Slot = Struct.new(:dtype, :shape, :position)
     private_constant :Slot
 
-    def run(function, inputs) = function.invoke(inputs)
     def sorted(keywords) = keywords.sort_by { |name, _| name.to_s }.to_h
 
     # The names of one argument's specs. Those that have none are named after their key, or after `base`.

@@ -19,6 +19,7 @@ use crate::tf::execute::{execute, Options, Outputs};
 use crate::tf::handle::Handle;
 use crate::tf::registry::{Arg, ArgType, AttrSpec, Signature};
 use crate::vm::gvl::without_gvl;
+use crate::vm::pause::unless_paused;
 use crate::vm::values::{fiber_local, item, wrapped, Rooted};
 
 static SCOPE_KEY: LazyId = LazyId::new("tensorflow_scope");
@@ -114,7 +115,12 @@ pub fn run(ruby: &Ruby, call: &Call, inputs: &[&Handle], options: Options) -> Re
     if local && call.signature.cost.is_quick(inputs) {
         return execute(context, call, inputs, options);
     }
-    without_gvl(ruby, || execute(context, call, inputs, options))?
+    let work = || execute(context, call, inputs, options);
+    // Nothing may wait for a call that needs a cancellation, as that one may never end.
+    match call.callee.is_some() && options.cancellation.is_none() {
+        true => unless_paused(ruby, work)?,
+        false => without_gvl(ruby, work)?,
+    }
 }
 
 /// nil for no output, the tensor or list for one, and else an Array of those; a function gives an Array.

@@ -9,9 +9,9 @@ use magnus::{function, prelude::*, RModule, RString, Ruby, Value};
 use super::{constant, ops};
 use crate::error::{Error, Result};
 use crate::tf::{cluster, context::Context, library};
-use crate::vm::fork;
 use crate::vm::gvl::{self, without_gvl};
 use crate::vm::values::with_bytes;
+use crate::vm::{fork, pause};
 
 /// Set while the hooks for a new context run, so that other threads wait for them.
 static STARTING: AtomicBool = AtomicBool::new(false);
@@ -29,6 +29,9 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("load_op_library", function!(load_op_library, 1))?;
     native.define_singleton_method("load_device_plugin", function!(load_device_plugin, 1))?;
     native.define_singleton_method("register_decompression", function!(register_decompression, 0))?;
+    native.define_singleton_method("pause_functions", function!(pause::pause, 0))?;
+    native.define_singleton_method("resume_functions", function!(pause::resume, 0))?;
+    native.define_singleton_method("kernel_devices", function!(kernel_devices, 1))?;
     native.define_singleton_method("begin_fork", function!(gvl::begin_fork, 0))?;
     native.define_singleton_method("end_fork", function!(gvl::end_fork, 1))?;
     native.define_singleton_method("fork_waiting?", function!(gvl::fork_is_waiting, 0))?;
@@ -86,6 +89,10 @@ fn join_cluster(ruby: &Ruby, server_def: RString, threads: i32, milliseconds: u6
 
 fn devices(ruby: &Ruby) -> Result<Vec<String>> {
     context(ruby)?.devices()
+}
+
+fn kernel_devices(ruby: &Ruby, op: String) -> Result<Vec<String>> {
+    when_loaded(ruby, || library::kernel_devices(&op))
 }
 
 fn load_op_library(ruby: &Ruby, path: PathBuf) -> Result<()> {

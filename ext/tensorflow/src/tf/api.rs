@@ -38,6 +38,7 @@ type Deallocator = unsafe extern "C" fn(*mut c_void, usize, *mut c_void);
 functions! {
     TF_Version() -> Text;
     TF_GetAllOpList() -> *mut TF_Buffer;
+    TF_GetRegisteredKernelsForOp(Text, Status) -> *mut TF_Buffer;
     TF_LoadLibrary(Text, Status) -> *mut TF_Library;
     TF_LoadPluggableDeviceLibrary(Text, Status) -> *mut TF_Library;
     TF_RegisterFilesystemPlugin(Text, Status);

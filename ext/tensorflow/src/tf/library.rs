@@ -8,8 +8,10 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use libloading::os::unix::Library;
+use prost::Message;
 
-use super::api::{c, c_string, copy_text, Api, API};
+use super::api::{c, c_string, copy_text, take_buffer, Api, API};
+use super::proto::KernelList;
 use super::status::checked;
 use crate::c_table::OPEN_FLAGS;
 use crate::error::{Error, Result};
@@ -83,6 +85,16 @@ pub fn path() -> Option<String> {
         let mut info = std::mem::zeroed();
         (libc::dladdr(API.get()?.TF_Version as *const _, &mut info) != 0).then(|| copy_text(info.dli_fname))
     }
+}
+
+/// The device type of each of the op's kernels, such as "GPU", whether or not this machine has one.
+pub fn kernel_devices(op: &str) -> Result<Vec<String>> {
+    let op = c_string(op)?;
+    // SAFETY: the name outlives the call, whose caller owns the buffer.
+    let bytes = unsafe { take_buffer(checked(|status| c!(TF_GetRegisteredKernelsForOp(op.as_ptr(), status)))?) };
+    let list =
+        KernelList::decode(&bytes[..]).map_err(|error| Error::Library(format!("unreadable kernels: {error}")))?;
+    Ok(list.kernel.into_iter().map(|kernel| kernel.device_type).collect())
 }
 
 pub fn load_ops(path: &OsStr) -> Result<()> {

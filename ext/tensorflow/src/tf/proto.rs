@@ -176,3 +176,15 @@ pub struct GpuOptions {
     #[prost(bool, tag = "4")]
     pub allow_growth: bool,
 }
+
+#[derive(prost::Message)]
+pub struct KernelList {
+    #[prost(message, repeated, tag = 1)]
+    pub kernel: Vec<KernelDef>,
+}
+
+#[derive(prost::Message)]
+pub struct KernelDef {
+    #[prost(string, tag = 2)]
+    pub device_type: String,
+}

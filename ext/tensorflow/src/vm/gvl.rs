@@ -57,6 +57,7 @@ pub fn begin_fork() {
 pub fn end_fork(in_child: bool) {
     if in_child {
         RUNNING.store(0, SeqCst);
+        super::pause::forget_running();
         FORKS_WAITING.store(0, SeqCst);
     } else {
         FORKS_WAITING.fetch_sub(1, SeqCst);

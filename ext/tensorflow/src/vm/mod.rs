@@ -6,4 +6,5 @@ pub mod memory;
 pub mod memory_view;
 pub mod numo;
 pub mod pace;
+pub mod pause;
 pub mod values;

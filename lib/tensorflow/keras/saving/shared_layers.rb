@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "wiring"
-
 module TensorFlow
   module Keras
     # A layer that is in several of a file's models, one within another. As Keras stores it, each model's config
@@ -11,15 +9,6 @@ module TensorFlow
       # The layers made so far by this fiber's load, by id.
       MADE = :tensorflow_shared_layers
 
-      # What Wiring's singleton class is prepended with.
-      module Reuse
-        def layer(described)
-          made = Thread.current[MADE]
-          made && described[ID] ? made[described[ID]] ||= super : super
-        end
-      end
-      Wiring.singleton_class.prepend(Reuse)
-
       class << self
         # Adds the ids to a model's description. A layer without weights is as good copied.
         def label(model, described)
@@ -28,6 +17,12 @@ module TensorFlow
           shared = places.select { |layer, descriptions| descriptions.size > 1 && layer.weights.any? }
           shared.each_value.with_index(1) { |descriptions, id| descriptions.each { _1[ID] = id } }
           described
+        end
+
+        # The layer that was made for this description's id, or else the block's.
+        def find_or_make(described)
+          made = Thread.current[MADE]
+          made && described[ID] ? made[described[ID]] ||= yield : yield
         end
 
         # Within the block, descriptions with one id give one layer.

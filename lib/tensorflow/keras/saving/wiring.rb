@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "shared_layers"
+
 module TensorFlow
   module Keras
     # A functional model's layers and their connections, to and from its Keras config.
@@ -20,7 +22,9 @@ module TensorFlow
 
         def layer(described)
           model = MODELS[described["class_name"]] if described.fetch("module", "keras").to_s.start_with?("keras")
-          model ? model.from_config(described.fetch("config")) : Layers.get(described)
+          SharedLayers.find_or_make(described) do
+            model ? model.from_config(described.fetch("config")) : Layers.get(described)
+          end
         rescue NotFoundError => e
           name = described.dig("config", "name")
           raise UnimplementedError, "layer #{name.inspect} cannot be loaded: #{e.message}", cause: nil

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "train_step"
+require_relative "step"
 
 module TensorFlow
   module Keras
@@ -22,7 +22,7 @@ module TensorFlow
 
       def initialize(&body)
         @body = body
-        @plain = TrainStep.new(reduce_retracing: true, &body)
+        @plain = Step.new(reduce_retracing: true, &body)
         @compiled = {}
         @steps_by_shape = Hash.new(0)
       end
@@ -35,7 +35,7 @@ module TensorFlow
         @steps_by_shape.shift if @steps_by_shape.size >= MAX_COUNTED_SHAPES
         return if (@steps_by_shape[key] += steps) + later < WORTHWHILE_STEPS
 
-        @compiled[key] = TrainStep.new(jit_compile: true, &@body) if AutoStep.grant?
+        @compiled[key] = Step.new(jit_compile: true, &@body) if AutoStep.grant?
       end
 
       def call(batch)

@@ -58,7 +58,7 @@ module TensorFlow
         return cached(:train) { AutoStep.new(&body) }.tap { _1.expect(example, steps, later) } if auto && suits_xla?
 
         jit_compile = @jit_compile && !auto && !@strategy
-        cached(:train) { TrainStep.new(jit_compile:, reduce_retracing: !@strategy, &body) }
+        cached(:train) { Step.new(jit_compile:, reduce_retracing: !@strategy, &body) }
       end
 
       # The logs of one step.
