@@ -44,10 +44,8 @@ module Chaos
        -> { expect "dataset", [0, 2], Tf::Data::Dataset.range(2).map { |x| x * 2 }.each.map(&:value) },
        -> { expect "draw", [3], Tf::Random.normal([3]).shape },
        -> { expect "layer", [4, 1], Workload.unbuilt.call(X).shape },
-       lambda {
-         expect "Lite", [[10.0]], Tf.load_model("#{MODELS}/pair.tflite").predict(z: [[1] * 4], a: [[0]])[:sum].value
-       },
-       -> { expect "SavedModel", [0], Tf.load_model("#{MODELS}/words").predict(["ruby"])[:ids].value }]
+       -> { expect "Lite", [[10.0]], predict("pair.tflite", z: [[1] * 4], a: [[0]])[:sum].value },
+       -> { expect "SavedModel", [0], predict("words", ["ruby"])[:ids].value }]
     end
 
     def make_models
@@ -77,6 +75,7 @@ module Chaos
     private
 
     def restore(model, name) = model.tap { Tf::Train::Checkpoint.new(model:).restore("#{@folder}/#{name}") }
+    def predict(fixture, inputs) = Tf.load_model("#{MODELS}/#{fixture}").predict(inputs)
     def serve = expect("prediction", @expected[:prediction], @served.predict(X).value)
     def measure = expect("loss", @expected[:loss], @measured.evaluate(X, Y, verbose: 0))
 

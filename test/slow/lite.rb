@@ -6,7 +6,7 @@ require_relative "../support/lite_recording"
 # Generated Lite models give the same bytes as in Python's interpreter on this machine. `rake test:lite` sets PYTHON.
 class LiteDifferentialTest < Minitest::Test
   MODEL_COUNT = Integer(ENV.fetch("LITE_MODELS", 136))
-  CALL_COUNT = Integer(ENV.fetch("LITE_CALLS", 80))
+  CALL_COUNT = Integer(ENV.fetch("LITE_CALLS", 120))
 
   def test_generated_models
     Dir.mktmpdir do |folder|

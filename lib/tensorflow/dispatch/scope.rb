@@ -10,7 +10,10 @@ module TensorFlow
     attr_reader :builder, :tapes, :device
 
     class << self
-      def current = Thread.current[KEY] || EAGER
+      def current
+        scope = Thread.current[KEY]
+        scope.nil? || scope.interrupted? ? EAGER : scope
+      end
 
       def with(builder: current.builder, tapes: current.tapes, device: current.device)
         outer = Thread.current[KEY]
@@ -33,12 +36,18 @@ module TensorFlow
       @builder = builder
       @tapes = tapes
       @device = device
+      @made_in_trap = Trap.running?
     end
 
     EAGER = new(nil, [].freeze, nil).freeze
 
+    # Whether a `trap` handler has cut in. Its ops must not join the trace or the tape of the code that it interrupted.
+    def interrupted? = !equal?(EAGER) && !@made_in_trap && Trap.running?
+
     # Returns what the op gives. In a Graph, an op without outputs gives its node, so that it can be run.
     def dispatch(call, hints = NO_HINTS)
+      return EAGER.dispatch(call, hints) if interrupted?
+
       operation = perform(call, hints)
       call.group(operation.outputs) || (operation if @builder&.deferred?)
     end

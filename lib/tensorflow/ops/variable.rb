@@ -27,7 +27,7 @@ module TensorFlow
 
     # The resource tensor behind it. Using it tells any tape or trace that this variable takes part.
     def handle
-      Thread.current[Scope::KEY]&.use_variable(self, @handle)
+      Scope.current.use_variable(self, @handle) if Thread.current[Scope::KEY]
       @handle
     end
 

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "monitor"
+require_relative "trap"
 
 module TensorFlow
   # A reentrant lock that also works in a `trap` handler, where Ruby refuses to wait for a Mutex or a Monitor.
@@ -11,28 +12,30 @@ module TensorFlow
 
     def owned? = @monitor.mon_owned?
 
-    def synchronize(&)
+    def synchronize(&) = Trap.running? ? synchronize_in_trap(&) : synchronize_waiting(&)
+
+    private
+
+    def synchronize_waiting
       entered = false
       @monitor.synchronize do
         entered = true
         yield
       end
-    rescue ThreadError
-      raise if entered
-
-      synchronize_in_trap(&)
     ensure
       # A waiter that is interrupted just as Ruby wakes it takes that wake-up with it, so wake the next one.
       @monitor.exit if !entered && @monitor.try_enter
     end
 
-    private
-
     def synchronize_in_trap
-      sleep(POLL_SECONDS) until @monitor.try_enter
-      yield
-    ensure
-      @monitor.exit if owned?
+      return yield if owned?
+
+      begin
+        sleep(POLL_SECONDS) until @monitor.try_enter
+        yield
+      ensure
+        @monitor.exit if owned?
+      end
     end
   end
   private_constant :Lock

@@ -33,12 +33,12 @@ fn single(ruby: &Ruby, spec: &AttrSpec, value: Value) -> Result<Attr> {
     Ok(match spec.kind {
         AttrKind::Text => choose(spec, types::text(value).ok_or_else(|| expected("a String or a Symbol"))?)?,
         AttrKind::Int => Attr::Int(types::integer(value)?),
-        AttrKind::Float => match Scalar::of(value) {
+        AttrKind::Float => match Scalar::of(value)? {
             Scalar::Int(int) => Attr::Float(int as f32),
             Scalar::Real(float, _) => Attr::Float(float as f32),
             _ => return Err(expected("a number")),
         },
-        AttrKind::Bool => match Scalar::of(value) {
+        AttrKind::Bool => match Scalar::of(value)? {
             Scalar::Bool(flag) => Attr::Bool(flag),
             _ => return Err(expected("true or false")),
         },

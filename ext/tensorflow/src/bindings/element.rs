@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use half::{bf16, f16};
-use magnus::{prelude::*, Integer, RComplex, RString, Ruby, Value};
+use magnus::{prelude::*, Error, Integer, RComplex, RString, Ruby, Value};
 
 use crate::tf::dtype::DType;
 use crate::vm::values::{as_fixnum, as_float, new_complex, new_float, new_integer};
@@ -21,32 +21,34 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// Reading an uncommon number calls Ruby, where a Timeout or a kill may arrive. That is the error.
     #[inline]
-    pub fn of(value: Value) -> Self {
+    pub fn of(value: Value) -> Result<Self, Error> {
         match as_fixnum(value) {
-            Some(int) => Self::Int(int),
-            None => as_float(value).map_or_else(|| Self::uncommon(value), |float| Self::Real(float, true)),
+            Some(int) => Ok(Self::Int(int)),
+            None => as_float(value).map_or_else(|| Self::uncommon(value), |float| Ok(Self::Real(float, true))),
         }
     }
 
-    fn uncommon(value: Value) -> Self {
+    fn uncommon(value: Value) -> Result<Self, Error> {
         let ruby = Ruby::get_with(value);
-        let to_f = |number: Value| number.funcall::<_, _, f64>("to_f", ()).ok();
-        if let Some(string) = RString::from_value(value) {
+        Ok(if let Some(string) = RString::from_value(value) {
             Self::Text(string)
         } else if value.is_kind_of(ruby.class_true_class()) || value.is_kind_of(ruby.class_false_class()) {
             Self::Bool(value.to_bool())
         } else if let Some(int) = Integer::from_value(value) {
-            let wide = || Self::Wide(int.to_u64().ok(), to_f(value).unwrap_or(f64::INFINITY));
-            int.to_i64().map_or_else(|_| wide(), Self::Int)
+            match if_in_range(&ruby, int.to_i64())? {
+                Some(narrow) => Self::Int(narrow),
+                None => Self::Wide(if_in_range(&ruby, int.to_u64())?, value.funcall("to_f", ())?),
+            }
         } else if let Some(complex) = RComplex::from_value(value) {
-            let parts = complex.real::<f64>().and_then(|real| Ok(Self::Complex(real, complex.imag()?)));
-            parts.unwrap_or(Self::Other)
-        } else if let Some(float) = value.is_kind_of(ruby.class_numeric()).then(|| to_f(value)).flatten() {
-            Self::Real(float, float.fract() == 0.0 && value.equal(ruby.integer_from_i64(float as i64)).unwrap_or(false))
+            Self::Complex(complex.real()?, complex.imag()?)
+        } else if value.is_kind_of(ruby.class_numeric()) && value.respond_to("to_f", false)? {
+            let float: f64 = value.funcall("to_f", ())?;
+            Self::Real(float, float.fract() == 0.0 && value.equal(ruby.integer_from_i64(float as i64))?)
         } else {
             Self::Other
-        }
+        })
     }
 
     /// What it becomes when no dtype is given.
@@ -60,6 +62,13 @@ impl Scalar {
             Self::Text(_) => DType::STRING,
             Self::Other => return None,
         })
+    }
+}
+
+fn if_in_range<T>(ruby: &Ruby, conversion: Result<T, Error>) -> Result<Option<T>, Error> {
+    match conversion {
+        Err(error) if error.is_kind_of(ruby.exception_range_error()) => Ok(None),
+        other => other.map(Some),
     }
 }
 

@@ -33,6 +33,8 @@ struct Stop {
     found: Value,
     /// The length of the Array that belonged there, if it was not a scalar's place.
     row_length: Option<i64>,
+    /// What Ruby raised while it was read.
+    raised: Option<magnus::Error>,
 }
 
 /// Returns a `Tensor`. What is neither a scalar nor an Array of them goes to `Conversion.foreign`.
@@ -43,9 +45,9 @@ pub fn convert(ruby: &Ruby, value: Value, target: Target) -> Result<Value> {
         Target::Inferred => None,
         Target::Requested(dtype) | Target::Matched(dtype) => Some(dtype),
     };
-    let natural = first.and_then(|first| Scalar::of(first).natural_dtype());
+    let natural = first.map(Scalar::of).transpose()?.and_then(Scalar::natural_dtype);
     if let (Some(first), None) = (first, natural) {
-        return other(ruby, value, asked, Stop { position: vec![0; dims.len()], found: first, row_length: None });
+        return other(ruby, value, asked, Stop { position: vec![0; dims.len()], ..Stop::at(first) });
     }
     let mut dtype = asked.or(natural).unwrap_or(DType::FLOAT);
     loop {
@@ -53,7 +55,10 @@ pub fn convert(ruby: &Ruby, value: Value, target: Target) -> Result<Value> {
         let Err(stop) = fill(&mut draft, dtype, value, &dims, matches!(target, Target::Requested(_))) else {
             return Tensor::from_host(ruby, &draft.finish());
         };
-        let Some(natural) = Scalar::of(stop.found).natural_dtype().filter(|_| stop.row_length.is_none()) else {
+        if let Some(error) = stop.raised {
+            return Err(error.into());
+        }
+        let Some(natural) = Scalar::of(stop.found)?.natural_dtype().filter(|_| stop.row_length.is_none()) else {
             return other(ruby, value, asked, stop);
         };
         match common_dtype(dtype, natural) {
@@ -88,7 +93,7 @@ fn fill(draft: &mut Draft, dtype: DType, value: Value, dims: &[i64], requested: 
 }
 
 trait Store<T> {
-    fn one(&self, value: Value, slot: &mut T) -> bool;
+    fn one(&self, value: Value, slot: &mut T) -> Result<bool, magnus::Error>;
 
     /// Stores as many items from `start` on as need no call into Ruby, and returns the index after them.
     fn run(&self, _row: RArray, start: usize, _out: &mut [T]) -> usize {
@@ -102,16 +107,16 @@ struct Numbers {
 }
 
 impl Store<Text> for Strings {
-    fn one(&self, value: Value, slot: &mut Text) -> bool {
-        let Scalar::Text(string) = Scalar::of(value) else { return false };
+    fn one(&self, value: Value, slot: &mut Text) -> Result<bool, magnus::Error> {
+        let Scalar::Text(string) = Scalar::of(value)? else { return Ok(false) };
         with_bytes(string, |bytes| slot.set(bytes));
-        true
+        Ok(true)
     }
 }
 
 impl<T: Element> Store<T> for Numbers {
-    fn one(&self, value: Value, slot: &mut T) -> bool {
-        T::from_scalar(Scalar::of(value), self.requested).map(|element| *slot = element).is_some()
+    fn one(&self, value: Value, slot: &mut T) -> Result<bool, magnus::Error> {
+        Ok(T::from_scalar(Scalar::of(value)?, self.requested).map(|element| *slot = element).is_some())
     }
 
     fn run(&self, row: RArray, start: usize, out: &mut [T]) -> usize {
@@ -129,8 +134,8 @@ fn immediate<T: Element>(value: Value, requested: bool) -> Option<T> {
 
 fn walk<T>(value: Value, dims: &[i64], out: &mut [T], store: &impl Store<T>) -> Result<(), Stop> {
     let leaf = |found, slot: &mut T| match store.one(found, slot) {
-        true => Ok(()),
-        false => Err(Stop { position: Vec::new(), found, row_length: None }),
+        Ok(true) => Ok(()),
+        outcome => Err(Stop { raised: outcome.err(), ..Stop::at(found) }),
     };
     let Some((&length, inner)) = dims.split_first() else { return leaf(value, &mut out[0]) };
     let array = row(value, length)?;
@@ -162,7 +167,7 @@ fn check_empty(value: Value, dims: &[i64], seen: &mut HashSet<(u64, usize)>) -> 
 
 fn row(found: Value, length: i64) -> Result<RArray, Stop> {
     let array = RArray::from_value(found).filter(|array| array.len() as i64 == length);
-    array.ok_or(Stop { position: Vec::new(), found, row_length: Some(length) })
+    array.ok_or_else(|| Stop { row_length: Some(length), ..Stop::at(found) })
 }
 
 fn other(ruby: &Ruby, value: Value, dtype: Option<DType>, stop: Stop) -> Result<Value> {
@@ -182,6 +187,10 @@ fn other(ruby: &Ruby, value: Value, dtype: Option<DType>, stop: Stop) -> Result<
 }
 
 impl Stop {
+    fn at(found: Value) -> Self {
+        Self { position: Vec::new(), found, row_length: None, raised: None }
+    }
+
     fn inside(mut self, index: usize) -> Self {
         self.position.push(index);
         self

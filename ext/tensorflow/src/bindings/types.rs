@@ -52,11 +52,11 @@ pub fn optional_dtype(value: Value) -> Result<Option<DType>> {
 
 /// The bytes of a String or a Symbol.
 pub fn text(value: Value) -> Option<Vec<u8>> {
-    let string = match Symbol::from_value(value) {
-        Some(symbol) => symbol.to_r_string().ok()?,
-        None => RString::from_value(value)?,
-    };
-    Some(with_bytes(string, <[u8]>::to_vec))
+    match Symbol::from_value(value) {
+        // Unlike `to_s`, this calls no Ruby method, in which an interrupt could arrive and be lost.
+        Some(symbol) => Some(symbol.name().ok()?.as_bytes().to_vec()),
+        None => Some(with_bytes(RString::from_value(value)?, <[u8]>::to_vec)),
+    }
 }
 
 pub fn integer(value: Value) -> Result<i64> {
