@@ -33,9 +33,10 @@ pub(super) struct Compiled {
 
 impl Model {
     pub fn new(file: &[u8]) -> Result<Self> {
+        // This goes first, as it checks indices that LiteRT's loader trusts.
+        let outline = Outline::read(Table::root(file)?)?;
         let environment = environment()?;
         verify(&environment, file)?;
-        let outline = Outline::read(Table::root(file)?)?;
         if outline.custom_ops.iter().any(|name| name.starts_with("Flex")) {
             let message = format!("LiteRT lacks TensorFlow's ops, and this model needs {}", custom_ops(&outline));
             return Err(Error::Status(Code::Unimplemented, message + "; load its SavedModel instead"));

@@ -101,13 +101,23 @@ fn builtin_code(code: Table) -> Result<i32> {
 
 impl Subgraph {
     fn read(graph: Table) -> Result<Self> {
+        let (tensors, operators) = (graph.tables(subgraph::TENSORS)?, graph.tables(subgraph::OPERATORS)?);
+        let mut lists = vec![(graph, subgraph::INPUTS), (graph, subgraph::OUTPUTS)];
+        lists.extend(operators.iter().flat_map(|&op| [(op, operator::INPUTS), (op, operator::OUTPUTS)]));
+        for (table, field) in lists {
+            // -1 stands for an optional input that is left out.
+            let is_tensor = |index: i32| (-1..tensors.len() as i64).contains(&index.into());
+            if !table.numbers(field, i32::from_le_bytes)?.into_iter().all(is_tensor) {
+                return Err(damaged());
+            }
+        }
         let mut state_tensors = Vec::new();
-        for (index, declared) in graph.tables(subgraph::TENSORS)?.into_iter().enumerate() {
+        for (index, declared) in tensors.into_iter().enumerate() {
             if declared.flag(tensor::IS_VARIABLE)? {
                 state_tensors.push(index);
             }
         }
-        Ok(Self { operator_count: graph.tables(subgraph::OPERATORS)?.len(), state_tensors })
+        Ok(Self { operator_count: operators.len(), state_tensors })
     }
 }
 
