@@ -19,7 +19,6 @@ class TablesTest < Minitest::Test
 
   def test_a_header_row_is_named
     [3, 15, 1000].each { |count| assert_named(/row 0 is \["a", "b", "c", "d"\].*header/, [HEADER, *rows(count)]) }
-    assert_named(/row 0 .*header/, [["pixel"] * 784, *rows(20, 784)])
     assert_named(/row 0 .*header/, [HEADER.map(&:to_sym), *rows(20)])
     assert_named(/row 0 .*header/, [%w[name age], ["Ann", 30], ["Bo", 40]])
     assert_named(/row 0 is "price".*header/, ["price", 1, 2])
@@ -36,6 +35,19 @@ class TablesTest < Minitest::Test
   def test_a_short_wide_table_with_a_header_cannot_be_told_from_columns_and_warns
     assert_output(nil, /If the first is a header row/) do
       assert_equal ["a", 0.5, 1.5, 2.5], first_of([["a"] * 9, *rows(3, 9)])
+    end
+  end
+
+  def test_a_column_of_names_beside_many_of_numbers_is_a_tuple
+    assert_output(nil, /If the first is a header row/) do
+      assert_equal ["id", *(0.5..19.5).step(1)], first_of([["id"] * 784, *rows(20, 784)])
+    end
+  end
+
+  def test_a_tuple_of_few_samples
+    assert_silent { assert_equal [[0.5] * 4, 1, 2, 3], first_of([rows(2), [1, 1], [2, 2], [3, 3]]) }
+    assert_output(nil, /If they are rows, row 3 is \["a", "b"\]/) do
+      assert_equal [1, 2, 3, "a"], first_of([[1, 1], [2, 2], [3, 3], %w[a b]])
     end
   end
 

@@ -43,7 +43,7 @@ module TensorFlow
         kinds = @items.map { |item| Table.kind(item) }
         invalid!("#{odd_item(kinds)}. #{TUPLE_HINT}") if rows?(kinds, sliced)
 
-        warn_of_header(kinds) if sliced
+        warn_of_odd_row(kinds) if sliced
       end
 
       # Why the items do not make one tensor, if that is because they mix kinds of value.
@@ -73,26 +73,29 @@ module TensorFlow
       end
 
       def rows?(kinds, sliced)
-        usual, count = most_common(kinds)
+        usual, = most_common(kinds)
         depth, leaf = usual
         return false if leaf == :other
         # Scalars cannot be sliced, but otherwise they are the fields of one record.
         return sliced && @items.all? { |item| scalar?(item) || item.is_a?(Array) } if depth.zero?
         return false if @items.size <= SHORT_TUPLE
 
-        few_odd = count >= @items.size * 0.75
+        # Columns are longer than their number, unless there are very few samples.
         tall = @items.size >= @items[kinds.index(usual)].size
-        return few_odd || tall if @items.size > LONG_SLICED_TUPLE
-
-        few_odd && tall && kinds.none? { |_, other| other == :other }
+        tall && (@items.size > LONG_SLICED_TUPLE || header_first?(kinds))
       end
 
-      # A short, wide table with a header looks just like a few long columns.
-      def warn_of_header(kinds)
-        return unless @items.size > SHORT_TUPLE && kinds.first == [1, :string] && kinds.drop(1).all?([1, :number])
+      def header_first?(kinds) = header?(@items.first) && kinds.drop(1).all?([1, :number])
 
-        warn "from_tensor_slices takes these #{@items.size} Arrays for columns. If the first is a header row, " \
-             "drop it. #{TUPLE_HINT}."
+      # A table with few rows looks just like a tuple of columns.
+      def warn_of_odd_row(kinds)
+        (depth, leaf), count = most_common(kinds)
+        return unless @items.size > SHORT_TUPLE && count == @items.size - 1 && leaf != :other
+        # Items of different depth, as in [x, y, weights, ids], are seldom the rows of one table.
+        return unless kinds.all? { |own_depth, _| own_depth == depth }
+
+        doubt = header_first?(kinds) ? "If the first is a header row, drop it" : "If they are rows, #{odd_item(kinds)}"
+        warn "from_tensor_slices takes these #{@items.size} Arrays for columns. #{doubt}. #{TUPLE_HINT}."
       end
 
       # The kinds of a row's cells, or only one where they are all alike.
