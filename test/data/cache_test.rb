@@ -56,6 +56,45 @@ class CacheTest < Minitest::Test
     assert_empty files
   end
 
+  def test_an_error_that_was_read_ahead_but_never_reached_keeps_nothing
+    readers = [->(data) { data.prefetch(9).take(1) }, ->(data) { data.map(num_parallel_calls: 9) { _1 + 1 }.take(1) }]
+    ["", @path].product([%w[1 x 3], %w[1 3 x]], readers) do |filename, texts, reader|
+      numbers = Dataset.from_tensor_slices(texts).map { Tf::Strings.to_number(_1) }.cache(filename)
+      reader.call(numbers).each { sleep 0.03 }
+
+      assert_refused(/could not correctly convert/) { numbers.to_a }
+    end
+
+    assert_empty files
+  end
+
+  def test_an_endless_pass_that_reads_ahead_keeps_its_first_round
+    ["", @path].each do |filename|
+      calls = Tf::Variable.new(0)
+      data = Dataset.range(2).map { {call: calls.assign_add(1), name: "a"} }.cache(filename).repeat.prefetch
+
+      2.times { assert_equal([1, 2, 1, 2, 1], data.first(5).map { _1[:call].value }) }
+    end
+
+    assert_equal WRITTEN, files
+  end
+
+  def test_a_pass_that_is_killed_as_its_prefetch_starts_keeps_no_short_cache
+    counts = in_child(<<~RUBY)
+      random = Random.new(1)
+      source = Tf::Data::Dataset.range(20).filter { _1 >= 0 }.prefetch(2)
+      Array.new(300) do
+        data = source.cache
+        reader = Thread.new { data.to_a }
+        sleep(random.rand(0.003))
+        reader.kill.join
+        data.batch(99).sum { _1.size }
+      end
+    RUBY
+
+    assert_equal [20], counts.uniq
+  end
+
   def test_the_run_after_a_kill_works_and_clears_up
     _, _, status = run_ruby(<<~RUBY)
       require "tensorflow"

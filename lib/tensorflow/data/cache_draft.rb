@@ -57,6 +57,8 @@ module TensorFlow
         @whole = true if !@whole && CacheDraft.written?(@prefix)
       end
 
+      def note_stop = nil
+
       # The pass gave the right elements even if they cannot be kept, so that is only a warning.
       def close(failed:)
         return unless File.directory?(@drafts)

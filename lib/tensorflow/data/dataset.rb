@@ -3,6 +3,7 @@
 require_relative "cache_draft"
 require_relative "cursor"
 require_relative "file_readers"
+require_relative "loss_count"
 require_relative "memory_cache"
 require_relative "open_passes"
 require_relative "pass"

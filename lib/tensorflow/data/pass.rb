@@ -12,11 +12,30 @@ module TensorFlow
       def initialize
         @pid = Process.pid
         @caches = []
-        @failed = false
+        @loss_counts = []
+        @failed = @reading_ahead = @sound = false
         @lock = Lock.new
       end
 
       def fills(cache) = @caches << cache
+
+      # The block builds the input of a step that reads ahead on other threads.
+      def reading_ahead
+        outer = @reading_ahead
+        @reading_ahead = true
+        yield
+      ensure
+        @reading_ahead = outer
+      end
+
+      # The source of a cache. Where nothing reads ahead, each of its errors reaches `advance`, and needs no count.
+      def watch(source, attrs)
+        return source unless @reading_ahead
+
+        count = LossCount.new
+        @loss_counts << count
+        count.watch(source, attrs)
+      end
 
       # An AnonymousIterator's handle is only a name, so the garbage collector never destroys the iterator. That waits
       # for its threads, and `close` does it without the GVL.
@@ -30,7 +49,10 @@ module TensorFlow
 
       # The tensors of the next element, or nil at the end.
       def advance
+        # An interrupt cancels the read, after which the steps may end too soon.
+        @sound = false
         tensors = next_tensors
+        @sound = true
         @caches.each(&:note_progress)
         tensors
       end
@@ -42,7 +64,11 @@ module TensorFlow
 
         Thread.handle_interrupt(Object => :never) do
           @lock.synchronize do
+            note_stop if @sound
+          ensure
+            @sound = false
             destroy_iterator if @iterator
+            @failed ||= @loss_counts.any?(&:any?)
             @caches.shift.close(failed: @failed) until @caches.empty?
           end
         end
@@ -58,6 +84,14 @@ module TensorFlow
         # A prefetch reads on past an error, so a cache may now look whole although it lacks an element.
         @failed = true
         raise
+      end
+
+      def note_stop
+        # At exit no thread can start, as a read needs.
+        return unless Thread.main.alive?
+
+        # Later steps go first, since asking an unfinished cache cuts short what it gives them.
+        @caches.reverse_each(&:note_stop)
       end
 
       def destroy_iterator

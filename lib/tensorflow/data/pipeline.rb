@@ -83,7 +83,7 @@ module TensorFlow
         return step(:MapDataset, f.captured_inputs, spec: f.result_specs, **options) unless parallel
 
         calls = known_integer(parallel, "num_parallel_calls").clamp(..MAX_PARALLEL_CALLS)
-        step(:ParallelMapDatasetV2, f.captured_inputs, calls, spec: f.result_specs, **options)
+        step_ahead(:ParallelMapDatasetV2, f.captured_inputs, calls, spec: f.result_specs, **options)
       end
 
       def filter(block)
@@ -115,7 +115,7 @@ module TensorFlow
       def take(count) = step(:TakeDataset, count, max_size: -> { count.negative? ? max_size : [count, max_size].min })
       def skip(count) = step(:SkipDataset, count)
       def shard(count, index) = step(:ShardDataset, count, index)
-      def prefetch(size) = step(:PrefetchDataset, size)
+      def prefetch(size) = step_ahead(:PrefetchDataset, size)
       def cache(filename) = filename.empty? ? cache_in_memory : cache_in_files(filename)
 
       private
@@ -125,6 +125,16 @@ module TensorFlow
       def step(type, *inputs, spec: @spec, max_size: @max_size, **options)
         derive(spec:, max_size:) { |attrs, pass| op(type, build(pass), *inputs, **options, **attrs) }
       end
+
+      # A step that reads its input before it is asked to.
+      def step_ahead(type, *inputs, spec: @spec, **options)
+        derive(spec:) do |attrs, pass|
+          source = pass ? pass.reading_ahead { build(pass) } : build
+          op(type, source, *inputs, **options, **attrs)
+        end
+      end
+
+      def build_for_cache(pass) = pass ? pass.watch(build(pass), @attrs) : build
 
       def trace(&) = Scope.eagerly { Function.new(&).concrete_function(@spec) }
 
@@ -151,10 +161,7 @@ module TensorFlow
 
       def cache_in_memory
         cache = MemoryCache.new
-        derive do |attrs, pass|
-          pass&.fills(cache)
-          op(:CacheDatasetV2, build(pass), "", cache.handle, attrs)
-        end
+        derive { |attrs, pass| cache.build(pass, attrs) { |filling| build_for_cache(filling) } }
       end
 
       def cache_in_files(filename)
@@ -162,7 +169,7 @@ module TensorFlow
         bound = -> { CacheDraft.written?(filename) ? MAX_CACHED : max_size }
         derive(max_size: bound) do |attrs, pass|
           prefix = pass && !SourceFile.url?(filename) ? CacheDraft.prefix_for(filename, pass) : filename
-          op(:CacheDatasetV2, build(pass), prefix, op(:DummyMemoryCache), attrs)
+          op(:CacheDatasetV2, build_for_cache(pass), prefix, op(:DummyMemoryCache), attrs)
         end
       end
     end
