@@ -162,6 +162,7 @@ def fused_lstm(random):
     operator = schema.OperatorT(
         inputs=inputs,
         outputs=[graph.tensor("y", [1, -1, units])],
+        intermediates=[graph.tensor(f"gate{index}", [0]) for index in range(5)],
         builtinOptionsType=schema.BuiltinOptions.UnidirectionalSequenceLSTMOptions,
         builtinOptions=schema.UnidirectionalSequenceLSTMOptionsT(schema.ActivationFunctionType.TANH),
     )

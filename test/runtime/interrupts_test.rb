@@ -27,6 +27,17 @@ class InterruptsTest < Minitest::Test
     assert_raises(stop) { Tf::RawOps.leaky_relu(features: 1.0, alpha: number) }
   end
 
+  def test_first_use_does_not_wait_for_another_threads_traced_call
+    assert in_child(<<~RUBY)
+      slow = Tf.function { |x| (1..40).reduce(x) { |product, _| product.matmul(x) } }
+      running = Thread.new { slow.call(Tf.eye(3000)) }
+      Thread.pass until slow.trace_count == 1 && running.stop? && !Tf.const_get(:Native).idle?
+      print JSON.generate([Tf::Data && running.alive?])
+      $stdout.flush
+      exit!(0)
+    RUBY
+  end
+
   def test_killing_a_waiter_does_not_strand_the_next
     assert in_child(<<~RUBY)
       lock = Tf.const_get(:Lock).new

@@ -42,7 +42,7 @@ module TensorFlow
         end
       end
 
-      def start = Exclusive.run { start_context unless Native.started? }
+      def start = Exclusive.set_up { start_context unless Native.started? }
 
       # Runs the block after each new context, which includes the first use in a forked child.
       def on_start(&block) = @on_start << block
@@ -64,7 +64,7 @@ module TensorFlow
       end
 
       def before_first_use(caller, too_late)
-        Exclusive.run do
+        Exclusive.set_up do
           raise FailedPreconditionError, "#{caller} must come before TensorFlow's first use" if too_late.call
 
           yield

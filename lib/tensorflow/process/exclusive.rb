@@ -10,10 +10,15 @@ module TensorFlow
   # or device, and none of the caller's thread-locals, so it is no place for users' code.
   module Exclusive
     @lock = Lock.new
+    @paused = false
 
     class << self
-      # A Timeout or a kill takes effect once the work has ended.
-      def run(&)
+      # For work on weights. A training step changes many in one call of a traced function, so this also waits for
+      # such calls on other threads, and holds new ones back.
+      def run(&) = set_up { between_function_calls(&) }
+
+      # For work that touches no weights. A Timeout or a kill takes effect once the work has ended.
+      def set_up(&)
         return yield if @lock.owned?
 
         result, error = Thread.handle_interrupt(Object => :never) { Thread.new { attempt(&) }.value }
@@ -30,17 +35,22 @@ module TensorFlow
 
       # An exception that ended the thread would also reach the main one, under Thread.abort_on_exception.
       def attempt(&)
-        [@lock.synchronize { between_function_calls(&) }, nil]
+        [@lock.synchronize(&), nil]
       rescue Exception => e # rubocop:disable Lint/RescueException
         [nil, e]
       end
 
-      # A training step changes many weights in one call of a traced function.
       def between_function_calls
-        Native.pause_functions
-        yield
-      ensure
-        Native.resume_functions
+        return yield if @paused
+
+        begin
+          @paused = true
+          Native.pause_functions
+          yield
+        ensure
+          Native.resume_functions
+          @paused = false
+        end
       end
     end
   end

@@ -67,7 +67,7 @@ module TensorFlow
       def once(key, &)
         return if @loaded.key?(key)
 
-        Exclusive.run do
+        Exclusive.set_up do
           yield unless @loaded.key?(key)
           @loaded[key] = true
         end

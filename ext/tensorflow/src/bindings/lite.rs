@@ -15,7 +15,7 @@ use super::tensor::Tensor;
 use crate::error::{invalid, Error, Result};
 use crate::lite::outline::Slot;
 use crate::lite::runner::{self, Output};
-use crate::lite::{api, greeting, model};
+use crate::lite::{api, model};
 use crate::stack::on_large_stack;
 use crate::tf::dtype::DType;
 use crate::tf::host::HostTensor;
@@ -86,8 +86,7 @@ impl Model {
 
 impl Runner {
     fn new(ruby: &Ruby, model: &Model, threads: i32) -> Result<Self> {
-        let compile = || on_large_stack(|| runner::Runner::new(&model.inner, threads));
-        let runner = if greeting::is_pending() { compile() } else { without_gvl(ruby, compile)? }?;
+        let runner = without_gvl(ruby, || on_large_stack(|| runner::Runner::new(&model.inner, threads)))??;
         let charge = Charge::new(ruby, RUNNER_BYTES + model.inner.size());
         let paces = model.inner.outline.signatures.iter().map(|_| Pace::default()).collect();
         Ok(Self { inner: RefCell::new(Some((runner, charge))), paces })

@@ -9,8 +9,8 @@
 
 mod access;
 pub mod api;
+mod first_log;
 mod flatbuffer;
-pub mod greeting;
 pub mod model;
 pub mod outline;
 mod rewrite;

@@ -7,8 +7,8 @@ use tensorflow::Code;
 
 use super::access::{self, Access};
 use super::api::{api, check, fetch_raw, Owned, Setting, CPU, INVALID_FLATBUFFER};
+use super::first_log;
 use super::flatbuffer::{damaged, Table};
-use super::greeting;
 use super::outline::Outline;
 use super::rewrite::Image;
 use crate::error::{Error, Result};
@@ -33,22 +33,27 @@ pub(super) struct Compiled {
 
 impl Model {
     pub fn new(file: &[u8]) -> Result<Self> {
-        // This goes first, as it checks indices that LiteRT's loader trusts.
         let outline = Outline::read(Table::root(file)?)?;
-        let environment = environment()?;
-        verify(&environment, file)?;
         if outline.custom_ops.iter().any(|name| name.starts_with("Flex")) {
             let message = format!("LiteRT lacks TensorFlow's ops, and this model needs {}", custom_ops(&outline));
             return Err(Error::Status(Code::Unimplemented, message + "; load its SavedModel instead"));
         }
         let mut image = Image::new(file, &outline)?;
+        let environment = environment()?;
+        verify(&environment, image.bytes())?;
         // LiteRT reads the bytes twice. Now it makes a graph for NPU compilers, which refuses state tensors and more.
         // Each compilation then builds the interpreter from the bytes alone, and that one takes whatever Python's does.
-        // SAFETY: the image outlives the model, and the environment is live.
-        let raw = image.posing_as_empty(|bytes, length| unsafe {
-            let create = |out| (api().LiteRtCreateModelFromBuffer)(environment.0, bytes, length, out);
-            Owned::new(api().LiteRtDestroyModel, create)
+        let raw = image.posing_as_empty(|bytes, length| {
+            // SAFETY: the image outlives the model, and the environment is live.
+            let raw = unsafe {
+                let create = |out| (api().LiteRtCreateModelFromBuffer)(environment.0, bytes, length, out);
+                Owned::new(api().LiteRtDestroyModel, create)?
+            };
+            first_log::swallow(|| compile(&environment, &raw, &options(1)?).map(drop))?;
+            Ok::<_, Error>(raw)
         })?;
+        // SAFETY: from here on, only `Self::compile` uses the environment.
+        unsafe { access::register(environment.0)? };
         Ok(Self { handles: Mutex::new((raw, environment)), image, outline: Arc::new(outline) })
     }
 
@@ -58,16 +63,11 @@ impl Model {
 
     pub(super) fn compile(self: &Arc<Self>, threads: i32) -> Result<Compiled> {
         let mut access = Access::new(Arc::clone(&self.outline));
-        let options = options(threads, &mut access)?;
+        let options = options(threads)?;
+        // SAFETY: these options serve this compilation alone.
+        unsafe { access.add_to(options.0)? };
         let (model, environment) = &*self.handles.lock().unwrap_or_else(PoisonError::into_inner);
-        let raw = greeting::without(|| {
-            // SAFETY: the result holds on to everything that it points into.
-            unsafe {
-                let create = |out| (api().LiteRtCreateCompiledModel)(environment.0, model.0, options.0, out);
-                Owned::new(api().LiteRtDestroyCompiledModel, create)
-            }
-        });
-        let raw = raw.map_err(|error| match self.outline.custom_ops.is_empty() {
+        let raw = compile(environment, model, &options).map_err(|error| match self.outline.custom_ops.is_empty() {
             true => error.within("the model does not compile"),
             false => error.within(format!("the model, which needs {}, does not compile", custom_ops(&self.outline))),
         })?;
@@ -81,12 +81,19 @@ fn custom_ops(outline: &Outline) -> String {
 
 fn environment() -> Result<Owned> {
     let settings = [Setting::SILENT, Setting::ONLY_THE_CPU];
-    // SAFETY: the settings outlive the call, and `options` gives each compilation its delegate.
+    // SAFETY: the settings outlive the call.
     unsafe {
         let create = |out| (api().LiteRtCreateEnvironment)(settings.len() as i32, settings.as_ptr(), out);
-        let environment = Owned::new(api().LiteRtDestroyEnvironment, create)?;
-        access::register(environment.0)?;
-        Ok(environment)
+        Owned::new(api().LiteRtDestroyEnvironment, create)
+    }
+}
+
+/// The result points into all three, and must be dropped before them.
+fn compile(environment: &Owned, model: &Owned, options: &Owned) -> Result<Owned> {
+    // SAFETY: each caller passes live handles of these kinds.
+    unsafe {
+        let create = |out| (api().LiteRtCreateCompiledModel)(environment.0, model.0, options.0, out);
+        Owned::new(api().LiteRtDestroyCompiledModel, create)
     }
 }
 
@@ -104,7 +111,7 @@ fn verify(environment: &Owned, file: &[u8]) -> Result<()> {
     (status != INVALID_FLATBUFFER).then_some(()).ok_or_else(damaged)
 }
 
-fn options(threads: i32, access: &mut Access) -> Result<Owned> {
+fn options(threads: i32) -> Result<Owned> {
     let api = api();
     // SAFETY: the options own each text, and free it with the function given.
     unsafe {
@@ -116,7 +123,6 @@ fn options(threads: i32, access: &mut Access) -> Result<Owned> {
             let opaque = fetch_raw(|out| (api.LiteRtCreateOpaqueOptions)(name.as_ptr(), payload, libc::free, out))?;
             check((api.LiteRtAddOpaqueOptions)(options.0, opaque))?;
         }
-        access.add_to(options.0)?;
         Ok(options)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use tensorflow::Code;
 
 use super::flatbuffer::{damaged, Table};
-use super::schema::{self, builtin, call_once_options, model, operator, operator_code, quantization};
+use super::schema::{self, builtin, call_once_options, model, operator, operator_code, quantization_parameters};
 use super::schema::{signature_def, subgraph, tensor, tensor_map, Element};
 use crate::error::{Error, Result};
 
@@ -130,7 +130,7 @@ fn signatures(root: Table, graphs: &[Table]) -> Result<Vec<Signature>> {
     let read = |definition: Table| {
         let names = [definition.tables(signature_def::INPUTS)?, definition.tables(signature_def::OUTPUTS)?];
         let graph = definition.index(signature_def::SUBGRAPH_INDEX)?;
-        Signature::read(definition.text(signature_def::KEY)?, graphs, graph, names)
+        Signature::read(definition.text(signature_def::SIGNATURE_KEY)?, graphs, graph, names)
     };
     declared.into_iter().map(read).collect()
 }
@@ -189,8 +189,8 @@ impl Slot {
 
 fn per_tensor(declared: Table) -> Result<(f32, i64)> {
     let Some(parameters) = declared.table(tensor::QUANTIZATION)? else { return Ok((0.0, 0)) };
-    let scales = parameters.numbers(quantization::SCALE, f32::from_le_bytes)?;
-    let zero_points = parameters.numbers(quantization::ZERO_POINT, i64::from_le_bytes)?;
+    let scales = parameters.numbers(quantization_parameters::SCALE, f32::from_le_bytes)?;
+    let zero_points = parameters.numbers(quantization_parameters::ZERO_POINT, i64::from_le_bytes)?;
     Ok(match (&scales[..], &zero_points[..]) {
         (&[scale], &[zero_point]) => (scale, zero_point),
         _ => (0.0, 0),

@@ -139,7 +139,7 @@ fn numbered_signature(prefix: &mut Prefix, index: usize, signature: &Signature) 
     let fields = [
         (signature_def::INPUTS, prefix.vector(&inputs)),
         (signature_def::OUTPUTS, prefix.vector(&[])),
-        (signature_def::KEY, prefix.text(&index.to_string())),
+        (signature_def::SIGNATURE_KEY, prefix.text(&index.to_string())),
         (signature_def::SUBGRAPH_INDEX, Field::Number(signature.subgraph as u32)),
     ];
     prefix.table(&fields)

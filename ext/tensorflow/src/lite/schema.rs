@@ -1,4 +1,5 @@
 //! The numbers of the fields and operators that we use from TF Lite's schema.fbs.
+//! `rake test:lite` compares them with the schema in LiteRT's Python package.
 
 pub const IDENTIFIER: [u8; 4] = *b"TFL3";
 
@@ -31,7 +32,7 @@ pub mod tensor {
     pub const HAS_RANK: usize = 8;
 }
 
-pub mod quantization {
+pub mod quantization_parameters {
     pub const SCALE: usize = 2;
     pub const ZERO_POINT: usize = 3;
 }
@@ -41,7 +42,7 @@ pub mod operator {
     pub const INPUTS: usize = 1;
     pub const OUTPUTS: usize = 2;
     pub const BUILTIN_OPTIONS: usize = 4;
-    pub const LARGE_CUSTOM_OPTIONS_OFFSET: usize = 8;
+    pub const LARGE_CUSTOM_OPTIONS_OFFSET: usize = 9;
 }
 
 pub mod call_once_options {
@@ -61,7 +62,7 @@ pub mod buffer {
 pub mod signature_def {
     pub const INPUTS: usize = 0;
     pub const OUTPUTS: usize = 1;
-    pub const KEY: usize = 2;
+    pub const SIGNATURE_KEY: usize = 2;
     pub const SUBGRAPH_INDEX: usize = 4;
 }
 

@@ -10,6 +10,8 @@ use crate::error::{invalid, Result};
 pub const OK: c_int = 0;
 pub const FAILED: c_int = 1;
 pub const ALLOW_DYNAMIC_TENSORS: i64 = 1;
+const IN_ARENA: c_int = 2;
+const IN_PERSISTENT_ARENA: c_int = 3;
 const DYNAMIC_ALLOCATION: c_int = 4;
 
 type Unused = *const c_void;
@@ -131,8 +133,7 @@ impl Tensor {
 
     /// Empty unless the tensor is in one of the interpreter's arenas: a constant's bytes are the shared file's.
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        const ARENAS: [c_int; 2] = [2, 3];
-        if self.data.is_null() || !ARENAS.contains(&self.allocation_type) {
+        if self.data.is_null() || ![IN_ARENA, IN_PERSISTENT_ARENA].contains(&self.allocation_type) {
             return &mut [];
         }
         // SAFETY: as for `bytes`.
