@@ -48,6 +48,13 @@ class KerasBadDataTest < Minitest::Test
     assert_fit_refused(/validation x has NaN/, model(:mse), X, [0, 1], validation_data: [HOLED, [0, 1]])
   end
 
+  def test_a_header_row_is_named
+    without_input = Keras::Sequential.new([Layers::Dense.new(1)])
+
+    assert_refused(/row 0 .* header row/) { without_input.predict([%w[age height], *X]) }
+    assert_fit_refused(/row 0 .* header row/, model(:mse), X, ["label", 0, 1])
+  end
+
   def test_sound_labels
     binary = model(:binary_crossentropy)
     losses = [[[0.1, 0.9]], [[true, false]], [[1, -1], [1, 0]]].map do |labels, sample_weight|

@@ -23,6 +23,14 @@ module TensorFlow
 
       def lone(value) = value.is_a?(Array) && value.size == 1 && value.first.is_a?(Tensor) ? value.first : value
 
+      # The block converts the value. Where its rows make no tensor, the error names the odd one, often a header.
+      def naming_odd_row(value)
+        yield value
+      rescue InvalidArgumentError => e
+        mixture = Data.const_get(:Table).new(value).mixture if value.is_a?(Array)
+        raise InvalidArgumentError, mixture || e.message, cause: nil
+      end
+
       # Converts to the spec's dtype and checks the shape. As in Keras, a last axis of 1 may be added or dropped.
       def conform(value, spec)
         dtype = spec.dtype if value.is_a?(Array) && spec.dtype != :bool

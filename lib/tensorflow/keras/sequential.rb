@@ -81,7 +81,7 @@ module TensorFlow
       def accept_input(given)
         return Parts.conform(Parts.split(given, [@input.name], "the input").first, input_specs.first) if @declared
 
-        super(Native.convert(Parts.lone(given), nil))
+        super(Parts.naming_odd_row(Parts.lone(given)) { |rows| Native.convert(rows, nil) })
       end
     end
   end

@@ -99,7 +99,8 @@ module TensorFlow
       def per_output(value, names, what)
         return [nil] * names.size if value.nil?
 
-        Parts.split(value, names, what, optional: true).map { |part| part && tensor(part) }
+        parts = Parts.split(value, names, what, optional: true)
+        parts.map { |part| part && Parts.naming_odd_row(part) { tensor(part) } }
       end
 
       def weights(labels, sample_weight)
