@@ -87,23 +87,17 @@ module TensorFlow
         def close
           cursor = @cursor
           @cursor = nil
-          cursor.resume(:close) if cursor&.alive?
+          cursor&.close
         end
 
         private
 
         # nil at the end of the data.
         def next_batch(shuffler)
-          @cursor = new_cursor(shuffler) unless @cursor&.alive?
-          @cursor.resume
-        end
-
-        # Unlike an Enumerator, a Fiber can be told to leave its loop, which runs the dataset's `ensure`.
-        def new_cursor(shuffler)
-          Fiber.new(blocking: true) do |order|
-            @batches.each(shuffler) { |batch| break if Fiber.yield(batch) == :close } unless order == :close
-            nil
-          end
+          @cursor ||= Data.const_get(:Cursor).new(@batches.enum_for(:each, shuffler))
+          batch = @cursor.next
+          close unless batch
+          batch
         end
       end
     end
