@@ -61,10 +61,14 @@ class KerasRightWeightsTest < Minitest::Test
     assert_equal 3, best_epoch(:mae, monitor: :val_loss)
   end
 
-  def test_a_metric_that_does_not_say_needs_a_mode
+  def test_a_metric_that_does_not_say_goes_by_its_name_with_one_warning
     score = ->(_, p) { p }
 
-    assert_refused(/whether lambda should rise or fall; pass mode:/) { best_epoch(score, monitor: :lambda) }
+    {"my_error" => [3, "less"], "my_accuracy" => [0, "more"]}.each do |name, (epoch, better)|
+      assert_output(nil, /\A.* whether #{name} should rise or fall, and takes #{better} for better;.*\n\z/) do
+        assert_equal epoch, best_epoch(Keras::Metrics::MeanMetricWrapper.new(score, name:), monitor: name)
+      end
+    end
     assert_equal([0, 3], %i[max min].map { best_epoch(score, monitor: :lambda, mode: _1) })
   end
 

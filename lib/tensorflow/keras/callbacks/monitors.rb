@@ -29,8 +29,17 @@ module TensorFlow
           label = monitor.to_s
           label = label.delete_prefix("val_") unless metric?(label)
           found = label == "loss" ? "min" : (model.trainer.compilation.best_mode(label) if metric?(label))
-          found or raise InvalidArgumentError,
-                         "#{title} cannot tell whether #{monitor} should rise or fall; pass mode: :max or mode: :min"
+          found || mode_by_name
+        end
+
+        # Only its user knows what such a figure means, so the guess is said aloud, once.
+        def mode_by_name
+          return @mode_by_name if @mode_by_name
+
+          rises = monitor.match?(/acc|auc|precision|recall/i) && !monitor.end_with?("loss")
+          warn "#{title} cannot tell whether #{monitor} should rise or fall, and takes " \
+               "#{rises ? "more" : "less"} for better; pass mode: :max or mode: :min"
+          @mode_by_name = rises ? "max" : "min"
         end
 
         def metric?(label) = model&.trainer&.compiled? && model.trainer.compilation.metrics.key?(label)
