@@ -3,6 +3,7 @@
 require_relative "building/direct_build"
 require_relative "calling"
 require_relative "copy"
+require_relative "earlier_dump"
 require_relative "layer_state"
 require_relative "weights"
 
@@ -129,7 +130,10 @@ module TensorFlow
       def direct_layers = held_branches.grep(Layer)
 
       # @api private
-      def keras_state = @keras_state || raise(FailedPreconditionError, "#{self.class}#initialize must call super()")
+      def keras_state
+        @keras_state ||= EarlierDump.state_of(self) ||
+                         raise(FailedPreconditionError, "#{self.class}#initialize must call super()")
+      end
 
       private
 
@@ -147,6 +151,13 @@ module TensorFlow
 
         held = super.except("restore_later").transform_values { |value| Holdings.plain(value) }
         Holdings.merge(keras_state.weights, held)
+      end
+
+      # What @output, Structs and Sets hold, and weights whose name an instance variable has too.
+      def once_unsaved
+        named = tracked.select { |name, _| name == "output" || name.start_with?("@") }.values
+        records = Holdings.within(Holdings.of(self).except(:@restore_later).values).reject { Tree.branch?(_1) }
+        Holdings.plain(named + records)
       end
 
       def variables_pending? = !keras_state.construction.weights_made?

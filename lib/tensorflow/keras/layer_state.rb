@@ -16,10 +16,10 @@ module TensorFlow
       # Only a model has these. `rehearses` tells that its `build` reaches that of Model.
       attr_accessor :strategy, :shuffler, :trainer, :stop_training, :rehearses
 
-      def initialize
+      def initialize(phase = :unbuilt)
         @weights = {}
         @penalties = []
-        @construction = Construction.new
+        @construction = Construction.new(phase)
       end
 
       # The name itself, or one with a number if another weight has it.

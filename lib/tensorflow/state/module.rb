@@ -30,6 +30,11 @@ module TensorFlow
 
     def before_save = nil
 
+    # For Omissions: what it holds that earlier versions of the gem did not save, and the variables whose keys are
+    # only their places in a list.
+    def once_unsaved = []
+    def saved_by_position = []
+
     # A restore that succeeds clears `restore_later` itself. One that fails stays, and fails again the next time.
     def variables_made
       Exclusive.run { @restore_later&.call } if @restore_later

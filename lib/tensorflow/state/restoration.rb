@@ -1,13 +1,14 @@
 # frozen_string_literal: true
 
 require_relative "object_graph"
+require_relative "omissions"
 
 module TensorFlow
   # Matches a tree of variables to a checkpoint, and assigns only once everything has been found to fit.
   class Restoration
     OPTIONAL = "save_counter"
     # What was read of one save. Later passes use only this, so the files may change or go.
-    Contents = Struct.new(:prefix, :graph, :tensors)
+    Contents = Struct.new(:prefix, :graph, :omissions, :tensors)
     # A module's `restore_later`. It holds only that module's tensors, so that the others can be freed.
     Later = Struct.new(:contents, :partial, :object, :id, :path, :done) do
       def call = Restoration.new(contents, partial).apply(object, id, path, except: done)
@@ -17,8 +18,9 @@ module TensorFlow
     def self.read(bundle, root, partial)
       bundle.reading do |read|
         graph = ObjectGraph.new(read.call(ObjectGraph::KEY => :string).fetch(ObjectGraph::KEY).value.to_s)
-        dtypes = new(Contents.new(bundle.prefix, graph), partial).dtypes_for(root)
-        Contents.new(bundle.prefix, graph, read.call(dtypes))
+        contents = Contents.new(bundle.prefix, graph, Omissions.new(bundle.prefix))
+        contents.tensors = read.call(new(contents, partial).dtypes_for(root))
+        contents
       end
     end
 
@@ -29,6 +31,7 @@ module TensorFlow
       @graph = contents.graph
       @keys = {}.compare_by_identity
       @missing = {}.compare_by_identity
+      @paths = {}.compare_by_identity
       @modules = []
       @later = []
     end
@@ -42,8 +45,10 @@ module TensorFlow
     # Runs as Exclusive work. `except` names children that an earlier pass has restored.
     def apply(root, id = 0, path = [], except: [])
       plan(root, id, path, except)
-      values = @keys.map { |variable, key| value_for(variable, key) }
-      Scope.eagerly { @keys.each_key.zip(values) { |variable, value| variable.assign(value) } }
+      keys = @keys.reject { |variable, _| @omitted.key?(variable) }
+      values = keys.map { |variable, key| value_for(variable, key) }
+      @contents.omissions.announce(@omitted.values)
+      Scope.eagerly { keys.each_key.zip(values) { |variable, value| variable.assign(value) } }
       @modules.each { |object| object.__send__(:restore_later=, nil) }
       @later.each { |entry| defer(*entry) }
     end
@@ -52,6 +57,7 @@ module TensorFlow
 
     def plan(root, id, path, except)
       match(root, id, path, except)
+      settle_missing
       refuse_missing
       refuse_leftovers(@graph[id].children.except(OPTIONAL, *except).values) unless @partial
     end
@@ -61,13 +67,12 @@ module TensorFlow
 
     # Walks the tree and the checkpoint's graph side by side.
     def match(root, root_id, root_path, except)
-      seen = {}.compare_by_identity
       queue = [[root, root_id, root_path]]
       until queue.empty?
         object, id, path = queue.shift
-        next if seen.key?(object)
+        next if @paths.key?(object)
 
-        seen[object] = true
+        @paths[object] = path
         next match_variable(object, id, path) if object.is_a?(Variable)
 
         restored = object.equal?(root) ? except : []
@@ -77,7 +82,7 @@ module TensorFlow
 
     # Also notes a module that has more to come. What already holds variables is restored in this pass.
     def children_to_restore(object, id, path, restored)
-      pending = object.is_a?(Module) && object.__send__(:variables_pending?)
+      pending = pending?(object)
       children = Tree.children(object).except(*restored)
       @modules << object if object.is_a?(Module)
       @later << [object, id, path, restored + children.select { |_, child| holds_state?(child) }.keys] if pending
@@ -97,12 +102,20 @@ module TensorFlow
     end
 
     def note_missing(object, path)
-      Tree.walk(object).each { |inner, rest| @missing[inner] = path + rest if inner.is_a?(Variable) }
+      Tree.walk(object).each do |inner, rest|
+        @missing[inner] = path + rest if inner.is_a?(Variable) || pending?(inner)
+      end
     end
 
-    # A variable that is missing under one name may have been found under another.
+    # What is missing under one name may have been found under another.
+    def settle_missing
+      @missing.reject! { |object, path| @keys.key?(object) || @modules.include?(object) || path == [OPTIONAL] }
+      omitted = @contents.omissions.among(@missing.keys, @modules)
+      @omitted = @paths.merge(@missing).slice(*omitted)
+    end
+
     def refuse_missing
-      paths = @missing.reject { |variable, path| @keys.key?(variable) || path == [OPTIONAL] }.values
+      paths = @missing.select { |object, _| object.is_a?(Variable) && !@omitted.key?(object) }.values
       mismatch!("has no value for #{paths.first(8).map { _1.join("/") }.join(", ")}") if paths.any?
     end
 
@@ -128,12 +141,13 @@ module TensorFlow
       keys = @graph.keys_within(ids_left(id, done))
       return if keys.empty?
 
-      rest = Contents.new(@contents.prefix, @graph, @contents.tensors.slice(*keys))
+      rest = Contents.new(@contents.prefix, @graph, @contents.omissions, @contents.tensors.slice(*keys))
       object.__send__(:restore_later=, Later.new(rest, @partial, object, id, path, done))
       # Another thread may have built it meanwhile.
-      object.__send__(:variables_made) unless object.__send__(:variables_pending?)
+      object.__send__(:variables_made) unless pending?(object)
     end
 
+    def pending?(object) = object.is_a?(Module) && object.__send__(:variables_pending?)
     def holds_state?(object) = Tree.walk(object).each_key.any? { |inner| inner.is_a?(Variable) || inner.is_a?(Module) }
 
     def name_of(key) = key.delete_suffix("/.ATTRIBUTES/#{ObjectGraph::ATTRIBUTE}")

@@ -77,6 +77,7 @@ module TensorFlow
         private
 
         def tracked = {iterations: @iterations, learning_rate: @rate, slots: @slots.values}
+        def saved_by_position = @slots.values.flat_map(&:values)
         def variables_pending? = @slots.empty?
         def schedule = @settings[:learning_rate].then { |rate| rate unless rate.is_a?(Numeric) }
         def average(slot, value, decay) = replace(slot, (slot * decay) + (value * (1 - decay)))

@@ -38,6 +38,10 @@ module TensorFlow
         end
       end
 
+      # A lock cannot be dumped.
+      def marshal_dump = [@model, @compilation]
+      def marshal_load(parts) = initialize(*parts)
+
       private
 
       def read = @compilation.metrics.values.flat_map(&:variables).map { |variable| [variable, variable.read_value] }
