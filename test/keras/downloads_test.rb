@@ -6,7 +6,10 @@ require "socket"
 require "zlib"
 
 class DownloadsTest < Minitest::Test
+  Stop = Class.new(StandardError)
+
   def setup
+    @downloading = Thread.current
     @folder = Dir.mktmpdir
     @server = TCPServer.new("127.0.0.1", 0)
     @requests = 0
@@ -22,10 +25,17 @@ class DownloadsTest < Minitest::Test
   def answer(client)
     path = client.gets("\r\n\r\n")[%r{/\w+}]
     @requests += 1
+    return interrupt(client) if path == "/stopped"
+
     head = {"/moved" => "302 Found\r\nLocation: /whole", "/absent" => "404 Not Found"}.fetch(path, "200 OK")
     client.write("HTTP/1.1 #{head}\r\nContent-Length: #{path == "/short" ? 9 : 4}\r\nConnection: close\r\n\r\ndata")
   ensure
     client.close
+  end
+
+  def interrupt(client)
+    @downloading.raise(Stop)
+    client.read
   end
 
   def get(path, **options)
@@ -46,6 +56,10 @@ class DownloadsTest < Minitest::Test
     assert_refused(/Cannot download/, Tf::UnavailableError) { get("short") }
     assert_refused(/404/, Tf::UnavailableError) { get("absent") }
     assert_empty Dir.children("#{@folder}/datasets")
+  end
+
+  def test_an_interrupt_is_not_taken_for_a_failed_download
+    assert_raises(Stop) { get("stopped") }
   end
 
   def test_names_stay_inside_the_cache

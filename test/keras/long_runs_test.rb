@@ -107,6 +107,7 @@ class KerasLongRunsTest < Minitest::Test
   def test_xla_compiles_long_fits_within_a_budget
     linux_only
     short, long, beyond = in_child(<<~RUBY)
+      Tf.configure(onednn: false) # which also maps code
       Tf::Keras.const_get(:AutoStep).then { _1.send(:remove_const, :MAX_PER_PROCESS) && _1.const_set(:MAX_PER_PROCESS, 1) }
       def code_maps = File.foreach("/proc/self/maps").grep(/ r-xp 0+ 00:00 0 *$/).size
       [1, 5000, 5000].map do |epochs|

@@ -19,6 +19,27 @@ class InterruptsTest < Minitest::Test
     RUBY
   end
 
+  def test_a_trap_handler_may_call_the_function_whose_trace_it_interrupts
+    assert_equal [2, 6], in_child(<<~RUBY)
+      signals = [:USR1]
+      double = Tf.function { |x| (Process.kill(signals.pop, Process.pid) if signals.any?).then { x * 2 } }
+      in_trap = nil
+      trap("USR1") { in_trap = double.call(Tf.constant(3)).value }
+      [double.call(Tf.constant(1)).value, in_trap]
+    RUBY
+  end
+
+  def test_a_trap_handler_does_not_take_the_training_mode_of_the_layer_that_it_interrupts
+    assert_equal [1.0] * 20, in_child(<<~RUBY)
+      dropout = Tf::Keras::Layers::Dropout.new(0.9)
+      in_trap = nil
+      trap("USR1") { in_trap = dropout.call([[1.0] * 20]).value }
+      signalling = Class.new(Tf::Keras::Layer) { def call(x) = Process.kill(:USR1, Process.pid) && x }
+      signalling.new.call([[1.0]], training: true)
+      in_trap.first
+    RUBY
+  end
+
   def test_what_arrives_while_a_number_is_read_is_not_lost
     stop = Class.new(StandardError)
     number = Class.new(Numeric) { define_method(:to_f) { raise stop } }.new

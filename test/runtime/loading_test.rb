@@ -20,7 +20,7 @@ class LoadingTest < Minitest::Test
     script = 'require "tensorflow"; (Tf::Strings.regex_replace("a", "(", "") rescue nil); Tf.add(1, 2)'
 
     refute_empty run_ruby(script, env: {"TF_CPP_MIN_LOG_LEVEL" => "0"})[1]
-    assert_empty run_ruby(script)[1]
+    assert_empty run_ruby(script, env: {"TF_CPP_MIN_LOG_LEVEL" => nil, "TF_ENABLE_ONEDNN_OPTS" => nil})[1]
   end
 
   def test_version_and_path
@@ -37,7 +37,7 @@ class LoadingTest < Minitest::Test
 
   def test_one_thread_uses_one_core
     assert_operator in_child(<<~RUBY), :<, 1.2
-      Tf.configure(threads: 1)
+      Tf.configure(threads: 1, onednn: false)
       matrix = Tf::Random.uniform([1500, 1500])
       wall, cpu = now, Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)
       3.times { matrix.matmul(matrix) }

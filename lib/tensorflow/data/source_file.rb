@@ -22,7 +22,7 @@ module TensorFlow
           return if @registered
 
           Runtime.start
-          Exclusive.run do
+          Exclusive.set_up do
             Native.register_decompression unless @registered
             @registered = true
           end

@@ -7,16 +7,20 @@ module TensorFlow
     # What surrounds each layer's own `call`: converting inputs, building on first use, and handing `training:` down.
     class Invocation < ::Module
       # What one outermost call gathers. It lives in fiber-local storage. `called` lists the layers that ran.
-      Pass = Struct.new(:training, :losses, :updates, :layer, :called)
+      Pass = Struct.new(:training, :losses, :updates, :layer, :called, :made_in_trap)
       KEY = :tensorflow_keras_pass
 
       class << self
-        def pass = Thread.current[KEY]
+        # A trap handler does not join the call that it has interrupted.
+        def pass
+          current = Thread.current[KEY]
+          current if current && (current.made_in_trap || !Trap.running?)
+        end
 
         # Yields a new Pass. With `updates`, layers leave their changes of state in that Array, as lambdas.
         def gather(updates = nil)
-          outer = pass
-          yield Thread.current[KEY] = Pass.new(false, [], updates, nil, [])
+          outer = Thread.current[KEY]
+          yield Thread.current[KEY] = Pass.new(false, [], updates, nil, [], Trap.running?)
         ensure
           Thread.current[KEY] = outer
         end

@@ -17,7 +17,7 @@ module TensorFlow
         # or MD5; a cached file that does not match is fetched again.
         def get_file(fname = nil, given_origin = nil, origin: given_origin, file_hash: nil, cache_subdir: "datasets",
                      cache_dir: nil)
-          Loading.library("open-uri")
+          %w[open-uri net/http openssl].each { |feature| Loading.library(feature) }
           uri = web_address(origin)
           folder = File.expand_path(cache_subdir, Paths.full(cache_dir || ENV.fetch("KERAS_HOME", "~/.keras")))
           path = File.join(folder, plain_name(fname || File.basename(uri.path)))
@@ -79,9 +79,20 @@ module TensorFlow
 
           progress&.finish
         rescue StandardError => e
-          raise if e.is_a?(Errno::ENOSPC)
+          raise unless failed_transfer?(e)
 
           raise UnavailableError, "Cannot download #{uri}: #{e.message}"
+        end
+
+        # A full disk is not one, and neither is what another thread raises in this one, as a Timeout does.
+        def failed_transfer?(error)
+          case error
+          when Errno::ENOSPC then false
+          when SystemCallError, IOError, SocketError, URI::Error, OpenURI::HTTPError, OpenSSL::OpenSSLError,
+               Net::OpenTimeout, Net::ReadTimeout, Net::ProtocolError, Net::HTTPBadResponse, Net::HTTPHeaderSyntaxError
+            true
+          else error.instance_of?(RuntimeError) # open-uri has no class for a refused redirection
+          end
         end
       end
     end

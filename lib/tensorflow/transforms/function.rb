@@ -142,13 +142,14 @@ module TensorFlow
     end
 
     def trace_once(*structure)
-      # After a fork, another thread's mark may still be here.
-      recursive = @tracing.eql?([Fiber.current, structure])
+      # A trap handler shares the fiber that it interrupts. After a fork, another thread's mark may still be here.
+      mark = [Fiber.current, Trap.running?, structure]
+      recursive = @tracing.eql?(mark)
       raise FailedPreconditionError, "a traced function cannot call itself; use Tf.while_loop" if recursive
 
       begin
         outer = @tracing
-        @tracing = [Fiber.current, structure]
+        @tracing = mark
         Trace.new(Nest.flatten(structure).grep(Slot)) do |placeholders|
           remaining = placeholders.dup
           arguments, keywords = Nest.map(structure) { |leaf| leaf.is_a?(Slot) ? remaining.shift : leaf }

@@ -42,9 +42,7 @@ module TensorFlow
 
       def feeder(class_weight = nil, purpose = nil)
         # Their ops would become part of that trace.
-        if Scope.current.builder
-          raise FailedPreconditionError, "fit and evaluate cannot run in a traced function, or in a trap during a trace"
-        end
+        raise FailedPreconditionError, "fit and evaluate cannot run in a traced function" if Scope.current.builder
 
         Feeder.new(@model, compilation, class_weight, purpose)
       end
