@@ -80,7 +80,7 @@ task :python do
   next if ENV.key?("PYTHON")
 
   require_relative "lib/tensorflow/library/package"
-  package = TensorFlow.const_get(:Package)
+  package = TensorFlow.const_get(:Library)::Package
   home = "#{CACHE}/python-#{package::VERSION}"
   sh "python3", "-m", "venv", home unless File.exist?("#{home}/bin/pip")
   sh "#{home}/bin/pip", "install", "--quiet", "tensorboard", "pillow",

@@ -5,7 +5,7 @@ require_relative "support/recorded_call"
 
 # Checks each rule against central differences along a random direction, eagerly and traced with unknown dimensions.
 class GradientRulesTest < Minitest::Test
-  RULES = Tf.const_get(:GradientTape) && Tf.const_get(:GradientRules)
+  RULES = Tf.const_get(:GradientTape) && Tf.const_get(:Autodiff)::Rules
 
   # The call reduced to one real number, as a function of its float and complex inputs.
   class Objective

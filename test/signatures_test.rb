@@ -8,7 +8,7 @@ class SignaturesTest < Minitest::Test
   STRUCT_METHODS = Struct.new(:field).singleton_methods(false).freeze
   FORWARDED = [%i[rest *], %i[keyrest **], %i[block &]].freeze
   # The modules that wrap a function or a layer's `call` or `build`, and the keyword that each adds.
-  WRAPPERS = {Tf.const_get(:PythonArguments) => :name, Tf::Keras.const_get(:Invocation) => :training,
+  WRAPPERS = {Tf.const_get(:Functions)::PythonArguments => :name, Tf::Keras.const_get(:Invocation) => :training,
               Tf::Keras.const_get(:DirectBuild) => nil}.freeze
 
   def test_every_public_constant_is_declared
@@ -117,7 +117,7 @@ class SignaturesTest < Minitest::Test
   end
 
   # Those that other tests have called, and so defined. `send` is written out.
-  def raw_ops(names) = (names - [:send]).select { |name| Tf.const_get(:OpCatalog).find(name) }
+  def raw_ops(names) = (names - [:send]).select { |name| Tf.const_get(:Dispatch)::OpCatalog.find(name) }
 
   def api_private?(file = nil, line = nil)
     return false unless file && File.file?(file)

@@ -21,13 +21,13 @@ end
 def make_word(text) = text.shellescape.gsub("$", "$$")
 
 cargo = ENV.fetch("CARGO", "cargo")
-download = TensorFlow.const_get(:Installer).wanted?(ARGV)
+download = TensorFlow.const_get(:Library)::Installer.wanted?(ARGV)
 
 abort "tensorflow needs cargo (Rust 1.88 or later) on PATH to build its extension." unless runs?(cargo, "--version")
 abort "tensorflow needs libclang to build its extension; on Debian, install libclang-19-dev." unless libclang?
 begin
-  search = TensorFlow.const_get(:LibrarySearch)
-  TensorFlow.const_get(:Installer).pip if download && (search.files.empty? || search.lite_file.nil?)
+  search = TensorFlow.const_get(:Library)::Search
+  TensorFlow.const_get(:Library)::Installer.pip if download && (search.files.empty? || search.lite_file.nil?)
 rescue TensorFlow::LibraryError => e
   abort e.message
 end

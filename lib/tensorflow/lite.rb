@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "lite/source"
+require_relative "serving/lite_source"
 require_relative "lite/interpreter"
 require_relative "lite/tensor"
 

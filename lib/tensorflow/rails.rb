@@ -5,7 +5,7 @@
 require "active_support"
 require "active_support/notifications"
 require_relative "../tensorflow" unless defined?(Tf)
-require_relative "rails/instrumentation"
-require_relative "rails/railtie" if defined?(Rails::Railtie)
+require_relative "rails_support/instrumentation"
+require_relative "railtie" if defined?(Rails::Railtie)
 
-ActiveSupport.on_load(:active_job) { require_relative "rails/tensor_serializer" }
+ActiveSupport.on_load(:active_job) { require_relative "tensor_serializer" }

@@ -135,7 +135,7 @@ class KerasBuildingTest < Minitest::Test
   def cut_at(count, &)
     thread = Thread.current
     trace = TracePoint.new(:call) do |point|
-      next unless Thread.current == thread && point.path.match?(%r{lib/tensorflow/(keras|state|transforms/function)})
+      next unless Thread.current == thread && point.path.match?(%r{lib/tensorflow/(keras|module|tracking|formats|train|function\.)})
 
       thread.raise(Cut) if (count -= 1).zero?
     end

@@ -6,7 +6,7 @@ class RailsTest < Minitest::Test
   parallelize_me!
 
   def test_nothing_of_rails_loads_without_it
-    assert_equal ["#{ROOT}/lib/tensorflow/rails/active_support_hooks.rb"],
+    assert_equal %w[rails_support rails_support/active_support_hooks].map { "#{ROOT}/lib/tensorflow/#{_1}.rb" },
                  in_child("$LOADED_FEATURES.grep(/active_support|tensorflow.rails/)")
   end
 
@@ -36,7 +36,7 @@ class RailsTest < Minitest::Test
 
   def test_settings_take_effect_within_the_initializer_that_makes_them
     needs "rails"
-    folder, threads = in_app(<<~INITIALIZER, "[$folder, Tf.const_get(:Runtime).threads]")
+    folder, threads = in_app(<<~INITIALIZER, "[$folder, Tf.const_get(:Dispatch)::Runtime.threads]")
       Rails.configuration.tensorflow.threads = 2
       Rails.configuration.tensorflow.models_path = "#{MODELS}"
       $folder = Tf.models[:frozen] && Tf.models.folder

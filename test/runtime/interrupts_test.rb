@@ -61,7 +61,7 @@ class InterruptsTest < Minitest::Test
 
   def test_killing_a_waiter_does_not_strand_the_next
     assert in_child(<<~RUBY)
-      lock = Tf.const_get(:Lock).new
+      lock = Tf.const_get(:Concurrency)::Lock.new
       first, second = lock.synchronize do
         Array.new(2) { Thread.new { lock.synchronize { true } }.tap { |waiter| Thread.pass until waiter.stop? } }
       end

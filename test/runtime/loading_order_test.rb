@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
-require "ripper"
+require_relative "../support/source_file"
 
 # Most of the gem loads on first use, so any part may come first.
 class LoadingOrderTest < Minitest::Test
@@ -9,8 +9,7 @@ class LoadingOrderTest < Minitest::Test
 
   LOADING = Tf.const_get(:Loading)
   AFTER_AN_EXPLICIT_LOAD = [
-    "tensorflow.rb: ModelLoader",
-    *%w[Backprop Conditional CustomGradient Loop Trace].map { "tensorflow/transforms.rb: #{_1}" }
+    "top_level/gradients: Autodiff::CustomGradient", "top_level/models: Serving::Loader"
   ].freeze
 
   def test_each_part_loads_first_without_a_warning
@@ -36,11 +35,11 @@ class LoadingOrderTest < Minitest::Test
 
   # A bare name would load a part on the caller's thread, or find one that is half loaded.
   def test_no_file_names_a_later_part_bare
+    LOADING::PARTS.each_key { |part| LOADING.load(part) }
     files_of = files_of_each_part
-    constants_of = files_of.transform_values { |files| files.flat_map { top_level_constants(_1) }.uniq }
-    bare = files_of.flat_map do |part, files|
-      later = constants_of.values.flatten - constants_of.values_at(:core, *with_needs(part)).flatten
-      files.flat_map { |file| (bare_names(file) & later).map { "#{file.delete_prefix("#{ROOT}/lib/")}: #{_1}" } }
+    bare = files_of.flat_map do |part, paths|
+      loaded = files_of.values_at(:core, *with_needs(part)).flatten
+      SourceFile.all.select { paths.include?(_1.path) }.flat_map { bare_names_beyond(_1, loaded) }
     end
 
     assert_empty bare - AFTER_AN_EXPLICIT_LOAD
@@ -76,14 +75,11 @@ class LoadingOrderTest < Minitest::Test
     RUBY
   end
 
-  def top_level_constants(file) = File.read(file, encoding: "UTF-8").scan(/^  (?:class|module) (\w+)/).flatten
-
-  # Without those that the file defines itself, at any depth.
-  def bare_names(file)
-    source = File.read(file, encoding: "UTF-8")
-    names = Ripper.lex(source).each_cons(2).filter_map do |(_, _, before), (_, kind, name)|
-      name if kind == :on_const && !["::", ":"].include?(before)
-    end
-    names.uniq - source.scan(/^ +(?:class |module |(?=\w+ = ))(\w+)/).flatten
+  def bare_names_beyond(file, loaded)
+    opened = SourceFile.all.select { loaded.include?(_1.path) }.flat_map(&:opened)
+    later = SourceFile.all.flat_map(&:opened) - opened
+    named = file.references.select(&:bare).flat_map { |found| [found.path.first(1), found.path.first(2)] }
+    names = named.uniq.map { _1.join("::") }.select { later.include?("TensorFlow::#{_1}") }
+    names.map { "#{file.name}: #{_1}" }
   end
 end

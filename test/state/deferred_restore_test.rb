@@ -41,7 +41,7 @@ class DeferredRestoreTest < Minitest::Test
 
   def test_an_index_of_many_blocks_gives_each_dtype
     tensors = Array.new(3000) { |at| ["#{at}#{"é" * 60}", at.even? ? Tf.constant("a") : Tf.constant(1.5)] }.to_h
-    bundle = Tf.const_get(:Bundle).new("#{@folder}/x")
+    bundle = Tf.const_get(:Formats)::Bundle.new("#{@folder}/x")
     bundle.write(tensors)
 
     assert_operator File.size("#{@folder}/x.index"), :>, 256 * 1024

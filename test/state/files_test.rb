@@ -71,7 +71,7 @@ class SavedFilesTest < Minitest::Test
   def test_a_file_written_during_an_export_stays
     FileUtils.mkdir_p("#{@folder}/m/logs")
     Dir.mkdir("#{@folder}/staging")
-    Tf.const_get(:StandIn).for("#{@folder}/m", "#{@folder}/staging") { File.write("#{@folder}/m/logs/new", "text") }
+    Tf.const_get(:Files)::FolderSwap.for("#{@folder}/m", "#{@folder}/staging") { File.write("#{@folder}/m/logs/new", "text") }
 
     assert_equal "text", File.read("#{@folder}/m/logs/new")
   end

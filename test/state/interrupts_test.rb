@@ -36,7 +36,7 @@ class SaveInterruptsTest < Minitest::Test
 
   def test_a_save_leaves_the_draft_of_one_that_is_running
     assert_equal [%w[a b.keras], "whole"], child(<<~RUBY)
-      Tf.const_get(:Atomic).file("a") do |draft|
+      Tf.const_get(:Files)::Atomic.file("a") do |draft|
         File.write(draft, "whole")
         forked { model.save("b.keras") }
       end

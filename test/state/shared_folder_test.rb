@@ -43,7 +43,7 @@ class SharedFolderTest < Minitest::Test
 
   def test_readers_that_always_overlap_let_a_writer_in
     assert_equal [1], child(<<~RUBY)
-      lock = Tf.const_get(:FolderLock)
+      lock = Tf.const_get(:Files)::FolderLock
       3.times { Thread.new { lock.reading(Dir.pwd) { sleep(rand / 50) } while true } }
       set.(1)
       5.times { checkpoint.write("x") }

@@ -1,7 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "../concurrency/cursor"
+require_relative "../dispatch/tuples"
 require_relative "cache_draft"
-require_relative "cursor"
 require_relative "file_readers"
 require_relative "loss_count"
 require_relative "memory_cache"
@@ -10,7 +11,6 @@ require_relative "pass"
 require_relative "pipeline"
 require_relative "source_file"
 require_relative "stream"
-require_relative "structure"
 
 module TensorFlow
   module Data
@@ -50,18 +50,18 @@ module TensorFlow
         # Takes datasets, or an Array or Hash of them, and ends with the shortest.
         def zip(*datasets)
           datasets = datasets.first if datasets.size == 1 && !datasets.first.is_a?(Dataset)
-          engines = Nest.map(datasets) do |dataset|
+          engines = Dispatch::Structure.map(datasets) do |dataset|
             raise InvalidArgumentError, "zip takes datasets, got #{dataset.class}" unless dataset.is_a?(Dataset)
 
             dataset.__send__(:engine)
           end
-          new((Nest.flatten(engines).all?(Pipeline) ? Pipeline : Stream).zip(engines))
+          new((Dispatch::Structure.flatten(engines).all?(Pipeline) ? Pipeline : Stream).zip(engines))
         end
 
         private
 
         def structure(values, sliced:)
-          tensors = Scope.eagerly { values.map { |value| Structure.tensors(value, sliced:) } }
+          tensors = Dispatch::Scope.eagerly { values.map { |value| Dispatch::Tuples.tensors(value, sliced:) } }
           values.size == 1 ? tensors.first : tensors
         end
       end
@@ -135,7 +135,7 @@ module TensorFlow
 
       # A lambda that draws the two seeds of one pass.
       def seed_source(seed)
-        return -> { Scope.eagerly { Random.uniform([2], minval: 1, maxval: 2**62, dtype: :int64) }.value } unless seed
+        return -> { Dispatch::Scope.eagerly { Random.uniform([2], minval: 1, maxval: 2**62, dtype: :int64) }.value } unless seed
 
         random = ::Random.new(whole(seed, "seed", nil))
         -> { Array.new(2) { random.rand(1...(2**62)) } }

@@ -5,7 +5,7 @@ module TensorFlow
     # The pipelines of `text_lines` and `tf_records`. One traced function opens each file in its turn, so a file costs
     # no tracing, and nothing until it is reached.
     module FileReaders
-      extend Support
+      extend Dispatch::Support
 
       BUFFER_BYTES = 256 * 1024
       # A NUL after it means UTF-16, which has its own message.
@@ -32,7 +32,7 @@ module TensorFlow
 
         def source_files(filenames, compression)
           compression = option(compression || "", "compression_type", "", "GZIP", "ZLIB")
-          names = Nest.flatten(known(filenames)).map { |name| file_name(name) }
+          names = Dispatch::Structure.flatten(known(filenames)).map { |name| file_name(name) }
           files = names.map { |name| SourceFile.new(name, compression) }
           files.each(&:check_compression)
         end
@@ -44,9 +44,9 @@ module TensorFlow
 
         def read(files, opener)
           columns = [files.map(&:path), files.map(&:reader_name), files.map(&:reader_compression)]
-          tensors = Scope.eagerly { columns.map { |column| tensor(column, :string) } }
+          tensors = Dispatch::Scope.eagerly { columns.map { |column| tensor(column, :string) } }
           # The trace is kept for every later caller, so it must not take this one's device.
-          f = Scope.with(builder: nil, tapes: [], device: nil) { opener.concrete_function(STRING, STRING, STRING) }
+          f = Dispatch::Scope.with(builder: nil, tapes: [], device: nil) { opener.concrete_function(STRING, STRING, STRING) }
           names = Pipeline.slices(tensors)
           Pipeline.new(STRING, max_size: -> { files.sum(&:max_elements) }) do |attrs|
             op(:FlatMapDataset, names.build, f.captured_inputs, f:, **attrs)

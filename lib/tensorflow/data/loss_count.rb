@@ -7,8 +7,8 @@ module TensorFlow
     # A step that reads ahead, as `prefetch` does, goes on past an error. The cache before it then ends without that
     # element, and a pass that is left early never hears of it.
     class LossCount
-      include Support
-      extend Support
+      include Dispatch::Support
+      extend Dispatch::Support
 
       HANDLE = TensorSpec.new([], :resource)
       TICK = TensorSpec.new([], :int64)
@@ -26,7 +26,7 @@ module TensorFlow
       end
 
       def initialize
-        @count = Scope.with(builder: nil, tapes: [], device: nil) do
+        @count = Dispatch::Scope.with(builder: nil, tapes: [], device: nil) do
           Tf.device("/CPU:0") { Variable.new(0, dtype: :int64, trainable: false) }
         end
       end
@@ -42,13 +42,13 @@ module TensorFlow
       end
 
       # The read that finds the end gives no element either.
-      def any? = Scope.eagerly { @count.value } > 1
+      def any? = Dispatch::Scope.eagerly { @count.value } > 1
 
       private
 
       def counting(dataset, function, specs, attrs)
         # The trace is kept for every later caller, so it must not take this one's device.
-        f = Scope.with(builder: nil, tapes: [], device: nil) { function.concrete_function(*specs, HANDLE) }
+        f = Dispatch::Scope.with(builder: nil, tapes: [], device: nil) { function.concrete_function(*specs, HANDLE) }
         op(:MapDataset, dataset, [@count.handle], f:, **OPTIONS, **attrs)
       end
     end

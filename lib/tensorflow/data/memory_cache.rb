@@ -7,7 +7,7 @@ module TensorFlow
     # Each pass fills a draft of its own, since TensorFlow may take a part for the whole: a `prefetch` that is being
     # stopped says that its source has ended.
     class MemoryCache
-      include Support
+      include Dispatch::Support
 
       # TensorFlow's store. The deleter frees its elements when it is collected.
       Store = Struct.new(:handle, :deleter)

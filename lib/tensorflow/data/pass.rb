@@ -7,14 +7,14 @@ module TensorFlow
     # OpenPasses holds each pass until it is closed. So a pass must not refer to a user's block, through which it would
     # keep its own Enumerator alive.
     class Pass
-      include Support
+      include Dispatch::Support
 
       def initialize
         @pid = Process.pid
         @caches = []
         @loss_counts = []
         @failed = @reading_ahead = @sound = false
-        @lock = Lock.new
+        @lock = Concurrency::Lock.new
       end
 
       def fills(cache) = @caches << cache
@@ -41,7 +41,7 @@ module TensorFlow
       # for its threads, and `close` does it without the GVL.
       def start(dataset, attrs)
         @attrs = attrs
-        Scope.eagerly do
+        Dispatch::Scope.eagerly do
           Thread.handle_interrupt(Object => :never) { @iterator = op(:AnonymousIterator, attrs) }
           op(:MakeIterator, dataset, @iterator)
         end
@@ -77,7 +77,7 @@ module TensorFlow
       private
 
       def next_tensors
-        Scope.eagerly { op(:IteratorGetNext, @iterator, @attrs) }
+        Dispatch::Scope.eagerly { op(:IteratorGetNext, @iterator, @attrs) }
       rescue OutOfRangeError
         nil
       rescue Error
@@ -95,8 +95,8 @@ module TensorFlow
       end
 
       def destroy_iterator
-        Interruptible.wait_for_fork
-        Scope.eagerly { op(:DestroyResourceOp, @iterator) }
+        Concurrency::Interruptible.wait_for_fork
+        Dispatch::Scope.eagerly { op(:DestroyResourceOp, @iterator) }
         @iterator = nil
       end
     end

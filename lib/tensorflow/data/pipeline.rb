@@ -5,8 +5,8 @@ module TensorFlow
     # A dataset on TensorFlow's own ops. It is a recipe that each pass builds anew, so a pass in a forked child has
     # its own seeds and that child's variables.
     class Pipeline
-      include Support
-      extend Support
+      include Dispatch::Support
+      extend Dispatch::Support
 
       # The most slots that TensorFlow may allocate up front, at 24 bytes each.
       MAX_BUFFER = 2**26
@@ -21,15 +21,15 @@ module TensorFlow
 
       class << self
         def slices(tensors)
-          rows = Structure.rows(tensors)
-          new(Nest.map(tensors) { TensorSpec.new(_1.shape.drop(1), _1.dtype) }, max_size: -> { rows }) do |attrs|
-            op(:TensorSliceDataset, Nest.flatten(tensors), attrs.slice(:output_shapes))
+          rows = Dispatch::Tuples.rows(tensors)
+          new(Dispatch::Structure.map(tensors) { TensorSpec.new(_1.shape.drop(1), _1.dtype) }, max_size: -> { rows }) do |attrs|
+            op(:TensorSliceDataset, Dispatch::Structure.flatten(tensors), attrs.slice(:output_shapes))
           end
         end
 
         def single(tensors)
-          new(Nest.map(tensors) { TensorSpec.from_tensor(_1) }, max_size: -> { 1 }) do |attrs|
-            op(:TensorDataset, Nest.flatten(tensors), attrs.slice(:output_shapes))
+          new(Dispatch::Structure.map(tensors) { TensorSpec.from_tensor(_1) }, max_size: -> { 1 }) do |attrs|
+            op(:TensorDataset, Dispatch::Structure.flatten(tensors), attrs.slice(:output_shapes))
           end
         end
 
@@ -40,8 +40,8 @@ module TensorFlow
         end
 
         def zip(pipelines)
-          parts = Nest.flatten(pipelines)
-          new(Nest.map(pipelines, &:spec), max_size: -> { parts.map(&:max_size).min }) do |attrs, pass|
+          parts = Dispatch::Structure.flatten(pipelines)
+          new(Dispatch::Structure.map(pipelines, &:spec), max_size: -> { parts.map(&:max_size).min }) do |attrs, pass|
             op(:ZipDataset, parts.map { |part| part.build(pass) }, attrs)
           end
         end
@@ -50,9 +50,9 @@ module TensorFlow
       attr_reader :spec
 
       def initialize(spec, depth = 0, max_size:, &recipe)
-        specs = Nest.flatten(spec)
+        specs = Dispatch::Structure.flatten(spec)
         invalid!("an element must hold tensors, and nothing else") unless specs.any? && specs.all?(TensorSpec)
-        invalid!("a dataset has at most #{Nest::MAX_DEPTH * 4} steps") if depth > Nest::MAX_DEPTH * 4
+        invalid!("a dataset has at most #{Dispatch::Structure::MAX_DEPTH * 4} steps") if depth > Dispatch::Structure::MAX_DEPTH * 4
         @spec = spec
         @depth = depth
         @attrs = {output_types: specs.map(&:dtype), output_shapes: specs.map(&:shape)}
@@ -61,7 +61,7 @@ module TensorFlow
       end
 
       # Without a pass, the result must not be read through a file cache.
-      def build(pass = nil) = Scope.eagerly { @recipe.call(@attrs, pass) }
+      def build(pass = nil) = Dispatch::Scope.eagerly { @recipe.call(@attrs, pass) }
 
       def size = cardinality(build)
 
@@ -72,13 +72,13 @@ module TensorFlow
         OpenPasses.open do |pass|
           pass.start(build(pass), @attrs)
           while (tensors = pass.advance)
-            yield Nest.pack(@spec, tensors)
+            yield Dispatch::Structure.pack(@spec, tensors)
           end
         end
       end
 
       def map(block, parallel)
-        f = trace { |element| Structure.tensors(block.call(element)) }
+        f = trace { |element| Dispatch::Tuples.tensors(block.call(element)) }
         options = {f:, preserve_cardinality: true, use_inter_op_parallelism: true}
         return step(:MapDataset, f.captured_inputs, spec: f.result_specs, **options) unless parallel
 
@@ -103,7 +103,7 @@ module TensorFlow
       def batch(size, drop)
         return huge_batches(size) if drop && size > MAX_BUFFER
 
-        spec = Nest.map(@spec) { |own| TensorSpec.new(own.shape && [(size if drop), *own.shape], own.dtype) }
+        spec = Dispatch::Structure.map(@spec) { |own| TensorSpec.new(own.shape && [(size if drop), *own.shape], own.dtype) }
         step(:BatchDatasetV2, size.clamp(..MAX_BATCH), drop, spec:)
       end
 
@@ -136,10 +136,10 @@ module TensorFlow
 
       def build_for_cache(pass) = pass ? pass.watch(build(pass), @attrs) : build
 
-      def trace(&) = Scope.eagerly { Function.new(&).concrete_function(@spec) }
+      def trace(&) = Dispatch::Scope.eagerly { Function.new(&).concrete_function(@spec) }
 
       def cardinality(dataset)
-        count = Scope.eagerly { op(:DatasetCardinality, dataset) }.value
+        count = Dispatch::Scope.eagerly { op(:DatasetCardinality, dataset) }.value
         CARDINALITIES.fetch(count, count)
       end
 
@@ -155,7 +155,7 @@ module TensorFlow
 
       # With drop_remainder, TensorFlow reserves a slot for each element of a batch, and aborts if it cannot.
       def huge_batches(size)
-        full = ->(batch) { Tf.shape(Nest.flatten(batch).first, out_type: :int64)[0].eq(size) }
+        full = ->(batch) { Tf.shape(Dispatch::Structure.flatten(batch).first, out_type: :int64)[0].eq(size) }
         batch(size, false).filter(full)
       end
 

@@ -21,8 +21,8 @@ module TensorFlow
         def register_decompression
           return if @registered
 
-          Runtime.start
-          Exclusive.set_up do
+          Dispatch::Runtime.start
+          Concurrency::Exclusive.set_up do
             Native.register_decompression unless @registered
             @registered = true
           end

@@ -5,23 +5,23 @@ module TensorFlow
     # A dataset that comes from Ruby. TensorFlow's threads never call Ruby, so its steps run here, on the caller's
     # thread, which also keeps a database cursor on its own connection.
     class Stream
-      include Support
+      include Dispatch::Support
 
       class << self
         def converting(source, signature)
           new(signature) do |out|
             source.call.each do |*values|
               value = values.size == 1 ? values.first : values
-              out << Scope.eagerly { signature ? conform(signature, value) : Structure.tensors(value) }
+              out << Dispatch::Scope.eagerly { signature ? conform(signature, value) : Dispatch::Tuples.tensors(value) }
             end
           end
         end
 
         def zip(engines)
           new do |out|
-            cursors = Nest.flatten(engines).map { |engine| Cursor.new(engine) }
+            cursors = Dispatch::Structure.flatten(engines).map { |engine| Concurrency::Cursor.new(engine) }
             while (elements = next_of_each(cursors))
-              out << Nest.pack(engines, elements)
+              out << Dispatch::Structure.pack(engines, elements)
             end
           ensure
             cursors&.each(&:close)
@@ -34,10 +34,10 @@ module TensorFlow
         def next_of_each(cursors) = cursors.map { |cursor| cursor.next or return nil }
 
         def conform(signature, value)
-          values = Nest.flatten_like(signature, value)
+          values = Dispatch::Structure.flatten_like(signature, value)
           raise InvalidArgumentError, "an element does not match #{signature}" unless values
 
-          Nest.pack(signature, Nest.flatten(signature).zip(values).map { |spec, item| spec.convert(item) })
+          Dispatch::Structure.pack(signature, Dispatch::Structure.flatten(signature).zip(values).map { |spec, item| spec.convert(item) })
         end
       end
 
@@ -51,13 +51,13 @@ module TensorFlow
 
       # Unless it was declared, it is read off the first element, with every dimension left open.
       def spec
-        @spec ||= Nest.map(@elements.first || invalid!("an empty dataset has no element_spec")) do |tensor|
+        @spec ||= Dispatch::Structure.map(@elements.first || invalid!("an empty dataset has no element_spec")) do |tensor|
           TensorSpec.new([nil] * tensor.num_dims, tensor.dtype)
         end
       end
 
       def map(block, _parallel)
-        function = Function.new(reduce_retracing: true) { |element| Structure.tensors(block.call(element)) }
+        function = Function.new(reduce_retracing: true) { |element| Dispatch::Tuples.tensors(block.call(element)) }
         Stream.new { |out| each { |element| out << function.call(element) } }
       end
 
@@ -135,12 +135,12 @@ module TensorFlow
 
       def stack(group)
         rows = group.map do |element|
-          Nest.flatten_like(group.first, element) or invalid!("the elements of a batch differ in structure")
+          Dispatch::Structure.flatten_like(group.first, element) or invalid!("the elements of a batch differ in structure")
         end
         if rows.transpose.any? { |tensors| tensors.uniq(&:dtype).size > 1 }
           invalid!("the elements of a batch differ in dtype; give from_enumerable an output_signature:")
         end
-        Nest.pack(group.first, rows.transpose.map { |tensors| Tf.stack(tensors) })
+        Dispatch::Structure.pack(group.first, rows.transpose.map { |tensors| Tf.stack(tensors) })
       end
     end
     private_constant :Stream

@@ -1,22 +1,23 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Warns about a call that is allowed but is seldom what was meant: once for each line that makes it.
-  module CallSite
-    OWN_FOLDER = File.join(File.expand_path("..", __dir__), "").freeze
+  module Dispatch
+    # Warns about a call that is allowed but is seldom what was meant: once for each line that makes it.
+    module CallSite
+      OWN_FOLDER = File.join(File.expand_path("..", __dir__), "").freeze
 
-    @warned = {}
+      @warned = {}
 
-    # `location` is the caller's frame. The gem's own calls are not the user's to mend, so they stay silent.
-    def self.warn_once(location, message)
-      return if location.nil? || location.absolute_path&.start_with?(OWN_FOLDER)
+      # `location` is the caller's frame. The gem's own calls are not the user's to mend, so they stay silent.
+      def self.warn_once(location, message)
+        return if location.nil? || location.absolute_path&.start_with?(OWN_FOLDER)
 
-      warning = "#{location.path}:#{location.lineno}: warning: #{message}"
-      return if @warned.key?(warning)
+        warning = "#{location.path}:#{location.lineno}: warning: #{message}"
+        return if @warned.key?(warning)
 
-      @warned[warning] = true
-      warn(warning)
+        @warned[warning] = true
+        warn(warning)
+      end
     end
   end
-  private_constant :CallSite
 end

@@ -1,81 +1,82 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Numo arrays in and out, with one copy of the bytes. Numo itself is optional.
-  module NumoBridge
-    extend Support
+  module Dispatch
+    # Numo arrays in and out, with one copy of the bytes. Numo itself is optional.
+    module NumoBridge
+      extend Support
 
-    CLASS_NAMES = {
-      float: :SFloat, double: :DFloat, complex64: :SComplex, complex128: :DComplex,
-      int8: :Int8, int16: :Int16, int32: :Int32, int64: :Int64,
-      uint8: :UInt8, uint16: :UInt16, uint32: :UInt32, uint64: :UInt64
-    }.freeze
-    # Dtypes that Numo lacks, and one that holds all their values.
-    WIDER = {half: :float, bfloat16: :float, bool: :uint8}.freeze
+      CLASS_NAMES = {
+        float: :SFloat, double: :DFloat, complex64: :SComplex, complex128: :DComplex,
+        int8: :Int8, int16: :Int16, int32: :Int32, int64: :Int64,
+        uint8: :UInt8, uint16: :UInt16, uint32: :UInt32, uint64: :UInt64
+      }.freeze
+      # Dtypes that Numo lacks, and one that holds all their values.
+      WIDER = {half: :float, bfloat16: :float, bool: :uint8}.freeze
 
-    class << self
-      def array?(value) = defined?(::Numo::NArray) && value.is_a?(::Numo::NArray)
+      class << self
+        def array?(value) = defined?(::Numo::NArray) && value.is_a?(::Numo::NArray)
 
-      def to_tensor(array, dtype)
-        return Native.convert(array.to_a, dtype) if array.is_a?(::Numo::RObject)
+        def to_tensor(array, dtype)
+          return Native.convert(array.to_a, dtype) if array.is_a?(::Numo::RObject)
 
-        own = :bool if array.is_a?(::Numo::Bit)
-        own ||= CLASS_NAMES.find { |_, name| array.is_a?(::Numo.const_get(name)) }.first
-        shape = array.shape.empty? && array.empty? ? [0] : array.shape
-        result = Native.from_numo(dense(array), own, shape)
-        dtype.nil? || dtype == own ? result : Scope.eagerly { retype(result, dtype) }
-      rescue RuntimeError => e
-        invalid!("cannot read the Numo array: #{e.message}")
-      end
-
-      def from_tensor(tensor)
-        load_numo
-        return objects(tensor) if tensor.dtype == :string
-
-        wide = WIDER.key?(tensor.dtype) ? Scope.eagerly { op(:Cast, tensor, DstT: WIDER[tensor.dtype]) } : tensor
-        name = CLASS_NAMES[wide.dtype.name.delete_prefix("q").to_sym]
-        invalid!("Numo has no type for #{tensor.dtype}") unless name
-        array = ::Numo.const_get(name).new(tensor.shape).allocate
-        Native.copy_to_numo(wide, array)
-        tensor.dtype == :bool ? ::Numo::Bit.cast(array) : array
-      end
-
-      private
-
-      def load_numo
-        Loading.library("numo/narray") unless defined?(::Numo::NArray)
-      rescue LoadError
-        raise FailedPreconditionError, "Tensor#numo needs the numo-narray gem; add it to your Gemfile"
-      end
-
-      def dense(array)
-        return ::Numo::UInt8.cast(array) if array.is_a?(::Numo::Bit)
-
-        array.contiguous? ? array : array.dup
-      end
-
-      def objects(tensor) = ::Numo::RObject.new(tensor.shape).store(tensor.value)
-
-      # Rounding to a float is allowed. Anything else must survive the way back, or the plain rules name the element.
-      def retype(source, dtype)
-        unless [source.dtype, dtype].intersect?(%i[string bool])
-          result = op(:Cast, source, DstT: dtype)
-          return result if lossless?(source, result)
+          own = :bool if array.is_a?(::Numo::Bit)
+          own ||= CLASS_NAMES.find { |_, name| array.is_a?(::Numo.const_get(name)) }.first
+          shape = array.shape.empty? && array.empty? ? [0] : array.shape
+          result = Native.from_numo(dense(array), own, shape)
+          dtype.nil? || dtype == own ? result : Scope.eagerly { retype(result, dtype) }
+        rescue RuntimeError => e
+          invalid!("cannot read the Numo array: #{e.message}")
         end
-        op(:Reshape, Native.convert(source.value, dtype), source.shape)
-      end
 
-      def lossless?(source, result)
-        if integer?(result)
-          return op(:Cast, result, DstT: :double) == op(:Cast, source, DstT: :double) && round_trips?(source, result)
+        def from_tensor(tensor)
+          load_numo
+          return objects(tensor) if tensor.dtype == :string
+
+          wide = WIDER.key?(tensor.dtype) ? Scope.eagerly { op(:Cast, tensor, DstT: WIDER[tensor.dtype]) } : tensor
+          name = CLASS_NAMES[wide.dtype.name.delete_prefix("q").to_sym]
+          invalid!("Numo has no type for #{tensor.dtype}") unless name
+          array = ::Numo.const_get(name).new(tensor.shape).allocate
+          Native.copy_to_numo(wide, array)
+          tensor.dtype == :bool ? ::Numo::Bit.cast(array) : array
         end
-        return false if complex?(source) || !float?(result)
 
-        op(:IsFinite, result) == op(:IsFinite, float?(source) ? source : op(:Cast, source, DstT: :float))
+        private
+
+        def load_numo
+          Loading.library("numo/narray") unless defined?(::Numo::NArray)
+        rescue LoadError
+          raise FailedPreconditionError, "Tensor#numo needs the numo-narray gem; add it to your Gemfile"
+        end
+
+        def dense(array)
+          return ::Numo::UInt8.cast(array) if array.is_a?(::Numo::Bit)
+
+          array.contiguous? ? array : array.dup
+        end
+
+        def objects(tensor) = ::Numo::RObject.new(tensor.shape).store(tensor.value)
+
+        # Rounding to a float is allowed. Anything else must survive the way back, or the plain rules name the element.
+        def retype(source, dtype)
+          unless [source.dtype, dtype].intersect?(%i[string bool])
+            result = op(:Cast, source, DstT: dtype)
+            return result if lossless?(source, result)
+          end
+          op(:Reshape, Native.convert(source.value, dtype), source.shape)
+        end
+
+        def lossless?(source, result)
+          if integer?(result)
+            return op(:Cast, result, DstT: :double) == op(:Cast, source, DstT: :double) && round_trips?(source, result)
+          end
+          return false if complex?(source) || !float?(result)
+
+          op(:IsFinite, result) == op(:IsFinite, float?(source) ? source : op(:Cast, source, DstT: :float))
+        end
+
+        def round_trips?(source, result) = op(:Cast, result, DstT: source.dtype) == source
       end
-
-      def round_trips?(source, result) = op(:Cast, result, DstT: source.dtype) == source
     end
   end
-  private_constant :NumoBridge
 end

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require "json"
-require_relative "../values/proto"
+require_relative "../formats/proto"
 require_relative "watchdog"
 
 module TensorFlow
@@ -56,7 +56,7 @@ module TensorFlow
           raise InvalidArgumentError, "job #{job} has no task #{index.inspect}; it has #{addresses_of(job)}"
         end
 
-        Runtime.start
+        Dispatch::Runtime.start
         Native.serve(server_def(@jobs, job.to_s, index))
         address
       rescue UnknownError => e
@@ -69,12 +69,12 @@ module TensorFlow
         demand_trust(trusted_network)
         deadline = deadline_after(timeout)
         own, workers = await_tasks(deadline).transpose
-        Runtime.start
+        Dispatch::Runtime.start
         # A silent worker is given up on after this long, not after 20 seconds. TensorFlow reads it once.
         ENV["TF_GRPC_DEFAULT_OPTIONS"] ||= "grpc.min_reconnect_backoff_ms=3000"
         definition = server_def({**@jobs, CLIENT => [Probe.free_address(own.first)]}, CLIENT, 0)
-        Native.join_cluster(definition, Runtime.threads, ([deadline - now, HANDSHAKE_SECONDS].max * 1000).ceil)
-        Interruptible.watchdog = Watchdog.new(workers)
+        Native.join_cluster(definition, Dispatch::Runtime.threads, ([deadline - now, HANDSHAKE_SECONDS].max * 1000).ceil)
+        Concurrency::Interruptible.watchdog = Watchdog.new(workers)
         self
       end
 
@@ -135,9 +135,9 @@ module TensorFlow
       end
 
       def server_def(jobs, job, index)
-        job_defs = jobs.map { |name, addresses| {1 => name, 2 => Proto.map(addresses.each_with_index.to_h.invert)} }
-        config = {2 => Runtime.threads, 5 => Runtime.threads}
-        Proto.encode(1 => {1 => job_defs}, 2 => job, 3 => index, 4 => config, 5 => "grpc")
+        job_defs = jobs.map { |name, addresses| {1 => name, 2 => Formats::Proto.map(addresses.each_with_index.to_h.invert)} }
+        config = {2 => Dispatch::Runtime.threads, 5 => Dispatch::Runtime.threads}
+        Formats::Proto.encode(1 => {1 => job_defs}, 2 => job, 3 => index, 4 => config, 5 => "grpc")
       end
     end
   end

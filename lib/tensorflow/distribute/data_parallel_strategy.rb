@@ -5,7 +5,7 @@ module TensorFlow
     # Synchronous training: each worker computes the gradients of its share of every batch, all at the same time.
     # The weights, the optimizer and the metrics stay in this process.
     class DataParallelStrategy
-      include Support
+      include Dispatch::Support
 
       attr_reader :devices
 
@@ -40,18 +40,18 @@ module TensorFlow
         # Each worker's statistics would move the averages once more, so the first one's stand for all.
         updates.first.each(&:call)
         gradients, predictions, losses = results.transpose
-        [total(gradients), predictions.map { Nest.flatten(_1) }.transpose.map { Tf.concat(_1, 0) }, total(losses)]
+        [total(gradients), predictions.map { Dispatch::Structure.flatten(_1) }.transpose.map { Tf.concat(_1, 0) }, total(losses)]
       end
 
       private
 
       # A short batch may leave some workers out.
       def shares(batch)
-        count = Nest.flatten(batch).first.shape.first
+        count = Dispatch::Structure.flatten(batch).first.shape.first
         replicas = @devices.size
         sizes = Array.new(replicas) { |index| (count + replicas - 1 - index) / replicas }.select(&:positive?)
-        pieces = Nest.flatten(batch).map { |x| x ? Tf.split(x, sizes) : [nil] * sizes.size }
-        pieces.transpose.zip(sizes).map { |tensors, size| [Nest.pack(batch, tensors), size.fdiv(count)] }
+        pieces = Dispatch::Structure.flatten(batch).map { |x| x ? Tf.split(x, sizes) : [nil] * sizes.size }
+        pieces.transpose.zip(sizes).map { |tensors, size| [Dispatch::Structure.pack(batch, tensors), size.fdiv(count)] }
       end
 
       def total(lists) = lists.transpose.map { |parts| Tf.add_n(parts) if parts.all? }

@@ -1,125 +1,126 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Keeps those who read a save of several files apart from those who replace it, across threads and processes.
-  #
-  # The lock is a flock on the folder itself, so reading needs no right to write, and a kill releases it. The block
-  # runs on a thread of its own. A `trap` handler can therefore wait for the lock, which it could not if the thread
-  # that it interrupted held it. A Timeout or a kill ends the wait for the lock, but lets a started block finish.
-  class FolderLock
-    # Readers that overlap would keep a writer out for good. So a writer that has to wait locks this file, and new
-    # readers queue behind it.
-    QUEUE = ".saving-queue"
-    PATIENCE_SECONDS = 300
-    # On a thread that runs such a block, the open folders that it has locked. Within a reader's, never write.
-    HELD = :tensorflow_locked_folders
+  module Files
+    # Keeps those who read a save of several files apart from those who replace it, across threads and processes.
+    #
+    # The lock is a flock on the folder itself, so reading needs no right to write, and a kill releases it. The block
+    # runs on a thread of its own. A `trap` handler can therefore wait for the lock, which it could not if the thread
+    # that it interrupted held it. A Timeout or a kill ends the wait for the lock, but lets a started block finish.
+    class FolderLock
+      # Readers that overlap would keep a writer out for good. So a writer that has to wait locks this file, and new
+      # readers queue behind it.
+      QUEUE = ".saving-queue"
+      PATIENCE_SECONDS = 300
+      # On a thread that runs such a block, the open folders that it has locked. Within a reader's, never write.
+      HELD = :tensorflow_locked_folders
 
-    class << self
-      def reading(folder, &) = new(folder, File::LOCK_SH).hold(&)
-      def writing(folder, &) = new(folder, File::LOCK_EX).hold(&)
-    end
+      class << self
+        def reading(folder, &) = new(folder, File::LOCK_SH).hold(&)
+        def writing(folder, &) = new(folder, File::LOCK_EX).hold(&)
+      end
 
-    def initialize(folder, mode)
-      @folder = folder
-      @mode = mode
-      @waiting = true
-    end
+      def initialize(folder, mode)
+        @folder = folder
+        @mode = mode
+        @waiting = true
+      end
 
-    def hold(&)
-      held = Thread.current[HELD]
-      return yield if held&.any? { |folder| File.identical?(folder, @folder) }
-      # A holder that queued could wait for a writer who waits for it.
-      return locked(queue: false, &) if held
+      def hold(&)
+        held = Thread.current[HELD]
+        return yield if held&.any? { |folder| File.identical?(folder, @folder) }
+        # A holder that queued could wait for a writer who waits for it.
+        return locked(queue: false, &) if held
 
-      result, error = on_own_thread(&)
-      return result unless error
+        result, error = on_own_thread(&)
+        return result unless error
 
-      error.set_backtrace(error.backtrace + caller)
-      raise error
-    end
+        error.set_backtrace(error.backtrace + caller)
+        raise error
+      end
 
-    private
+      private
 
-    def on_own_thread(&)
-      holder = nil
-      Thread.handle_interrupt(Object => :never) { holder = Thread.new { attempt(&) } }
-      return holder.value if holder.join(PATIENCE_SECONDS) || !@waiting
+      def on_own_thread(&)
+        holder = nil
+        Thread.handle_interrupt(Object => :never) { holder = Thread.new { attempt(&) } }
+        return holder.value if holder.join(PATIENCE_SECONDS) || !@waiting
 
-      raise DeadlineExceededError, "another process has kept a flock on #{@folder} for #{PATIENCE_SECONDS} seconds"
-    ensure
-      Thread.handle_interrupt(Object => :never) { holder.kill.join } if holder&.alive?
-    end
-
-    def attempt(&)
-      Thread.current[HELD] = []
-      [locked(queue: true, &), nil]
-    rescue Exception => e # rubocop:disable Lint/RescueException
-      [nil, e]
-    end
-
-    def locked(queue:)
-      folder = acquire(queue)
-      @waiting = false
-      Thread.current[HELD] << folder if folder
-      yield
-    ensure
-      Thread.current[HELD].delete(folder)
-      release(folder)
-    end
-
-    # An export puts another folder at the path for a moment, so the one that was waited for may have moved.
-    def acquire(queue)
-      loop do
-        folder = open_file(@folder, File::RDONLY) or return
-        queue ? lock_in_turn(folder) : lock(folder, @mode)
-        return acquired = folder if File.identical?(folder, @folder)
+        raise DeadlineExceededError, "another process has kept a flock on #{@folder} for #{PATIENCE_SECONDS} seconds"
       ensure
-        release(folder) unless acquired
+        Thread.handle_interrupt(Object => :never) { holder.kill.join } if holder&.alive?
+      end
+
+      def attempt(&)
+        Thread.current[HELD] = []
+        [locked(queue: true, &), nil]
+      rescue Exception => e # rubocop:disable Lint/RescueException
+        [nil, e]
+      end
+
+      def locked(queue:)
+        folder = acquire(queue)
+        @waiting = false
+        Thread.current[HELD] << folder if folder
+        yield
+      ensure
+        Thread.current[HELD].delete(folder)
+        release(folder)
+      end
+
+      # An export puts another folder at the path for a moment, so the one that was waited for may have moved.
+      def acquire(queue)
+        loop do
+          folder = open_file(@folder, File::RDONLY) or return
+          queue ? lock_in_turn(folder) : lock(folder, @mode)
+          return acquired = folder if File.identical?(folder, @folder)
+        ensure
+          release(folder) unless acquired
+        end
+      end
+
+      def lock_in_turn(folder)
+        return if writer? && lock(folder, @mode | File::LOCK_NB)
+
+        path = File.join(@folder, QUEUE)
+        queue = open_file(path, writer? ? File::RDWR | File::CREAT : File::RDONLY, File::NOFOLLOW)
+        lock(queue, @mode) if queue
+        lock(folder, @mode)
+      ensure
+        remove(path) if queue && writer?
+        release(queue)
+      end
+
+      def writer? = @mode == File::LOCK_EX
+
+      # What is wrong with a folder that cannot be opened is for the block to find, and to name.
+      def open_file(path, *flags)
+        File.open(path, flags.reduce(File::NONBLOCK, :|))
+      rescue SystemCallError
+        nil
+      end
+
+      # A file system without locks still has to save and load.
+      def lock(file, mode)
+        Thread.handle_interrupt(Object => :immediate) { file.flock(mode) }
+      rescue SystemCallError
+        true
+      end
+
+      # Closing alone would leave the lock with a child that was forked meanwhile.
+      def release(file)
+        file&.flock(File::LOCK_UN)
+      rescue SystemCallError
+        nil
+      ensure
+        file&.close
+      end
+
+      def remove(path)
+        File.unlink(path)
+      rescue SystemCallError
+        nil
       end
     end
-
-    def lock_in_turn(folder)
-      return if writer? && lock(folder, @mode | File::LOCK_NB)
-
-      path = File.join(@folder, QUEUE)
-      queue = open_file(path, writer? ? File::RDWR | File::CREAT : File::RDONLY, File::NOFOLLOW)
-      lock(queue, @mode) if queue
-      lock(folder, @mode)
-    ensure
-      remove(path) if queue && writer?
-      release(queue)
-    end
-
-    def writer? = @mode == File::LOCK_EX
-
-    # What is wrong with a folder that cannot be opened is for the block to find, and to name.
-    def open_file(path, *flags)
-      File.open(path, flags.reduce(File::NONBLOCK, :|))
-    rescue SystemCallError
-      nil
-    end
-
-    # A file system without locks still has to save and load.
-    def lock(file, mode)
-      Thread.handle_interrupt(Object => :immediate) { file.flock(mode) }
-    rescue SystemCallError
-      true
-    end
-
-    # Closing alone would leave the lock with a child that was forked meanwhile.
-    def release(file)
-      file&.flock(File::LOCK_UN)
-    rescue SystemCallError
-      nil
-    ensure
-      file&.close
-    end
-
-    def remove(path)
-      File.unlink(path)
-    rescue SystemCallError
-      nil
-    end
   end
-  private_constant :FolderLock
 end

@@ -4,35 +4,36 @@ require "tmpdir"
 require_relative "paths"
 
 module TensorFlow
-  # RestoreV2 reads a checkpoint's prefix both as a pattern and as a path, so no escaping suits it. A prefix with
-  # a pattern's characters is therefore read through links in a temporary folder.
-  module PlainPrefix
-    PATTERN = /[*?\[\\]/n
+  module Files
+    # RestoreV2 reads a checkpoint's prefix both as a pattern and as a path, so no escaping suits it. A prefix with
+    # a pattern's characters is therefore read through links in a temporary folder.
+    module PlainPrefix
+      PATTERN = /[*?\[\\]/n
 
-    class << self
-      # Yields a prefix that leads to the same files.
-      def for(prefix)
-        return yield prefix unless pattern?(prefix)
+      class << self
+        # Yields a prefix that leads to the same files.
+        def for(prefix)
+          return yield prefix unless pattern?(prefix)
 
-        Dir.mktmpdir("tensorflow", pattern?(Dir.tmpdir) ? "/tmp" : Dir.tmpdir) do |folder|
-          plain = File.join(Paths.text(folder), "checkpoint")
-          suffixes(prefix).each { |suffix| File.symlink(prefix + suffix, plain + suffix) }
-          yield plain
-        rescue Error => e
-          raise e.exception(Paths.text(e.message.b.gsub(plain.b) { prefix.b })), cause: nil
+          Dir.mktmpdir("tensorflow", pattern?(Dir.tmpdir) ? "/tmp" : Dir.tmpdir) do |folder|
+            plain = File.join(Paths.text(folder), "checkpoint")
+            suffixes(prefix).each { |suffix| File.symlink(prefix + suffix, plain + suffix) }
+            yield plain
+          rescue Error => e
+            raise e.exception(Paths.text(e.message.b.gsub(plain.b) { prefix.b })), cause: nil
+          end
         end
-      end
 
-      private
+        private
 
-      def pattern?(path) = PATTERN.match?(path.b)
+        def pattern?(path) = PATTERN.match?(path.b)
 
-      def suffixes(prefix)
-        folder, name = File.split(prefix)
-        own = Paths.children(folder).select { |entry| entry.b.start_with?("#{name}.index".b, "#{name}.data-".b) }
-        own.map { |entry| entry.byteslice(name.bytesize..) }
+        def suffixes(prefix)
+          folder, name = File.split(prefix)
+          own = Paths.children(folder).select { |entry| entry.b.start_with?("#{name}.index".b, "#{name}.data-".b) }
+          own.map { |entry| entry.byteslice(name.bytesize..) }
+        end
       end
     end
   end
-  private_constant :PlainPrefix
 end

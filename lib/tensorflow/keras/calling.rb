@@ -14,7 +14,7 @@ module TensorFlow
 
       def invoke_layer(arguments, training, options, own)
         state = keras_state # Raises if a subclass's initialize did not call super.
-        if Nest.flatten([arguments, options]).any?(KerasTensor)
+        if Dispatch::Structure.flatten([arguments, options]).any?(KerasTensor)
           return wire_call(arguments, training.nil? ? options : {**options, training:})
         end
 
@@ -46,18 +46,18 @@ module TensorFlow
       def accept_input(argument)
         return argument if argument.nil? || argument.is_a?(Symbol)
 
-        tensors = argument.is_a?(Tensor) ? argument : Data.const_get(:Structure).tensors(argument)
-        Nest.map(tensors) { |x| float?(x) ? cast_to(x, :float) : x }
+        tensors = argument.is_a?(Tensor) ? argument : Dispatch::Tuples.tensors(argument)
+        Dispatch::Structure.map(tensors) { |x| float?(x) ? cast_to(x, :float) : x }
       end
 
       def build_once(inputs) = keras_state.construction.run(self) { build_from(Invocation.specs(inputs)) }
       def build_directly(_shapes, &) = keras_state.construction.run(self, &)
-      def build_from(specs) = build(Nest.map(specs.first) { _1&.shape })
+      def build_from(specs) = build(Dispatch::Structure.map(specs.first) { _1&.shape })
 
       def penalize_activity(result)
         return unless activity_regularizer
 
-        Nest.flatten(result).each { |x| add_loss(activity_regularizer.call(x) / cast_to(dims(x).first, :float)) }
+        Dispatch::Structure.flatten(result).each { |x| add_loss(activity_regularizer.call(x) / cast_to(dims(x).first, :float)) }
       end
     end
     private_constant :Calling

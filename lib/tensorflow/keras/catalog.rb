@@ -8,7 +8,7 @@ module TensorFlow
       # @api private
       # Plain values for JSON.
       def self.dump(value)
-        Nest.map(value) do |leaf|
+        Dispatch::Structure.map(value) do |leaf|
           case leaf
           when Configurable then describe(leaf)
           when Symbol then leaf.name

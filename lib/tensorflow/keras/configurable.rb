@@ -90,7 +90,7 @@ module TensorFlow
       # A class checks or converts its settings here.
       def setting(_name, value) = value
 
-      def title = self.class.name || Tree.snake_case(self.class)
+      def title = self.class.name || Tracking::Tree.snake_case(self.class)
 
       def number(name, value, range = (-Float::INFINITY..Float::INFINITY))
         value.is_a?(Numeric) && value.real? && range.cover?(value) ? value : refuse(name, value, "a number in #{range}")

@@ -15,7 +15,7 @@ module TensorFlow
 
         begin
           Thread.current[KEY] = true
-          Scope.eagerly { new(copy, original).finish }
+          Dispatch::Scope.eagerly { new(copy, original).finish }
         ensure
           Thread.current[KEY] = nil
         end
@@ -111,7 +111,7 @@ module TensorFlow
 
       # A layer's latest output leads to all layers before it, so it is kept only where those were copied anyway.
       def copied_output(output)
-        Nest.map(output, &@twins) if Nest.flatten(output).all? { |wired| @twins.key?(wired) }
+        Dispatch::Structure.map(output, &@twins) if Dispatch::Structure.flatten(output).all? { |wired| @twins.key?(wired) }
       end
 
       def settle_restore(original)

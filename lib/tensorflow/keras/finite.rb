@@ -4,12 +4,12 @@ module TensorFlow
   module Keras
     # Finds NaN and infinity in data, where one such value would spread to every weight.
     module Finite
-      extend Support
+      extend Dispatch::Support
 
       class << self
         # The first such value in words, or nil. `data` is any structure of tensors with a row for each sample.
         def problem(data, what)
-          x = Nest.flatten(data).find { |part| part && float?(part) && !sound?(part) } or return
+          x = Dispatch::Structure.flatten(data).find { |part| part && float?(part) && !sound?(part) } or return
           flat = Tf.reshape(x, [-1])
           index = Math.argmin(cast_to(Math.is_finite(flat), :int32)).value
           sample = index / product(x.shape.drop(1))

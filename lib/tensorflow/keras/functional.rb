@@ -24,22 +24,22 @@ module TensorFlow
       # `input` and `output` keep the structure that they were given in; `inputs` and `outputs` are flat.
       def input = @ends.inputs
       def output = @ends.outputs
-      def inputs = Nest.flatten(input)
-      def outputs = Nest.flatten(output)
+      def inputs = Dispatch::Structure.flatten(input)
+      def outputs = Dispatch::Structure.flatten(output)
 
       def call(inputs)
-        values = self.inputs.zip(Nest.flatten(inputs)).to_h
+        values = self.inputs.zip(Dispatch::Structure.flatten(inputs)).to_h
         @topology.nodes.each do |node|
           next if node.layer.is_a?(Layers::InputLayer)
 
-          arguments, options = Nest.map([node.arguments, node.options]) do |leaf|
+          arguments, options = Dispatch::Structure.map([node.arguments, node.options]) do |leaf|
             leaf.is_a?(KerasTensor) ? values.fetch(leaf) : leaf
           end
           # A `training: true` that was wired in stays; so does false, as for a frozen base.
-          results = Nest.flatten(node.layer.call(*arguments, **options))
+          results = Dispatch::Structure.flatten(node.layer.call(*arguments, **options))
           node.outputs.zip(results) { |wired, value| values[wired] = value }
         end
-        Nest.map(output) { |wired| values.fetch(wired) }
+        Dispatch::Structure.map(output) { |wired| values.fetch(wired) }
       end
 
       def get_config
@@ -73,7 +73,7 @@ module TensorFlow
         return side.keys.map(&:to_s) if side.is_a?(Hash)
 
         seen = Hash.new(-1)
-        Nest.flatten(side).map { |wired| [wired.name, (seen[wired.name] += 1).nonzero?].compact.join("_") }
+        Dispatch::Structure.flatten(side).map { |wired| [wired.name, (seen[wired.name] += 1).nonzero?].compact.join("_") }
       end
 
       def output_names(_outputs) = names_of(output)

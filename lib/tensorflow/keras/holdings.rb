@@ -28,12 +28,12 @@ module TensorFlow
         # The value in Arrays and Hashes alone, which is what a checkpoint can name.
         def plain(value, seen = nil)
           return value unless collection?(value)
-          return value if Tree.branch?(value) && items(value).none? { |item| collection?(item) }
+          return value if Tracking::Tree.branch?(value) && items(value).none? { |item| collection?(item) }
 
           seen ||= {}.compare_by_identity
           seen.fetch(value) do
             seen[value] = nil # Ends a circle.
-            seen[value] = (plain_collection(value, seen) if Tree.branch?(value) || state?(value))
+            seen[value] = (plain_collection(value, seen) if Tracking::Tree.branch?(value) || state?(value))
           end
         end
 
@@ -45,7 +45,7 @@ module TensorFlow
 
         private
 
-        def worth_a_look?(value) = Tree.branch?(value) || collection?(value)
+        def worth_a_look?(value) = Tracking::Tree.branch?(value) || collection?(value)
         def listed?(value) = value.is_a?(Array) || set?(value)
 
         def items(value)

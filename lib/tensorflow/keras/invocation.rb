@@ -14,13 +14,13 @@ module TensorFlow
         # A trap handler does not join the call that it has interrupted.
         def pass
           current = Thread.current[KEY]
-          current if current && (current.made_in_trap || !Trap.running?)
+          current if current && (current.made_in_trap || !Concurrency::Trap.running?)
         end
 
         # Yields a new Pass. With `updates`, layers leave their changes of state in that Array, as lambdas.
         def gather(updates = nil)
           outer = Thread.current[KEY]
-          yield Thread.current[KEY] = Pass.new(false, [], updates, nil, [], Trap.running?)
+          yield Thread.current[KEY] = Pass.new(false, [], updates, nil, [], Concurrency::Trap.running?)
         ensure
           Thread.current[KEY] = outer
         end
@@ -41,16 +41,16 @@ module TensorFlow
         end
 
         def specs(inputs)
-          Nest.map(inputs) { |input| TensorSpec.new(input.shape, input.dtype) if input.respond_to?(:dtype) }
+          Dispatch::Structure.map(inputs) { |input| TensorSpec.new(input.shape, input.dtype) if input.respond_to?(:dtype) }
         end
 
         # Traces the call on placeholders, to build the layer and to learn the shapes of its result.
         def rehearse(layer, arguments, options)
           symbolic = ->(leaf) { leaf.is_a?(KerasTensor) || leaf.is_a?(TensorSpec) }
-          Scope.eagerly do
-            Trace.new(Nest.flatten([arguments, options]).select(&symbolic)) do |placeholders|
+          Dispatch::Scope.eagerly do
+            Tracing::Trace.new(Dispatch::Structure.flatten([arguments, options]).select(&symbolic)) do |placeholders|
               remaining = placeholders.dup
-              given, named = Nest.map([arguments, options]) { |leaf| symbolic.call(leaf) ? remaining.shift : leaf }
+              given, named = Dispatch::Structure.map([arguments, options]) { |leaf| symbolic.call(leaf) ? remaining.shift : leaf }
               gather { layer.call(*given, **named) }
             end.structure
           end

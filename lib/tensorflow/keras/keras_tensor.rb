@@ -4,6 +4,8 @@ module TensorFlow
   module Keras
     # A layer's future output while a functional model is being wired. It has a shape and a dtype, and no value.
     class KerasTensor
+      include Dispatch::Structure::TensorLike
+
       # One call of a layer: `outputs` is flat, and `serial` orders calls by age.
       Node = Struct.new(:layer, :arguments, :options, :outputs, :serial) do
         def inputs = KerasTensor.within([arguments, options])
@@ -25,15 +27,13 @@ module TensorFlow
         # Records the call, and gives a KerasTensor for each tensor or spec of its result.
         def record(layer, arguments, options, result)
           node = Node.new(layer, arguments, options, [], @calls += 1)
-          Nest.map(result) { |leaf| new(leaf.shape, leaf.dtype, node) }
+          Dispatch::Structure.map(result) { |leaf| new(leaf.shape, leaf.dtype, node) }
         end
 
         # @api private
         # In Keras's order, which takes a Hash by sorted keys.
         def within(structure)
-          return structure.sort_by { |key, _| key.to_s }.flat_map { |_, item| within(item) } if structure.is_a?(Hash)
-
-          structure.is_a?(Array) ? structure.flat_map { |item| within(item) } : [structure].grep(self)
+          Dispatch::Structure.flatten(Dispatch::Structure.sorted(structure)).grep(self)
         end
       end
 

@@ -12,19 +12,19 @@ module TensorFlow
     # A subclass defines `call(inputs)`, with `training:` if it needs it, and makes its weights in `build(input_shape)`.
     class Layer < Module
       include Configurable
-      include Support
+      include Dispatch::Support
       include Calling
 
       keyword_settings name: nil, trainable: true, activity_regularizer: nil
       fixed dtype: "float32", autocast: true
 
       @taken_names = Hash.new(-1)
-      @naming = Lock.new
+      @naming = Concurrency::Lock.new
 
       class << self
         # @api private
         def fresh_name(klass)
-          base = Tree.snake_case(klass)
+          base = Tracking::Tree.snake_case(klass)
           number = @naming.synchronize { @taken_names[base] += 1 }
           number.zero? ? base : "#{base}_#{number}"
         end
@@ -59,11 +59,11 @@ module TensorFlow
 
       # Makes a variable that belongs to this layer.
       def add_weight(shape:, initializer: "glorot_uniform", name: nil, trainable: true, regularizer: nil, dtype: :float)
-        unless Shapes.known?(shape)
+        unless Dispatch::Shapes.known?(shape)
           invalid!("#{self.name} cannot make a weight of shape #{shape.inspect}; its input needs known dimensions")
         end
         name = keras_state.free_name((name || "variable_#{keras_state.weights.size}").to_s)
-        weight = Scope.eagerly do
+        weight = Dispatch::Scope.eagerly do
           first_values = Tf.cast(Initializers.get(initializer).call(shape), dtype)
           Variable.new(first_values, name: "#{self.name}/#{name}", trainable:)
         end
@@ -156,14 +156,14 @@ module TensorFlow
       # What @output, Structs and Sets hold, and weights whose name an instance variable has too.
       def once_unsaved
         named = tracked.select { |name, _| name == "output" || name.start_with?("@") }.values
-        records = Holdings.within(Holdings.of(self).except(:@restore_later).values).reject { Tree.branch?(_1) }
+        records = Holdings.within(Holdings.of(self).except(:@restore_later).values).reject { Tracking::Tree.branch?(_1) }
         Holdings.plain(named + records)
       end
 
       def variables_pending? = !keras_state.construction.weights_made?
 
       # What it holds, down to the next layer or module.
-      def held_branches = Nest.flatten(tracked.values.select { |value| Tree.branch?(value) })
+      def held_branches = Dispatch::Structure.flatten(tracked.values.select { |value| Tracking::Tree.branch?(value) })
 
       # Itself and every layer within it, each once, parents first.
       def all_layers

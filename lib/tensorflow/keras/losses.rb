@@ -36,7 +36,7 @@ module TensorFlow
 
         def setting(name, value)
           case name
-          when :name then (value || Tree.snake_case(self.class)).to_s
+          when :name then (value || Tracking::Tree.snake_case(self.class)).to_s
           when :reduction
             choice(name, value || "none", "sum_over_batch_size", "sum", "mean", "mean_with_sample_weight", "none")
           when :label_smoothing then number(name, value, 0..1)

@@ -37,7 +37,7 @@ module TensorFlow
 
         private
 
-        def setting(name, value) = name == :name ? (value || Tree.snake_case(self.class)).to_s : value
+        def setting(name, value) = name == :name ? (value || Tracking::Tree.snake_case(self.class)).to_s : value
         def add(variable, amount) = Tf.assign_add_variable_op(variable, amount)
       end
 

@@ -58,7 +58,7 @@ module TensorFlow
       def input_specs
         refuse_unbuilt unless built?
         specs = keras_state.build_specs.first
-        specs = Nest.flatten(specs).each_with_index.to_h { |spec, at| ["input_#{at}", spec] } unless specs.is_a?(Hash)
+        specs = Dispatch::Structure.flatten(specs).each_with_index.to_h { |spec, at| ["input_#{at}", spec] } unless specs.is_a?(Hash)
         specs.map { |key, spec| TensorSpec.new([nil, *spec.shape.drop(1)], spec.dtype, name: key) }
       end
 
@@ -72,7 +72,7 @@ module TensorFlow
       private
 
       def built_layers = input_specs.then { layers }
-      def pack_inputs(tensors) = Nest.pack(keras_state.build_specs.first, tensors)
+      def pack_inputs(tensors) = Dispatch::Structure.pack(keras_state.build_specs.first, tensors)
       def refuse_unbuilt = raise(FailedPreconditionError, "#{name} is not built; give it an Input, or call it once")
 
       # Checkpoints have never held an optimizer that a subclass keeps in @optimizer, and they must still restore.
@@ -87,7 +87,7 @@ module TensorFlow
       def output_names(outputs)
         return outputs.keys.map(&:to_s) if outputs.is_a?(Hash)
 
-        Array.new(Nest.flatten(outputs).size) { |index| "output_#{index}" }
+        Array.new(Dispatch::Structure.flatten(outputs).size) { |index| "output_#{index}" }
       end
 
       # The layers within it are built by a call on placeholders, once its own `build` has made them.

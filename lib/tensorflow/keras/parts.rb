@@ -27,7 +27,7 @@ module TensorFlow
       def naming_odd_row(value)
         yield value
       rescue InvalidArgumentError => e
-        mixture = Data.const_get(:Table).new(value).mixture if value.is_a?(Array)
+        mixture = Dispatch::Table.new(value).mixture if value.is_a?(Array)
         raise InvalidArgumentError, mixture || e.message, cause: nil
       end
 

@@ -4,14 +4,14 @@ module TensorFlow
   module Keras
     # Random draws whose state is a variable of their owner, so that a checkpoint resumes them too.
     class SeedGenerator < Module
-      include Support
+      include Dispatch::Support
 
       # How many values a uniform float32 can take.
       FRACTIONS = 2**23
 
       def initialize(seed = nil)
         super()
-        @state = Scope.eagerly do
+        @state = Dispatch::Scope.eagerly do
           key = seed ? known_integer(seed, "seed") % (2**63) : Random.uniform([], maxval: 2**62, dtype: :int64)
           Variable.new([key, 0, 0], dtype: :int64, name: "seed_generator_state", trainable: false)
         end
@@ -37,7 +37,7 @@ module TensorFlow
       def next_draw
         words = op(:Bitcast, @state.read_value, type: :uint64)
         Tf.assign_add_variable_op(@state, [0, 0, 1])
-        [op(:Slice, words, [0], [1]), op(:Slice, words, [1], [2]), RandomStream::PHILOX]
+        [op(:Slice, words, [0], [1]), op(:Slice, words, [1], [2]), Functions::RandomStream::PHILOX]
       end
     end
     private_constant :SeedGenerator

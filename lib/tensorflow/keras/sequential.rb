@@ -42,7 +42,7 @@ module TensorFlow
       def input = built? ? @input : refuse_unbuilt
       def output = input && @end
       def inputs = [input]
-      def outputs = Nest.flatten(output)
+      def outputs = Dispatch::Structure.flatten(output)
 
       def call(inputs) = @layers.reduce(inputs) { |x, layer| layer.call(x) }
 

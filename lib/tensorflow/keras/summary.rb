@@ -25,7 +25,7 @@ module TensorFlow
       end
 
       def shape_of(layer)
-        Nest.flatten(layer.output).map { |output| output.shape.inspect }.join(", ")
+        Dispatch::Structure.flatten(layer.output).map { |output| output.shape.inspect }.join(", ")
       rescue FailedPreconditionError
         "?"
       end

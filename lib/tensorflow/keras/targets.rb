@@ -4,7 +4,7 @@ module TensorFlow
   module Keras
     # Lines labels, predictions and weights up, for losses and metrics.
     module Targets
-      include Support
+      include Dispatch::Support
 
       # Keras's bound on probabilities and divisors.
       EPSILON = 1e-7
@@ -16,7 +16,7 @@ module TensorFlow
         y_true, y_pred = [y_true, y_pred].map { |x| cast_to(x, :float) }
         y_true = Tf.expand_dims(y_true, -1) if y_pred.shape&.last == 1 && y_true.num_dims == y_pred.num_dims - 1
         y_pred = Tf.expand_dims(y_pred, -1) if y_true.shape&.last == 1 && y_pred.num_dims == y_true.num_dims - 1
-        return [y_true, y_pred] if Shapes.compatible?(y_true.shape, y_pred.shape) || y_true.element_count == 1
+        return [y_true, y_pred] if Dispatch::Shapes.compatible?(y_true.shape, y_pred.shape) || y_true.element_count == 1
 
         refuse_shapes(y_true, y_pred)
       end
@@ -24,7 +24,7 @@ module TensorFlow
       # A lone label would be spread over all classes.
       def aligned_one_hot(y_true, y_pred)
         y_true, y_pred = aligned(y_true, y_pred)
-        Shapes.compatible?(y_true.shape, y_pred.shape) ? [y_true, y_pred] : refuse_shapes(y_true, y_pred)
+        Dispatch::Shapes.compatible?(y_true.shape, y_pred.shape) ? [y_true, y_pred] : refuse_shapes(y_true, y_pred)
       end
 
       def refuse_shapes(y_true, y_pred)
@@ -34,7 +34,7 @@ module TensorFlow
 
       # Only labels that are at hand can be looked at. `fit` checks its own before they reach a trace.
       def refuse_fractions(labels, title)
-        return if !float?(labels) || Scope.current.builder
+        return if !float?(labels) || Dispatch::Scope.current.builder
 
         fractions = Tf.boolean_mask(Tf.reshape(labels, [-1]), Tf.reshape(labels.ne(Math.floor(labels)), [-1]))
         return if fractions.element_count.zero?
@@ -46,7 +46,7 @@ module TensorFlow
         refuse_fractions(tensor(y_true), name)
         labels = cast_to(y_true, :int32)
         labels = Tf.squeeze(labels, axis: -1) if labels.num_dims == y_pred.num_dims && labels.shape.last == 1
-        return labels if Shapes.compatible?(labels.shape, y_pred.shape[..-2])
+        return labels if Dispatch::Shapes.compatible?(labels.shape, y_pred.shape[..-2])
 
         invalid!("#{name}: labels of shape #{labels.shape} do not suit predictions of shape #{y_pred.shape}; " \
                  "for one-hot labels, use the form that is not sparse")

@@ -19,11 +19,11 @@ module TensorFlow
                      cache_dir: nil)
           %w[open-uri net/http openssl].each { |feature| Loading.library(feature) }
           uri = web_address(origin)
-          folder = File.expand_path(cache_subdir, Paths.full(cache_dir || ENV.fetch("KERAS_HOME", "~/.keras")))
+          folder = File.expand_path(cache_subdir, Files::Paths.full(cache_dir || ENV.fetch("KERAS_HOME", "~/.keras")))
           path = File.join(folder, plain_name(fname || File.basename(uri.path)))
           return path if File.file?(path) && matches?(path, file_hash)
 
-          Atomic.file(path) do |draft|
+          Files::Atomic.file(path) do |draft|
             download(uri, draft)
             raise DataLossError, "#{uri} does not have the checksum #{file_hash}" unless matches?(draft, file_hash)
           end

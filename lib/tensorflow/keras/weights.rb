@@ -15,8 +15,8 @@ module TensorFlow
 
         # A trace or a tape has to see the ops, and belongs to this thread.
         def together(&)
-          scope = Scope.current
-          scope.builder || scope.tapes.any? ? yield : Exclusive.run(&)
+          scope = Dispatch::Scope.current
+          scope.builder || scope.tapes.any? ? yield : Concurrency::Exclusive.run(&)
         end
       end
     end

@@ -4,76 +4,77 @@ require "fileutils"
 require_relative "search"
 
 module TensorFlow
-  # Fetches a package through pip, which brings mirrors, proxies and hash checks, and keeps its shared libraries.
-  class Installer
-    PIPS = [%w[python3 -m pip], %w[pip3], %w[pip]].freeze
+  module Library
+    # Fetches a package through pip, which brings mirrors, proxies and hash checks, and keeps its shared libraries.
+    class Installer
+      PIPS = [%w[python3 -m pip], %w[pip3], %w[pip]].freeze
 
-    def self.wanted?(build_arguments)
-      opted_out = !["", "0", "false"].include?(ENV.fetch("TENSORFLOW_SKIP_DOWNLOAD", ""))
-      !opted_out && !build_arguments.include?("--skip-download")
-    end
-
-    def self.pip
-      PIPS.find { |pip| system(*pip, "--version", out: File::NULL, err: File::NULL) } or
-        raise LibraryError, "pip is needed to fetch the TensorFlow library; on Debian, install python3-pip. " \
-                            "To bring your own library, set TENSORFLOW_SKIP_DOWNLOAD=1 and TENSORFLOW_DIR."
-    end
-
-    def initialize(package, home = LibrarySearch::HOME)
-      @package = package
-      @home = File.expand_path(home)
-    end
-
-    def destination = File.join(@home, Package.folder_name(@package.flavor))
-
-    # The folder appears by one rename, so a cut-off or concurrent install never leaves a partial one.
-    def install(force: false)
-      FileUtils.mkdir_p(@home, mode: 0o755)
-      File.open(File.join(@home, ".lock"), File::RDWR | File::CREAT, 0o644) do |lock|
-        lock.flock(File::LOCK_EX)
-        with_staging { |staging| publish(fetch(staging), staging) } if force || !File.directory?(destination)
+      def self.wanted?(build_arguments)
+        opted_out = !["", "0", "false"].include?(ENV.fetch("TENSORFLOW_SKIP_DOWNLOAD", ""))
+        !opted_out && !build_arguments.include?("--skip-download")
       end
-      destination
-    rescue SystemCallError => e
-      raise LibraryError, "Cannot store the TensorFlow library in #{@home} (#{e.message}). Run this as the " \
-                          "gem's owner, or pass --dir and set TENSORFLOW_DIR to the folder that it prints."
-    end
 
-    private
+      def self.pip
+        PIPS.find { |pip| system(*pip, "--version", out: File::NULL, err: File::NULL) } or
+          raise LibraryError, "pip is needed to fetch the TensorFlow library; on Debian, install python3-pip. " \
+                              "To bring your own library, set TENSORFLOW_SKIP_DOWNLOAD=1 and TENSORFLOW_DIR."
+      end
 
-    def with_staging
-      staging = File.join(@home, ".staging")
-      FileUtils.rm_rf(staging)
-      Dir.mkdir(staging)
-      yield staging
-    ensure
-      FileUtils.rm_rf(staging)
-    end
+      def initialize(package, home = Search::HOME)
+        @package = package
+        @home = File.expand_path(home)
+      end
 
-    def fetch(staging)
-      requirements = File.join(staging, "requirements.txt")
-      File.write(requirements, @package.requirement)
-      # pip unpacks over a gigabyte in TMPDIR, which is often a small RAM disk.
-      environment = {"TMPDIR" => staging, "PIP_REQUIRE_VIRTUALENV" => "0", "PIP_USER" => "0"}
-      fetched = system(environment, *self.class.pip, "install", "--no-deps", "--no-compile", "--no-cache-dir",
-                       "--only-binary=:all:", "--require-hashes", "--python-version", Package::PYTHON_VERSION,
-                       "--platform", @package.platform, "--target", File.join(staging, "package"), "-r", requirements)
-      found = @package.kept.map { |pattern| Dir.glob("package/#{pattern}", base: staging) }
-      return found.flatten.map { |name| File.join(staging, name) } if fetched && found.none?(&:empty?)
+      def destination = File.join(@home, Package.folder_name(@package.flavor))
 
-      raise LibraryError, "pip could not fetch #{@package.name} #{@package.version}; its output is above. " \
-                          "Try again with `tensorflow-ruby install`."
-    end
+      # The folder appears by one rename, so a cut-off or concurrent install never leaves a partial one.
+      def install(force: false)
+        FileUtils.mkdir_p(@home, mode: 0o755)
+        File.open(File.join(@home, ".lock"), File::RDWR | File::CREAT, 0o644) do |lock|
+          lock.flock(File::LOCK_EX)
+          with_staging { |staging| publish(fetch(staging), staging) } if force || !File.directory?(destination)
+        end
+        destination
+      rescue SystemCallError => e
+        raise LibraryError, "Cannot store the TensorFlow library in #{@home} (#{e.message}). Run this as the " \
+                            "gem's owner, or pass --dir and set TENSORFLOW_DIR to the folder that it prints."
+      end
 
-    def publish(files, staging)
-      ready = File.join(staging, "ready")
-      Dir.mkdir(ready)
-      files.each { |file| File.open(file, &:fsync) }
-      FileUtils.mv(files, ready)
-      FileUtils.chmod_R("a+rX", ready)
-      File.rename(destination, File.join(staging, "replaced")) if File.exist?(destination)
-      File.rename(ready, destination)
+      private
+
+      def with_staging
+        staging = File.join(@home, ".staging")
+        FileUtils.rm_rf(staging)
+        Dir.mkdir(staging)
+        yield staging
+      ensure
+        FileUtils.rm_rf(staging)
+      end
+
+      def fetch(staging)
+        requirements = File.join(staging, "requirements.txt")
+        File.write(requirements, @package.requirement)
+        # pip unpacks over a gigabyte in TMPDIR, which is often a small RAM disk.
+        environment = {"TMPDIR" => staging, "PIP_REQUIRE_VIRTUALENV" => "0", "PIP_USER" => "0"}
+        fetched = system(environment, *self.class.pip, "install", "--no-deps", "--no-compile", "--no-cache-dir",
+                         "--only-binary=:all:", "--require-hashes", "--python-version", Package::PYTHON_VERSION,
+                         "--platform", @package.platform, "--target", File.join(staging, "package"), "-r", requirements)
+        found = @package.kept.map { |pattern| Dir.glob("package/#{pattern}", base: staging) }
+        return found.flatten.map { |name| File.join(staging, name) } if fetched && found.none?(&:empty?)
+
+        raise LibraryError, "pip could not fetch #{@package.name} #{@package.version}; its output is above. " \
+                            "Try again with `tensorflow-ruby install`."
+      end
+
+      def publish(files, staging)
+        ready = File.join(staging, "ready")
+        Dir.mkdir(ready)
+        files.each { |file| File.open(file, &:fsync) }
+        FileUtils.mv(files, ready)
+        FileUtils.chmod_R("a+rX", ready)
+        File.rename(destination, File.join(staging, "replaced")) if File.exist?(destination)
+        File.rename(ready, destination)
+      end
     end
   end
-  private_constant :Installer
 end

@@ -3,39 +3,40 @@
 require_relative "package"
 
 module TensorFlow
-  # Where the libraries may be, best first.
-  module LibrarySearch
-    # Inside the gem, so that whoever can load the gem can load the library.
-    HOME = File.expand_path("../../../vendor", __dir__)
-    NAMES =
-      if RUBY_PLATFORM.include?("darwin")
-        %w[libtensorflow_cc.2.dylib libtensorflow.2.dylib libtensorflow.dylib].freeze
-      else
-        %w[libtensorflow_cc.so.2 libtensorflow.so.2 libtensorflow.so].freeze
+  module Library
+    # Where the libraries may be, best first.
+    module Search
+      # Inside the gem, so that whoever can load the gem can load the library.
+      HOME = File.expand_path("../../../vendor", __dir__)
+      NAMES =
+        if RUBY_PLATFORM.include?("darwin")
+          %w[libtensorflow_cc.2.dylib libtensorflow.2.dylib libtensorflow.dylib].freeze
+        else
+          %w[libtensorflow_cc.so.2 libtensorflow.so.2 libtensorflow.so].freeze
+        end
+      LITE_NAME = RUBY_PLATFORM.include?("darwin") ? "libLiteRt.dylib" : "libLiteRt.so"
+
+      module_function
+
+      def chosen(*relatives)
+        folder = ENV.fetch("TENSORFLOW_DIR", "")
+        folder.empty? ? [] : [".", "lib", *relatives].map { |relative| File.expand_path(relative, folder) }
       end
-    LITE_NAME = RUBY_PLATFORM.include?("darwin") ? "libLiteRt.dylib" : "libLiteRt.so"
 
-    module_function
+      def folders = chosen + %i[gpu cpu].map { |flavor| File.join(HOME, Package.folder_name(flavor)) }
 
-    def chosen(*relatives)
-      folder = ENV.fetch("TENSORFLOW_DIR", "")
-      folder.empty? ? [] : [".", "lib", *relatives].map { |relative| File.expand_path(relative, folder) }
+      # `install --dir` puts the two libraries' folders side by side.
+      def lite_paths
+        own = Package.folder_name(:lite)
+        [*chosen("../#{own}"), File.join(HOME, own)].map { |folder| File.join(folder, LITE_NAME) }
+      end
+
+      def lite_file = lite_paths.find { |path| File.file?(path) }
+
+      def files = folders.product(NAMES).map { |parts| File.join(*parts) }.select { |path| File.file?(path) }
+
+      # The bare names at the end go to the system's own search.
+      def candidates(preferred) = preferred + files + NAMES
     end
-
-    def folders = chosen + %i[gpu cpu].map { |flavor| File.join(HOME, Package.folder_name(flavor)) }
-
-    # `install --dir` puts the two libraries' folders side by side.
-    def lite_paths
-      own = Package.folder_name(:lite)
-      [*chosen("../#{own}"), File.join(HOME, own)].map { |folder| File.join(folder, LITE_NAME) }
-    end
-
-    def lite_file = lite_paths.find { |path| File.file?(path) }
-
-    def files = folders.product(NAMES).map { |parts| File.join(*parts) }.select { |path| File.file?(path) }
-
-    # The bare names at the end go to the system's own search.
-    def candidates(preferred) = preferred + files + NAMES
   end
-  private_constant :LibrarySearch
 end

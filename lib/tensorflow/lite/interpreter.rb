@@ -10,8 +10,8 @@ module TensorFlow
 
       # `signature:` picks one by name; the default is serving_default, or else the first.
       def initialize(path, threads: nil, signature: nil)
-        @path = ModelFile.loading(path.to_s) { ModelFile.identify(path).last }
-        @state = ModelFile.loading(@path) { State.new(Source.new(@path, threads), signature) }
+        @path = Formats::ModelFile.loading(path.to_s) { Formats::ModelFile.identify(path).last }
+        @state = Formats::ModelFile.loading(@path) { State.new(Serving::LiteSource.new(@path, threads), signature) }
         @input_tensors, @output_tensors = %i[inputs outputs].map do |side|
           @state.signature[side].each_index.map { |index| Tensor.new(@state, side, index) }.freeze
         end

@@ -8,7 +8,7 @@ module TensorFlow
 
       def initialize(source, key)
         @source = source
-        @lock = Lock.new
+        @lock = Concurrency::Lock.new
         @signature = choose(source.signatures, key)
         @runner = source.compile
         @input_shapes = @signature.inputs.map(&:shape)

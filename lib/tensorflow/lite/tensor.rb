@@ -24,7 +24,7 @@ module TensorFlow
 
       def num_dims = shape.size
       def num_elements = shape.reduce(1, :*)
-      def num_bytes = num_elements * Scope.eagerly { Tf.zeros([], dtype:).byte_size }
+      def num_bytes = num_elements * Dispatch::Scope.eagerly { Tf.zeros([], dtype:).byte_size }
       def quantization_params = QuantizationParams.new(slot.scale, slot.zero_point).freeze
 
       # Takes nested Arrays or a tensor of exactly its shape. With `quantize:` it takes reals, and clamps them to range.
@@ -38,7 +38,7 @@ module TensorFlow
 
       # A `Tf::Tensor` that later calls leave alone; with `dequantize:`, of floats.
       def read(dequantize: false)
-        Scope.eagerly do
+        Dispatch::Scope.eagerly do
           values = @state.read(@side, @index)
           dequantize && quantized? ? Tf.cast((Tf.cast(values, :double) - slot.zero_point) * slot.scale, :float) : values
         end
@@ -78,7 +78,7 @@ module TensorFlow
       def store(&)
         raise InvalidArgumentError, "#{label} cannot be written" unless slot && @side == :inputs
 
-        Scope.eagerly { @state.write(@index, &) }
+        Dispatch::Scope.eagerly { @state.write(@index, &) }
         self
       end
 

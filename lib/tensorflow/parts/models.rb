@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
 require_relative "../lite"
-require_relative "../models/model"
-require_relative "../models/loader"
-require_relative "../models/registry"
+require_relative "../model"
+require_relative "../serving/loader"
+require_relative "../model_registry"

@@ -10,8 +10,8 @@ module TensorFlow
     # and whatever ends it early is undone.
     class Construction
       def initialize(phase = :unbuilt)
-        @lock = Lock.new
-        @first_call = Lock.new
+        @lock = Concurrency::Lock.new
+        @first_call = Concurrency::Lock.new
         # Then :making while `build` runs, :restoring while a deferred restore fills the weights, and :done.
         @phase = phase
       end
@@ -48,9 +48,9 @@ module TensorFlow
         settle
         @snapshot = Snapshot.new(layer)
         @phase = :making
-        result = Scope.eagerly(&)
+        result = Dispatch::Scope.eagerly(&)
         @phase = :restoring
-        Scope.eagerly { layer.__send__(:variables_made) }
+        Dispatch::Scope.eagerly { layer.__send__(:variables_made) }
         @phase = :done
         result
       ensure

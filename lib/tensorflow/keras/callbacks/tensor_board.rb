@@ -5,7 +5,7 @@ module TensorFlow
     module Callbacks
       # Writes each epoch's figures for `tensorboard --logdir LOG_DIR`, as the runs train and validation.
       class TensorBoard < Callback
-        include Support
+        include Dispatch::Support
 
         def initialize(directory = "logs", log_dir: directory)
           super()

@@ -126,7 +126,7 @@ module TensorFlow
         private
 
         def merged((count, center, spread), batch)
-          x = cast_to(Nest.flatten(accept_input(batch)).first, :double)
+          x = cast_to(Dispatch::Structure.flatten(accept_input(batch)).first, :double)
           problem = Finite.problem(x, "the data for adapt")
           Finite.refuse(problem) if problem
           build_once([x])

@@ -8,7 +8,7 @@ module TensorFlow
       # A subclass names its `slot_groups` and defines `update(variable, gradient, rate, slots)`.
       class Optimizer < Module
         include Configurable
-        include Support
+        include Dispatch::Support
 
         keyword_settings name: nil, weight_decay: nil, clipnorm: nil, clipvalue: nil, global_clipnorm: nil
         fixed use_ema: false, loss_scale_factor: nil, gradient_accumulation_steps: nil
@@ -43,8 +43,8 @@ module TensorFlow
           return self if variables.all? { |variable| @slots.key?(variable) } && !restore_later
 
           names = slot_groups.flatten
-          device = Scope.current.device
-          Exclusive.run { Scope.with(builder: nil, tapes: [], device:) { add_slots(variables, names) } }
+          device = Dispatch::Scope.current.device
+          Concurrency::Exclusive.run { Dispatch::Scope.with(builder: nil, tapes: [], device:) { add_slots(variables, names) } }
           self
         end
 

@@ -28,17 +28,17 @@ module TensorFlow
           metadata = JSON.generate(keras_version: KERAS_VERSION, date_saved: Time.now.strftime("%F@%T"))
           weights = WeightsFile.new(model).pieces(model.optimizer)
           entries = [["metadata.json", [metadata]], ["config.json", [config]], [WEIGHTS, weights]]
-          Atomic.file(path) { |draft| Native::Zip.write(draft, entries) }
+          Files::Atomic.file(path) { |draft| Native::Zip.write(draft, entries) }
           path
         end
 
         def read(given, compile)
-          path = ModelFile.resolve(given)
+          path = Formats::ModelFile.resolve(given)
           raise InvalidArgumentError, "#{path} is a folder; Tf.load_model reads a SavedModel" if File.directory?(path)
 
-          ModelFile.loading(path) do
+          Formats::ModelFile.loading(path) do
             opened(path) do |archive|
-              model = Scope.eagerly { build(archive.read("config.json", MAX_CONFIG_BYTES), compile) }
+              model = Dispatch::Scope.eagerly { build(archive.read("config.json", MAX_CONFIG_BYTES), compile) }
               WeightsFile.new(model).fill(weights_in(archive, path))
               model
             end
@@ -49,14 +49,14 @@ module TensorFlow
           model.input_specs
           path = ending_in(path, ".weights.h5")
           pieces = WeightsFile.new(model).pieces(nil)
-          Atomic.file(path) { |draft| Native.write_pieces(draft, pieces) }
+          Files::Atomic.file(path) { |draft| Native.write_pieces(draft, pieces) }
           path
         end
 
         def read_weights(model, given)
           model.input_specs
-          path = ModelFile.resolve(given)
-          ModelFile.loading(path) do
+          path = Formats::ModelFile.resolve(given)
+          Formats::ModelFile.loading(path) do
             alone = [path, File.path(given)].any? { |name| ends_in?(name, ".weights.h5") }
             file = alone ? Native::Hdf5.new(path) : opened(path) { |archive| weights_in(archive, path) }
             WeightsFile.new(model).load(file)
@@ -68,14 +68,14 @@ module TensorFlow
         def ends_in?(path, ending) = path.b.downcase.end_with?(ending)
 
         def ending_in(path, ending)
-          full = Paths.full(path)
+          full = Files::Paths.full(path)
           return full if ends_in?(full, ending)
 
           raise InvalidArgumentError, "#{full} must end in #{ending}; for a SavedModel, use export"
         end
 
         def opened(path)
-          ModelFile.read(path, ModelFile::HEAD_BYTES) # Names a file of another kind.
+          Formats::ModelFile.read(path, Formats::ModelFile::HEAD_BYTES) # Names a file of another kind.
           archive = Native::Zip.new(path)
           yield archive
         ensure

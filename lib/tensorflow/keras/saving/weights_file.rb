@@ -24,14 +24,14 @@ module TensorFlow
       # What to write, in turn. The values are those of one moment, and are not copied.
       def pieces(optimizer)
         paths = @paths.merge(optimizer ? optimizer_paths(optimizer) : {})
-        tensors = Exclusive.run { Scope.eagerly { paths.transform_values(&:read_value) } }
+        tensors = Concurrency::Exclusive.run { Dispatch::Scope.eagerly { paths.transform_values(&:read_value) } }
         Hdf5Layout.new(tensors).pieces
       end
 
       # Assigns all the weights or none. Closes the file.
       def load(file)
         values = checked(file, nil).map { |path, weight| [weight, file.read(path, weight.dtype)] }
-        Exclusive.run { Scope.eagerly { values.each { |weight, value| weight.assign(value) } } }
+        Concurrency::Exclusive.run { Dispatch::Scope.eagerly { values.each { |weight, value| weight.assign(value) } } }
       ensure
         file.close
       end
@@ -39,7 +39,7 @@ module TensorFlow
       # The same for a model that nobody else has yet, and its optimizer. One weight at a time takes less memory.
       def fill(file)
         weights = checked(file, @model.optimizer)
-        Scope.eagerly { weights.each { |path, weight| weight.assign(file.read(path, weight.dtype)) } }
+        Dispatch::Scope.eagerly { weights.each { |path, weight| weight.assign(file.read(path, weight.dtype)) } }
       ensure
         file.close
       end
@@ -96,7 +96,7 @@ module TensorFlow
         end
         counts = Hash.new(-1)
         layer.direct_layers.uniq.each do |child|
-          kind = Tree.snake_case(child.class)
+          kind = Tracking::Tree.snake_case(child.class)
           add(child, [*path, "layers", [kind, (counts[kind] += 1).nonzero?].compact.join("_")])
         end
       end

@@ -54,7 +54,7 @@ module TensorFlow
           return [] if layer.is_a?(Layers::InputLayer)
 
           calls.fetch(layer, []).map do |node|
-            arguments, options = Nest.map([node.arguments, node.options]) { |leaf| argument(leaf, calls) }
+            arguments, options = Dispatch::Structure.map([node.arguments, node.options]) { |leaf| argument(leaf, calls) }
             {"args" => arguments, "kwargs" => options}
           end
         end
@@ -68,7 +68,7 @@ module TensorFlow
 
         # Keras counts a nested functional model's calls from 1 here, and from 0 elsewhere.
         def ends(side, calls)
-          Nest.map(side) do |wired|
+          Dispatch::Structure.map(side) do |wired|
             name, call, index = place(wired, calls)
             [name, wired.node.layer.is_a?(Functional) ? call + 1 : call, index]
           end
@@ -100,7 +100,7 @@ module TensorFlow
 
         options = options.reject { |key, value| value.nil? && IDLE_KEYWORDS.include?(key) }.transform_keys(&:to_sym)
         # `call` would put keywords in their positions. They stay, since the order of the file's weights follows them.
-        @results[name] << Nest.flatten(@layers[name].__send__(:wire_call, arguments, options))
+        @results[name] << Dispatch::Structure.flatten(@layers[name].__send__(:wire_call, arguments, options))
       end
 
       def revive(value)

@@ -15,7 +15,7 @@ module TensorFlow
       MAX_COUNTED_SHAPES = 64
 
       @granted = 0
-      @lock = Lock.new
+      @lock = Concurrency::Lock.new
 
       # Whether the process can afford to compile once more.
       def self.grant? = @lock.synchronize { (@granted += 1) <= MAX_PER_PROCESS }
@@ -54,7 +54,7 @@ module TensorFlow
         @plain.call(batch)
       end
 
-      def shapes(batch) = Nest.flatten(batch).map { |x| x && [x.dtype, x.shape] }
+      def shapes(batch) = Dispatch::Structure.flatten(batch).map { |x| x && [x.dtype, x.shape] }
     end
     private_constant :AutoStep
   end

@@ -14,7 +14,7 @@ module TensorFlow
         def initialize(data, batch_size)
           @data = data
           @batch_size = batch_size
-          @rows = Data.const_get(:Structure).rows(data)
+          @rows = Dispatch::Tuples.rows(data)
           raise InvalidArgumentError, "there are no samples" if @rows.zero?
         end
 
@@ -28,7 +28,7 @@ module TensorFlow
             raise InvalidArgumentError, "validation_split: #{fraction} leaves no samples on one side"
           end
 
-          [...cut, cut..].map { |rows| InMemory.new(Nest.map(@data) { _1&.[](rows) }, @batch_size) }
+          [...cut, cut..].map { |rows| InMemory.new(Dispatch::Structure.map(@data) { _1&.[](rows) }, @batch_size) }
         end
 
         def each(shuffler = nil)
@@ -36,8 +36,8 @@ module TensorFlow
           0.step(@rows - 1, @batch_size * CHUNK) do |start|
             rows = start...[start + (@batch_size * CHUNK), @rows].min
             sizes = rows.step(@batch_size).map { |first| [@batch_size, rows.end - first].min }
-            pieces = Nest.flatten(@data).map { |x| x ? Tf.split(pick(x, rows, order), sizes) : [nil] * sizes.size }
-            pieces.transpose.each { |tensors| yield Nest.pack(@data, tensors) }
+            pieces = Dispatch::Structure.flatten(@data).map { |x| x ? Tf.split(pick(x, rows, order), sizes) : [nil] * sizes.size }
+            pieces.transpose.each { |tensors| yield Dispatch::Structure.pack(@data, tensors) }
           end
         end
 
@@ -94,7 +94,7 @@ module TensorFlow
 
         # nil at the end of the data.
         def next_batch(shuffler)
-          @cursor ||= Data.const_get(:Cursor).new(@batches.enum_for(:each, shuffler))
+          @cursor ||= Concurrency::Cursor.new(@batches.enum_for(:each, shuffler))
           batch = @cursor.next
           close unless batch
           batch

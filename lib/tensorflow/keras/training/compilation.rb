@@ -7,7 +7,7 @@ module TensorFlow
   module Keras
     # What `compile` was given, matched to the model's outputs once those are known.
     class Compilation
-      include Support
+      include Dispatch::Support
 
       Output = Struct.new(:name, :loss, :weight, :metrics, :weighted_metrics, :tracker, :label_check)
 
@@ -18,8 +18,8 @@ module TensorFlow
         @given = given
         @total = Metrics::Mean.new(name: "loss")
         # Names are looked up now, so that a mistake raises here.
-        Nest.map(given[:loss]) { |loss| Losses.get(loss) }
-        Nest.map(given.values_at(:metrics, :weighted_metrics)) do |metric|
+        Dispatch::Structure.map(given[:loss]) { |loss| Losses.get(loss) }
+        Dispatch::Structure.map(given.values_at(:metrics, :weighted_metrics)) do |metric|
           Metrics.get(metric) unless metric.nil? || accuracy?(metric)
         end
       end
@@ -64,7 +64,7 @@ module TensorFlow
 
       # The total, and then each output's own loss. `share` is the part of a batch that these rows are.
       def losses(labels, predictions, weights, extra, share = 1)
-        columns = @outputs.zip(labels, Nest.flatten(predictions), weights || [])
+        columns = @outputs.zip(labels, Dispatch::Structure.flatten(predictions), weights || [])
         own = columns.map { |output, *batch| output_loss(output, *batch, share) }
         terms = own.zip(@outputs).filter_map { |loss, output| loss && scaled(loss, output.weight || 1) }
         terms += extra.map { |loss| scaled(loss, share) }
@@ -72,7 +72,7 @@ module TensorFlow
       end
 
       def record(labels, predictions, weights, losses)
-        predictions = Nest.flatten(predictions)
+        predictions = Dispatch::Structure.flatten(predictions)
         rows = dims(predictions.first).first
         trackers.zip(losses) { |tracker, loss| tracker&.update_state(loss, sample_weight: rows) }
         @outputs.zip(labels, predictions, weights || []) do |output, y_true, y_pred, sample_weight|
@@ -105,7 +105,7 @@ module TensorFlow
         "#{label}_#{number}"
       end
 
-      def sample_shapes(inputs) = Nest.flatten(inputs).map { |x| x.shape.drop(1) }
+      def sample_shapes(inputs) = Dispatch::Structure.flatten(inputs).map { |x| x.shape.drop(1) }
       def scaled(loss, factor) = factor.eql?(1) ? loss : loss * factor
       def accuracy?(metric) = %w[accuracy acc].include?(metric.to_s)
 

@@ -7,7 +7,7 @@ module TensorFlow
   module Keras
     # Turns what `fit` and `evaluate` are given into batches, and readies the model and its compilation for them.
     class Feeder
-      include Support
+      include Dispatch::Support
 
       # With a `purpose`, such as "training", it refuses NaN and infinity, and names the data so.
       def initialize(model, compilation, class_weight = nil, purpose = nil)
@@ -80,9 +80,9 @@ module TensorFlow
       end
 
       def resolve(x)
-        specs = Nest.map(x) { |part| TensorSpec.new([nil, *part.shape.drop(1)], part.dtype) }
+        specs = Dispatch::Structure.map(x) { |part| TensorSpec.new([nil, *part.shape.drop(1)], part.dtype) }
         outputs = Invocation.rehearse(@model, [specs], {})
-        @compilation.resolve(@model.__send__(:output_names, outputs), Nest.flatten(outputs), specs)
+        @compilation.resolve(@model.__send__(:output_names, outputs), Dispatch::Structure.flatten(outputs), specs)
       end
 
       # `batches` are the same data, cut to size.

@@ -40,7 +40,7 @@ module TensorFlow
       def check_shape(labels)
         return unless built_in? && @spec.shape && labels.shape != @accepted_shape
 
-        Trace.new([labels, @spec]) { |(y_true, y_pred)| @loss.call(y_true, y_pred) }
+        Tracing::Trace.new([labels, @spec]) { |(y_true, y_pred)| @loss.call(y_true, y_pred) }
         @accepted_shape = labels.shape
       end
 

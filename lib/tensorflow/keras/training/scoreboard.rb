@@ -11,7 +11,7 @@ module TensorFlow
       def initialize(model, compilation)
         @model = model
         @compilation = compilation
-        @lock = Lock.new
+        @lock = Concurrency::Lock.new
       end
 
       # Yields a Pass that starts from zero.

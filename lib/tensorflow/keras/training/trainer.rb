@@ -42,7 +42,7 @@ module TensorFlow
 
       def feeder(class_weight = nil, purpose = nil)
         # Their ops would become part of that trace.
-        raise FailedPreconditionError, "fit and evaluate cannot run in a traced function" if Scope.current.builder
+        raise FailedPreconditionError, "fit and evaluate cannot run in a traced function" if Dispatch::Scope.current.builder
 
         Feeder.new(@model, compilation, class_weight, purpose)
       end
@@ -69,7 +69,7 @@ module TensorFlow
 
       # Takes inputs as the model accepts them, and builds it on the first.
       def predict_step(example)
-        Invocation.rehearse(@model, [Nest.map(example) { TensorSpec.from_tensor(_1) }], {}) unless @model.built?
+        Invocation.rehearse(@model, [Dispatch::Structure.map(example) { TensorSpec.from_tensor(_1) }], {}) unless @model.built?
         step(:predict) { |inputs| @model.call(inputs, training: false) }
       end
 

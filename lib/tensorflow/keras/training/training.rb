@@ -18,7 +18,7 @@ module TensorFlow
       # `jit_compile: :auto` uses XLA where it is the faster.
       def compile(optimizer: "rmsprop", loss: nil, loss_weights: nil, metrics: nil, weighted_metrics: nil,
                   jit_compile: :auto, run_eagerly: false)
-        compilation = Scope.eagerly { Compilation.new(optimizer, loss:, loss_weights:, metrics:, weighted_metrics:) }
+        compilation = Dispatch::Scope.eagerly { Compilation.new(optimizer, loss:, loss_weights:, metrics:, weighted_metrics:) }
         state = keras_state
         state.shuffler ||= SeedGenerator.new
         state.strategy = Thread.current[:tensorflow_strategy] || state.strategy
@@ -67,7 +67,7 @@ module TensorFlow
         batches = Feeder.limit(Feeder.new(self, nil).inputs(x, batch_size), steps, "steps")
         batches.each { |batch| results << (step ||= trainer.predict_step(batch)).call(batch) }
         invalid!("there are no samples") if results.empty?
-        Nest.pack(results.first, results.map { Nest.flatten(_1) }.transpose.map { |parts| Tf.concat(parts, 0) })
+        Dispatch::Structure.pack(results.first, results.map { Dispatch::Structure.flatten(_1) }.transpose.map { |parts| Tf.concat(parts, 0) })
       ensure
         batches&.close
       end

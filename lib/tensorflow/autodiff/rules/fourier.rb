@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Autodiff
+    # Fourier transforms.
+    module Rules
+      helpers do
+        private
+
+        # Crops or zero-pads the last axes to these sizes.
+        def fitted(x, sizes)
+          outer = rank_of(x) - sizes.size
+          kept = dims(x).last(sizes.size).zip(sizes).map { |size, wanted| lesser(size, wanted) }
+          cropped = Tf.slice(x, [0] * rank_of(x), ([-1] * outer) + kept)
+          Tf.pad(cropped, ([[0, 0]] * outer) + sizes.zip(kept).map { |wanted, size| [0, wanted - size] })
+        end
+
+        def transform_size(x, axes) = cast_to(product(dims(x).last(axes)), x.dtype)
+      end
+
+      {1 => "", 2 => "2D", 3 => "3D"}.each do |axes, suffix|
+        rule(:"FFT#{suffix}") { |g| op(:"IFFT#{suffix}", g) * transform_size(g, axes) }
+        rule(:"IFFT#{suffix}") { |g| op(:"FFT#{suffix}", g) / transform_size(g, axes) }
+
+        # The real transform is the complex one with half its result dropped.
+        rule(:"RFFT#{suffix}") do |g, x, lengths|
+          whole = fitted(g, Tf.unstack(lengths, num: axes))
+          signal = Math.real(op(:"IFFT#{suffix}", whole) * transform_size(whole, axes))
+          reshape_like(fitted(signal, dims(x).last(axes)), x)
+        end
+
+        # Each bin counts twice, for itself and its mirror image, except the first and the one at half the length.
+        rule(:"IRFFT#{suffix}") do |g, x, lengths|
+          spectrum = op(:"RFFT#{suffix}", g, lengths, Tcomplex: x.dtype)
+          bins = Tf.range(dims(spectrum).last)
+          counts = cast_to(Tf.where(bins.eq(0) | (bins * 2).eq(lengths[-1]), 1, 2), x.dtype)
+          reshape_like(fitted(spectrum * counts / cast_to(Tf.reduce_prod(lengths), x.dtype), dims(x).last(axes)), x)
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,78 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Autodiff
+    # Slices, gathers and scatters.
+    module Rules
+      SLICE_MASKS = %i[begin_mask end_mask ellipsis_mask new_axis_mask shrink_axis_mask].freeze
+
+      helpers do
+        private
+
+        # Flattens the batch axes into the gathered one, which makes it a plain sum by segment.
+        def scatter_rows(g, params, indices, axis, batch_dims)
+          sizes = dims(params)
+          batches = product(sizes.first(batch_dims))
+          outer, inner = [batch_dims...axis, (axis + 1)..].map { |axes| product(sizes[axes]) }
+          picks = product(dims(indices).drop(batch_dims))
+          ids = Tf.reshape(cast_to(indices, :int32), [batches, picks])
+          ids += Tf.expand_dims(Tf.range(batches) * sizes[axis], 1)
+          rows = Tf.transpose(Tf.reshape(g, [batches, outer, picks, inner]), perm: [0, 2, 1, 3])
+          sums = op(:UnsortedSegmentSum, rows, ids, batches * sizes[axis])
+          sums = Tf.reshape(sums, [batches, sizes[axis], outer, inner])
+          Tf.reshape(Tf.transpose(sums, perm: [0, 2, 1, 3]), sizes)
+        end
+      end
+
+      rule(:Slice) do |g, x, start|
+        before = cast_to(start, :int32)
+        reshape_like(Tf.pad(g, Tf.stack([before, Tf.shape(x) - Tf.shape(g) - before], axis: 1)), x)
+      end
+
+      rule(:StridedSlice) do |g, x, *bounds|
+        op(:StridedSliceGrad, as_dtype(shape_of(x), bounds.first.dtype), *bounds, g, attrs(*SLICE_MASKS))
+      end
+
+      rule(:StridedSliceGrad) do |g, _, *bounds, _|
+        [nil, nil, nil, nil, op(:StridedSlice, g, *bounds, attrs(*SLICE_MASKS))]
+      end
+
+      rule(:GatherV2) do |g, params, indices, axis|
+        if known(axis).eql?(0)
+          next reshape_like(op(:UnsortedSegmentSum, g, indices, params.shape&.first || Tf.shape(params)[0]), params)
+        end
+
+        batch_dims = attr(:batch_dims)
+        batch_dims += rank_of(indices) if batch_dims.negative?
+        scatter_rows(g, params, indices, axis_in(axis, rank_of(params)), batch_dims)
+      end
+
+      rule(:GatherNd) do |g, params, indices|
+        op(:ScatterNd, indices, g, as_dtype(shape_of(params), indices.dtype), attrs(:bad_indices_policy))
+      end
+
+      rule(:ScatterNd) { |g, indices| [nil, op(:GatherNd, g, indices, attrs(:bad_indices_policy))] }
+      rule(:TensorScatterAdd) { |g, _, indices| [g, nil, -> { op(:GatherNd, g, indices, attrs(:bad_indices_policy)) }] }
+      rule(:TensorScatterSub) { |g, _, indices| [g, nil, -> { -op(:GatherNd, g, indices, attrs(:bad_indices_policy)) }] }
+
+      rule(:TensorScatterUpdate) do |g, _, indices, updates|
+        [-> { Tf.tensor_scatter_nd_update(g, indices, Tf.zeros_like(updates)) }, nil, -> { Tf.gather_nd(g, indices) }]
+      end
+
+      rule(:DynamicPartition, several: true) do |gs, x, partitions|
+        positions = Tf.dynamic_partition(reshape_like(Tf.range(Tf.size(partitions)), partitions), partitions, gs.size)
+        reshape_like(Tf.dynamic_stitch(positions, or_zeros(gs)), x)
+      end
+
+      rule(:DynamicStitch) do |g, *inputs|
+        indices = inputs.first(inputs.size / 2)
+        ([nil] * indices.size) + indices.map { |own| -> { Tf.gather(g, own) } }
+      end
+
+      rule(:Unique, :UniqueWithCounts) do |g, x|
+        first = op(:UnsortedSegmentMin, Tf.range(Tf.size(x)), outs[1], Tf.size(out))
+        op(:UnsortedSegmentSum, g, first, Tf.size(x))
+      end
+    end
+  end
+end

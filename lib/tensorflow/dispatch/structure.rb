@@ -1,0 +1,85 @@
+# frozen_string_literal: true
+
+require_relative "structure/kinds"
+
+module TensorFlow
+  module Dispatch
+    # Nested containers: Arrays, Hashes, and Structs that hold tensors. Anything else is a leaf.
+    # Everything that takes tensors in a structure walks it here, so a new kind of container needs
+    # only an entry in Kinds.
+    module Structure
+      MAX_DEPTH = 64
+
+      # A leaf with a dtype and a shape: a tensor, a variable, or what stands in for one.
+      module TensorLike
+      end
+
+      class << self
+        def container?(object) = !Kinds.of(object).nil?
+
+        # What a container holds directly, as pairs of a key and a value. A leaf holds nothing.
+        def entries(object)
+          kind = Kinds.of(object)
+          kind ? kind.keys(object).zip(kind.values(object)) : []
+        end
+
+        # The same structure, with each leaf replaced by the block's result.
+        def map(structure, depth = 0, &)
+          check_depth(depth)
+          kind = Kinds.of(structure)
+          return yield structure unless kind
+
+          kind.map(structure) { |item| map(item, depth + 1, &) }
+        end
+
+        # The leaves, with those of a Hash in the order of its keys.
+        def flatten(structure)
+          leaves = []
+          map(structure) do |leaf|
+            leaves << leaf
+            leaf
+          end
+          leaves
+        end
+
+        # The structure again, with its leaves replaced in order.
+        def pack(structure, leaves)
+          index = -1
+          map(structure) { leaves[index += 1] }
+        end
+
+        # The leaves of `structure` in the order of `model`'s, or nil if they are not built alike.
+        def flatten_like(model, structure)
+          kind = Kinds.of(model)
+          return [structure] unless kind
+
+          counterparts = kind.values_like(model, structure)
+          return unless counterparts
+
+          parts = kind.values(model).zip(counterparts).map { |pair| flatten_like(*pair) }
+          parts.flatten(1) if parts.all?
+        end
+
+        # The same structure with each Hash sorted by its keys' names, which is Python's order.
+        def sorted(structure, depth = 0)
+          check_depth(depth)
+          kind = Kinds.of(structure)
+          return structure unless kind
+
+          structure = sorted_hash(structure) if structure.is_a?(Hash)
+          kind.map(structure) { |item| sorted(item, depth + 1) }
+        end
+
+        # As `sorted`, for one Hash and not for what it holds.
+        def sorted_hash(hash) = hash.sort_by { |key, _| key.to_s }.to_h
+
+        def check_depth(depth)
+          return if depth <= MAX_DEPTH
+
+          raise InvalidArgumentError,
+                "a structure contains itself, or is nested more than #{MAX_DEPTH} deep"
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,71 @@
+# frozen_string_literal: true
+
+require_relative "proto"
+require_relative "../tracking/tree"
+
+module TensorFlow
+  module Formats
+    # The map inside a checkpoint, from the names of things to the keys of their values. Node 0 is the root.
+    class ObjectGraph
+      KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
+      ATTRIBUTE = "VARIABLE_VALUE"
+      Node = Struct.new(:children, :key)
+
+      class << self
+        # Lets each module make the variables that a save has to hold.
+        def prepare(root)
+          Dispatch::Scope.eagerly { Tracking::Tree.walk(root).each_key { |object| object.__send__(:before_save) if object.is_a?(Module) } }
+        end
+
+        # Every tensor of the root's checkpoint, by key.
+        def tensors(root) = Dispatch::Scope.eagerly { read_all(root) }
+
+        private
+
+        def read_all(root)
+          families = []
+          paths = Tracking::Tree.walk(root) { |object, children| families << [object, children] }
+          ids = {}.compare_by_identity.tap { |all| paths.each_key { |object| all[object] = all.size } }
+          nodes = families.map { |object, children| node(object, paths[object], children.transform_values(&ids)) }
+          values = paths.filter_map { |object, path| [key(path), object.read_value] if object.is_a?(Variable) }
+          {KEY => Native.convert(Proto.encode(1 => nodes), nil), **values.to_h}
+        end
+
+        def key(path)
+          escaped = path.map { |name| name.gsub(%r{[./]}, "." => "..", "/" => ".S") }
+          [*escaped, ".ATTRIBUTES", ATTRIBUTE].join("/")
+        end
+
+        def node(object, path, children)
+          if object.is_a?(Module) && object.__send__(:restore_later)
+            raise FailedPreconditionError,
+                  "#{path.join("/")} has not been built since its restore, so its values would be lost"
+          end
+
+          {1 => children.map { |name, id| {1 => id, 2 => name} },
+           2 => ({1 => ATTRIBUTE, 2 => object.name, 3 => key(path)} if object.is_a?(Variable)), 5 => {1 => true}}
+        end
+      end
+
+      def initialize(bytes)
+        @nodes = Proto.new(bytes).messages(1).map do |node|
+          value = node.messages(2).find { |attribute| attribute.text(1) == ATTRIBUTE }
+          Node.new(node.messages(1).to_h { |child| [child.text(2), child.integer(1)] }, value&.text(3))
+        end
+      end
+
+      def [](id) = @nodes.fetch(id) { raise DataLossError, "the checkpoint's object graph is damaged" }
+
+      # The keys of all values within these nodes.
+      def keys_within(ids)
+        seen = {}
+        stack = ids.dup
+        while (id = stack.pop)
+          stack.concat(self[id].children.values) unless seen.key?(id)
+          seen[id] = self[id].key
+        end
+        seen.values.compact
+      end
+    end
+  end
+end

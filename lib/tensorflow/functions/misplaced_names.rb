@@ -1,0 +1,39 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Functions
+    # Says where a function is when it is called in the wrong place, as in `Tf.softmax` or `tensor.sqrt`.
+    module MisplacedNames
+      NAMESPACES = %i[NN Math Linalg Strings Image IO Random Signal Bitwise Audio].freeze
+      # Those with functions of string tensors.
+      FOR_STRINGS = %i[Strings Image IO Audio].freeze
+
+      # `dtype` is that of the tensor that was called, if one was. Only a function that could take it is worth naming.
+      def self.home_of(name, dtype = nil)
+        return "Tf" if TensorFlow.singleton_methods.include?(name)
+
+        found = namespaces_for(dtype).find { |home| TensorFlow.const_get(home).singleton_methods.include?(name) }
+        "Tf::#{found}" if found
+      end
+
+      def self.namespaces_for(dtype)
+        return NAMESPACES unless dtype
+
+        dtype == :string ? FOR_STRINGS : NAMESPACES - [:Strings]
+      end
+      private_class_method :namespaces_for
+
+      private
+
+      def respond_to_missing?(_name, _include_private) = false
+
+      def method_missing(name, ...)
+        home = MisplacedNames.home_of(name, (dtype unless is_a?(::Module))) or return super
+        place = is_a?(::Module) ? self : "a #{self.class}"
+        error = NoMethodError.new("undefined method `#{name}' for #{place}; use #{home}.#{name}", name, receiver: self)
+        error.set_backtrace(caller)
+        raise error
+      end
+    end
+  end
+end

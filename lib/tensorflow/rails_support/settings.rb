@@ -1,0 +1,39 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module RailsSupport
+    # `config.tensorflow`. `preload` is true for every model of the folder, or a list of names.
+    Settings = Struct.new(:threads, :models_path, :preload) do
+      # Applies the settings now, and each later one as it is made.
+      def activate(root)
+        @root = root
+        apply_threads
+        apply_models_path
+      end
+
+      %i[threads models_path].each do |name|
+        remove_method(:"#{name}=")
+        define_method(:"#{name}=") { |value| self[name] = value }
+      end
+
+      def []=(name, value)
+        super
+        return unless @root
+
+        apply_threads if name.to_s == "threads"
+        apply_models_path if name.to_s == "models_path"
+      end
+
+      private
+
+      def apply_threads
+        Tf.configure(threads:) if threads && threads != Dispatch::Runtime.threads
+      end
+
+      def apply_models_path
+        folder = File.expand_path(models_path, @root)
+        Tf.models.folder = folder unless Tf.models.folder == folder
+      end
+    end
+  end
+end

@@ -1,0 +1,9 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # Reading is done by the serving engines, which stand above what writes a SavedModel.
+  module SavedModel
+    # As `Tf.load_model`.
+    def self.load(export_dir, tags: nil) = Tf.load_model(export_dir, tags:)
+  end
+end

@@ -1,0 +1,77 @@
+# frozen_string_literal: true
+
+require "etc"
+require_relative "../formats/model_file"
+
+module TensorFlow
+  module Serving
+    # A .tflite file in memory, from which runners are compiled.
+    class LiteSource
+      Slot = Struct.new(:key, :name, :dtype, :shape, :shape_signature, :scale, :zero_point)
+      Signature = Struct.new(:index, :key, :inputs, :outputs)
+      # More rarely helps a model of this size.
+      MOST_DEFAULT_THREADS = 4
+
+      def self.load_library
+        return if Native.lite_loaded?
+
+        tried = [*Library::Search.lite_paths, Library::Search::LITE_NAME].map do |path|
+          Native.load_lite(path) or return nil
+        end
+        raise LibraryError, "No usable LiteRT library was found. Tried:\n  #{tried.join("\n  ")}\n" \
+                            "Run `tensorflow-ruby install`."
+      end
+
+      attr_reader :signatures
+
+      def initialize(path, threads)
+        @threads = threads ? Dispatch::Runtime.thread_count(threads) : default_threads
+        bytes = Formats::ModelFile.read(path)
+        raise InvalidArgumentError, "#{path} is not a .tflite model" unless bytes.byteslice(4, 4) == "TFL3"
+
+        LiteSource.load_library
+        @model = Native::LiteModel.new(bytes)
+        @signatures = @model.signatures.each_with_index.map { |fields, index| describe(index, *fields) }
+      end
+
+      def compile = Native::LiteRunner.new(@model, @threads)
+
+      # Whether a run can change what the next one gives.
+      def keeps_state? = @model.keeps_state?
+
+      # Whether some of that state is in variables or tables, which only a new runner has at their first values.
+      def writes_resources? = @model.writes_resources?
+
+      private
+
+      def default_threads = Dispatch::Runtime.threads.nonzero? || [Etc.nprocessors, MOST_DEFAULT_THREADS].min
+
+      def describe(index, key, *sides)
+        inputs, outputs = sides.map { |slots| slots.map { |fields| Slot.new(*fields) } }
+        signature = Signature.new(index, key, inputs, outputs)
+        inputs.each { |slot| slot.shape_signature ||= slot.shape }
+        learn_output_shapes(signature) unless outputs.all?(&:shape_signature)
+        signature
+      end
+
+      # A detector's file leaves its outputs' shapes to its last op, which sets them when the tensors are allocated.
+      def learn_output_shapes(signature)
+        signature.outputs.zip(allocated_shapes(signature)) do |slot, shape|
+          slot.shape = slot.shape_signature = shape unless slot.shape_signature
+        end
+      end
+
+      def allocated_shapes(signature)
+        runner = compile
+        begin
+          runner.resize(signature.index, signature.inputs.map(&:shape))
+        rescue InvalidArgumentError
+          # The file has 1 for each open dimension, which the model need not accept.
+          signature.outputs.map(&:shape)
+        end
+      ensure
+        runner&.close
+      end
+    end
+  end
+end

@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # The output of a node in a graph or a traced function. It has a dtype and a shape, which may be partly
+  # unknown, and no value until the graph runs.
+  class SymbolicTensor
+    # The node that makes it.
+    attr_reader :node
+
+    # @api private
+    attr_reader :builder, :origin
+
+    # @api private
+    # `origin` is the eager tensor behind a constant node.
+    def self.build(dtype, shape, **fields) = Native.symbolic(dtype, shape).attach(**fields)
+
+    # Such as "loss:0".
+    def name = endpoint.join(":")
+
+    def inspect = "#<#{self.class} #{name.inspect} shape=#{shape.inspect} dtype=#{dtype.inspect}>"
+
+    # @api private
+    def endpoint = [@node.name, @index]
+
+    # @api private
+    # Whether its value is settled before the graph runs.
+    def constant? = @constant
+
+    # @api private
+    def constant = (@origin ||= evaluate if @constant)
+
+    # @api private
+    # Computes it now, which works if it depends on no placeholder.
+    def evaluate = @builder.evaluate(self)
+
+    # @api private
+    def out_of_scope_error
+      FailedPreconditionError.new("#{inspect} #{@builder.out_of_scope_advice}")
+    end
+
+    # @api private
+    def attach(builder:, node:, index:, constant:, origin:)
+      @builder = builder
+      @node = node
+      @index = index
+      @constant = constant
+      @origin = origin
+      self
+    end
+
+    private
+
+    # With no values yet, it equals only itself.
+    def same_values?(_other) = false
+  end
+end
