@@ -3,7 +3,8 @@
 require_relative "tracing/trace"
 
 module TensorFlow
-  # One trace of a function, for one set of dtypes and shapes.
+  # One trace of a function, for one set of dtypes and shapes. `Function#concrete_function` gives
+  # it.
   class ConcreteFunction
     include Dispatch::Support
 
@@ -16,31 +17,40 @@ module TensorFlow
       @jit_compile = jit_compile
       @captured_inputs = trace.builder.captured.freeze
       @endless = trace.builder.endless?
-      @backward = {}
+      @backward_functions = {}
     end
 
-    # Takes the tensor arguments alone, flat and in order.
+    # Runs the trace. It takes the tensor arguments alone, flat and in order.
     def call(*inputs)
       specs = input_specs
-      invalid!("this function takes #{specs.size} tensors, got #{inputs.size}") unless inputs.size == specs.size
+      unless inputs.size == specs.size
+        invalid!("this function takes #{specs.size} tensors, got #{inputs.size}")
+      end
       invoke(specs.zip(inputs).map { |spec, input| spec.convert(input) })
     end
 
+    # A TensorSpec for each argument of `call`.
     def input_specs = @trace.placeholders.map { |placeholder| TensorSpec.from_tensor(placeholder) }
 
     # @api private
     # The block's result, with a spec for each tensor.
     def result_specs = @trace.pack(@trace.outputs.map { |output| TensorSpec.from_tensor(output) })
 
-    def inspect = "#<#{self.class} (#{input_specs.map { "#{_1.dtype}#{_1.shape}" }.join(", ")})>"
+    # The dtype and shape of each input.
+    def inspect
+      inputs = input_specs.map { |spec| "#{spec.dtype}#{spec.shape}" }
+      "#<#{self.class} (#{inputs.join(", ")})>"
+    end
 
     # @api private
+    # As `call`, for an Array of tensors that are known to fit.
     def invoke(inputs)
       scope = Dispatch::Scope.current
-      return @trace.pack(run(scope, inputs + @captured_inputs)) if scope.builder.nil? && scope.tapes.empty?
+      inputs += @captured_inputs
+      return @trace.pack(run(scope, inputs)) if scope.builder.nil? && scope.tapes.empty?
 
       @trace.announce_variables
-      @trace.pack(scope.perform(bind_op(observing_function, *inputs, *@captured_inputs), hints).outputs)
+      @trace.pack(scope.perform(bind_op(differentiable_function, *inputs), hints).outputs)
     end
 
     private
@@ -51,42 +61,49 @@ module TensorFlow
       scope.perform(bind_op(native_function, *inputs), Operation.hints(endless: true)).outputs
     end
 
-    # The attr converter asks for this, too.
+    # The extension asks for this too, when the function is the value of an op's attr.
     def native_function = @native_function ||= compile(@trace.outputs)
 
-    # Also returns what its gradient will need.
-    def observing_function
-      @observing_function ||= observations.empty? ? native_function : compile(@trace.outputs + observations)
+    # Also returns the results of stateful ops, which its gradient cannot compute again.
+    def differentiable_function
+      @differentiable_function ||= stateful_results.empty? ? native_function : compile(all_outputs)
     end
 
-    def observations = @observations ||= @trace.builder.observations
+    def stateful_results = @stateful_results ||= @trace.builder.stateful_results
+    def all_outputs = @trace.outputs + stateful_results
 
     def compile(outputs)
-      @trace.builder.to_function(@trace.placeholders, @captured_inputs, outputs, jit_compile: @jit_compile)
+      placeholders = @trace.placeholders
+      @trace.builder.to_function(placeholders, @captured_inputs, outputs, jit_compile: @jit_compile)
     end
 
     def hints
-      @hints ||= Operation.hints(rule: method(:differentiate), shapes: (@trace.outputs + observations).map(&:shape),
+      @hints ||= Operation.hints(rule: method(:differentiate), shapes: all_outputs.map(&:shape),
                                  endless: @endless)
     end
 
+    # The gradient rule of a call. Each pattern of given and wanted gradients gets its own function.
     def differentiate(operation, gradients, wanted)
-      values = operation.inputs + operation.outputs.last(observations.size)
-      backward = @backward[[gradients.map(&:nil?), wanted]] ||= trace_backward(gradients, wanted)
-      backward.invoke(values.reject { _1.dtype == :resource } + gradients.compact)
+      pattern = [gradients.map(&:nil?), wanted]
+      backward = @backward_functions[pattern] ||= trace_backward(gradients, wanted)
+      values = operation.inputs + operation.outputs.last(stateful_results.size)
+      backward.invoke(without_resources(values) + gradients.compact)
     end
 
-    # Variables stay captured, so the backward function takes every other value and then the gradients.
+    # Variables stay captured, so it takes every other value and then the gradients.
     def trace_backward(gradients, wanted)
       inputs = @trace.placeholders + @captured_inputs
-      known = (inputs + observations).reject { _1.dtype == :resource }
-      seeded = (@trace.outputs + observations).select.with_index { |_, index| gradients[index] }
-      trace = Tracing::Trace.new(known + seeded) do |values|
-        sources = inputs.select.with_index { |_, index| wanted[index] }
-        found = @trace.gradients(known.zip(values), seeded.zip(values.drop(known.size)), sources)
-        wanted.map { |flag| found.shift if flag }
+      sources = inputs.select.with_index { |_, index| wanted[index] }
+      known = without_resources(inputs + stateful_results)
+      targets = all_outputs.select.with_index { |_, index| gradients[index] }
+
+      trace = Tracing::Trace.new(known + targets) do |values|
+        found = @trace.gradients(known.zip(values), targets.zip(values.drop(known.size)), sources)
+        wanted.map { |is_wanted| found.shift if is_wanted }
       end
       ConcreteFunction.new(trace, jit_compile: @jit_compile)
     end
+
+    def without_resources(tensors) = tensors.reject { |tensor| tensor.dtype == :resource }
   end
 end

@@ -1,87 +1,108 @@
 # frozen_string_literal: true
 
 require_relative "concrete_function"
+require_relative "tracing/call_key"
+require_relative "tracing/retracing_warning"
 
 module TensorFlow
-  # A block that runs as a TensorFlow function. It is traced once for each set of dtypes and shapes; an argument
-  # that is not a tensor is fixed into the trace, so each new value of one traces again.
+  # A block that runs as a TensorFlow function, from `Tf.function`.
+  #
+  # It is traced once for each set of dtypes and shapes. An argument that is not a tensor is fixed
+  # into the trace, so each new value of one traces again.
+  #
+  # @example
+  #   double = Tf.function { |x| x * 2 }
+  #   double.call(Tf.constant([1, 2])) # => [2, 4]
+  #   double.call(Tf.constant([3, 4])) # => [6, 8]
+  #   double.trace_count               # => 1
   class Function
     MAX_TRACES = 64
-    # It warns, once, when this many of the last RECENT_CALLS calls had to trace.
-    NOISY_TRACES = 5
-    RECENT_CALLS = 10
-    private_constant :MAX_TRACES, :NOISY_TRACES, :RECENT_CALLS
+    private_constant :MAX_TRACES
 
     # How many times the block has been traced.
     attr_reader :trace_count
 
-    # With `reduce_retracing:`, a third shape gets a trace in which the dimensions that have varied are unknown.
+    # `jit_compile:` compiles each trace with XLA. `input_signature:` has a TensorSpec for each
+    # argument, and makes one trace serve all calls. With `reduce_retracing:`, a third shape gets a
+    # trace in which the dimensions that have varied are unknown.
     def initialize(jit_compile: false, input_signature: nil, reduce_retracing: false, &block)
       raise ArgumentError, "Tf.function needs a block" unless block
-      unless input_signature.nil? || (input_signature.is_a?(Array) && Dispatch::Structure.flatten(input_signature).all?(TensorSpec))
-        raise InvalidArgumentError, "input_signature must be an Array of TensorSpec, one for each argument"
-      end
 
+      check_signature(input_signature) unless input_signature.nil?
       @block = block
       @jit_compile = jit_compile ? true : false
       @signature = input_signature
       @reduce_retracing = reduce_retracing
       @traces = {}
       @lock = Concurrency::Lock.new
-      @calls = @trace_count = 0
-      @traced_at = []
+      @call_count = 0
+      @trace_count = 0
+      @retracing = Tracing::RetracingWarning.new
     end
 
+    # Runs the trace that fits these arguments, tracing the block first if there is none.
     def call(*arguments, **keywords)
-      @calls += 1
+      @call_count += 1
       inputs = []
-      specs = @signature ? conform(arguments, inputs) : describe(arguments, inputs)
-      find(specs, keywords.empty? ? keywords : describe(sorted(keywords), inputs)).invoke(inputs)
+      arguments = @signature ? conform(arguments, inputs) : Tracing::CallKey.of(arguments, inputs)
+      keywords = Tracing::CallKey.of_keywords(keywords, inputs) unless keywords.empty?
+      find([arguments, keywords]).invoke(inputs)
     end
     alias [] call
 
+    # Lets the function stand as a block, as in `rows.map(&function)`.
     def to_proc = method(:call).to_proc
 
     # The trace for these arguments, among which a TensorSpec may stand for a tensor.
+    #
+    # @example
+    #   double = Tf.function { |x| x * 2 }
+    #   double.concrete_function(Tf::TensorSpec.new([nil])).call([1, 2]) # => [2.0, 4.0]
     def concrete_function(*arguments, **keywords)
-      inputs = []
       arguments = @signature if @signature && arguments.empty?
-      find(describe(arguments, inputs), describe(sorted(keywords), inputs))
+      inputs = []
+      find([Tracing::CallKey.of(arguments, inputs), Tracing::CallKey.of_keywords(keywords, inputs)])
     end
 
     # @api private
     # For an export: each spec's name, or else its parameter's. nil without an input_signature.
     def input_names
       @signature&.each_with_index&.flat_map do |specs, position|
-        _, parameter = @block.parameters[position]
+        _kind, parameter = @block.parameters[position]
         spec_names(specs, parameter&.match?(/\A[a-z]/) ? parameter.name : "input_#{position}")
       end
     end
 
     # @api private
-    # Yields its block, and gives an untraced function of the block that comes back. That may be itself.
+    # Yields its block, and gives an untraced function of the block that comes back. If that is the
+    # same block, it gives itself.
     def with_block
       block = yield @block
       return self if block.equal?(@block)
 
-      Function.new(jit_compile: @jit_compile, input_signature: @signature, reduce_retracing: @reduce_retracing, &block)
+      Function.new(jit_compile: @jit_compile, input_signature: @signature,
+                   reduce_retracing: @reduce_retracing, &block)
     end
 
+    # Where the block was written, and how often it has been traced.
     def inspect = "#<#{self.class} #{@block.source_location&.join(":")} traces=#{@trace_count}>"
 
     private
 
-    # Stands for a tensor in a cache key. Hashes are equal in any order, so it also has its place among the inputs.
-    Slot = Struct.new(:dtype, :shape, :position) { include Dispatch::Structure::TensorLike }
-    private_constant :Slot
+    def check_signature(signature)
+      return if signature.is_a?(Array) && Dispatch::Structure.flatten(signature).all?(TensorSpec)
 
-    def sorted(keywords) = Dispatch::Structure.sorted_hash(keywords)
+      raise InvalidArgumentError,
+            "input_signature must be an Array of TensorSpec, one for each argument"
+    end
 
-    # The names of one argument's specs. Those that have none are named after their key, or after `base`.
+    # The names of one argument's specs. One without a name takes its key, or else `base`.
     def spec_names(specs, base)
       case specs
       when TensorSpec then [specs.name || base]
-      when Array then Dispatch::Structure.flatten(specs).each_with_index.map { |spec, index| spec.name || "#{base}_#{index}" }
+      when Array
+        flat = Dispatch::Structure.flatten(specs)
+        flat.map.with_index { |spec, index| spec.name || "#{base}_#{index}" }
       else
         Dispatch::Structure.entries(specs).flat_map do |key, inner|
           Dispatch::Structure.flatten(inner).map { |spec| spec.name || key.to_s }
@@ -89,90 +110,69 @@ module TensorFlow
       end
     end
 
-    # The structure with a Slot for each tensor. The tensors themselves are added to `inputs`.
-    def describe(structure, inputs)
-      Dispatch::Structure.map(structure) do |leaf|
-        leaf = Native.convert(leaf, nil) if Dispatch::NumoBridge.array?(leaf)
-        next Slot.new(leaf.dtype, leaf.shape, (inputs << leaf).size) if leaf.is_a?(Tensor) || leaf.is_a?(TensorSpec)
-
-        leaf.is_a?(String) ? -leaf : leaf
-      end
-    end
-
+    # Converts the arguments to the signature's specs, adds them to `inputs`, and gives the key.
     def conform(arguments, inputs)
-      values = Dispatch::Structure.flatten_like(@signature, arguments) or
+      values = Dispatch::Structure.flatten_like(@signature, arguments)
+      unless values
         raise InvalidArgumentError, "the arguments do not match the input_signature #{@signature}"
-      Dispatch::Structure.flatten(@signature).zip(values) { |spec, value| inputs << spec.convert(value) }
-      describe(@signature, [])
+      end
+
+      specs = Dispatch::Structure.flatten(@signature)
+      specs.zip(values) { |spec, value| inputs << spec.convert(value) }
+      Tracing::CallKey.of(@signature, [])
     end
 
-    def find(*key)
+    # A known key takes no lock.
+    def find(key)
       @traces[key] || @lock.synchronize do
-        key = relaxed(key) if @reduce_retracing && @traces.size > 1
-        @traces[key] || remember(key, ConcreteFunction.new(trace(*key), jit_compile: @jit_compile))
+        key = Tracing::CallKey.relax(key, @traces.keys) if @reduce_retracing && @traces.size > 1
+        @traces[key] || remember(key, ConcreteFunction.new(trace(key), jit_compile: @jit_compile))
       end
     end
 
-    def relaxed(key)
-      earlier = @traces.keys.filter_map { |other| Dispatch::Structure.flatten_like(key, other) }
-      leaves = Dispatch::Structure.flatten(key).each_with_index.map do |leaf, index|
-        next leaf unless leaf.is_a?(Slot)
-
-        shapes = earlier.map { _1[index] }.grep(Slot).map(&:shape).select { _1&.size == leaf.shape&.size }
-        Slot.new(leaf.dtype, loosen(leaf.shape, shapes), leaf.position)
-      end
-      Dispatch::Structure.pack(key, leaves)
-    end
-
-    def loosen(shape, others) = others.reduce(shape) { |common, other| Dispatch::Shapes.common(common, other) }
-
-    # One that captured a tensor of an enclosing trace is of no use outside it.
     def remember(key, function)
+      # One that captured a tensor of an enclosing trace is of no use outside that trace.
       return function if function.captured_inputs.any?(SymbolicTensor)
 
       @traces.shift if @traces.size >= MAX_TRACES
       @traces[key] = function
     end
 
-    # Variables made on the first run must not be made again: eagerly, each call would start from new ones.
-    def trace(arguments, keywords)
-      note_trace
-      result = trace_once(arguments, keywords)
-      result = trace_once(arguments, keywords) if result.builder.created_variables.any?
+    # A block may make variables on its first run only. Run eagerly, one that made them every time
+    # would start from new ones on each call, and a trace cannot do that.
+    def trace(key)
+      @trace_count += 1
+      @retracing.note_trace(self, @call_count)
+      result = trace_once(key)
+      result = trace_once(key) if result.builder.created_variables.any?
       return result if result.builder.created_variables.empty?
 
-      raise FailedPreconditionError, "this function makes a new Variable on each call; make it outside, or with ||="
+      raise FailedPreconditionError,
+            "this function makes a new Variable on each call; make it outside, or with ||="
     end
 
-    def trace_once(*structure)
-      # A trap handler shares the fiber that it interrupts. After a fork, another thread's mark may still be here.
-      mark = [Fiber.current, Concurrency::Trap.running?, structure]
-      recursive = @tracing.eql?(mark)
-      raise FailedPreconditionError, "a traced function cannot call itself; use Tf.while_loop" if recursive
-
-      begin
-        outer = @tracing
-        @tracing = mark
-        Tracing::Trace.new(Dispatch::Structure.flatten(structure).grep(Slot)) do |placeholders|
-          remaining = placeholders.dup
-          arguments, keywords = Dispatch::Structure.map(structure) { |leaf| leaf.is_a?(Slot) ? remaining.shift : leaf }
+    def trace_once(key)
+      refusing_recursion(key) do
+        Tracing::Trace.new(Tracing::CallKey.slots(key)) do |placeholders|
+          arguments, keywords = Tracing::CallKey.fill(key, placeholders)
           @block.call(*arguments, **keywords)
         end
-      ensure
-        @tracing = outer
       end
     end
 
-    def note_trace
-      @trace_count += 1
-      return unless @traced_at
+    # The same key from the same caller would trace forever. A trap handler is another caller,
+    # though it shares the fiber, and so is a thread that was tracing when this process forked.
+    def refusing_recursion(key)
+      outer = @tracing
+      attempt = [Fiber.current, Concurrency::Trap.running?, key]
+      if attempt.eql?(outer)
+        raise FailedPreconditionError, "a traced function cannot call itself; use Tf.while_loop"
+      end
 
-      @traced_at = @traced_at.select { |call| call > @calls - RECENT_CALLS } << @calls
-      return if @traced_at.size < NOISY_TRACES
-
-      @traced_at = nil
-      warn "#{inspect} keeps retracing, which is slow. Pass tensors instead of Ruby values, " \
-           "and give input_signature: if the shapes vary."
+      @tracing = attempt
+      yield
+    ensure
+      @tracing = outer
     end
   end
 end

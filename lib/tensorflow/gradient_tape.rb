@@ -1,59 +1,22 @@
 # frozen_string_literal: true
 
 require_relative "autodiff/backprop"
+require_relative "autodiff/recording"
 
 module TensorFlow
   # Records ops so that their results can be differentiated.
   #
+  # @example
+  #   w = Tf::Variable.new(3.0)
   #   tape = Tf::GradientTape.new
-  #   loss = tape.record { tape.watch(x); Tf.reduce_sum(x * w) }
-  #   tape.gradient(loss, [x, w])
+  #   loss = tape.record { w * w }
+  #   tape.gradient(loss, w) # => 6.0
   class GradientTape
-    # The tape as a scope sees it.
-    class Recording
-      attr_reader :operations
-
-      def initialize(watch_accessed_variables)
-        @watch_accessed_variables = watch_accessed_variables
-        clear
-      end
-
-      def clear
-        @operations = []
-        @tracked = {}.compare_by_identity
-        @variables = {}.compare_by_identity
-      end
-
-      def variables = @variables.values
-
-      def watch(value)
-        node = Autodiff::Backprop.node_for(value)
-        @variables[node] = value if value.is_a?(Variable)
-        @tracked[node] = true
-      end
-
-      def use_variable(variable, handle)
-        return unless @watch_accessed_variables && variable.trainable? && Dispatch::Support::DIFFERENTIABLE.key?(variable.dtype)
-
-        @variables[handle] = variable
-        @tracked[handle] = true
-      end
-
-      def record(operation)
-        return unless operation.inputs.any? { |input| @tracked.key?(input) }
-
-        @operations << operation
-        operation.outputs.each { |output| @tracked[output] = true if Dispatch::Support::DIFFERENTIABLE.key?(output.dtype) }
-      end
-
-      def watching?(value) = @tracked.key?(Autodiff::Backprop.node_for(value))
-    end
-    private_constant :Recording
-
-    # A persistent tape can be asked for gradients more than once.
+    # A persistent tape can be asked for gradients more than once. Without
+    # `watch_accessed_variables:`, it follows only what is given to `watch`.
     def initialize(persistent: false, watch_accessed_variables: true)
       @persistent = persistent
-      @recording = Recording.new(watch_accessed_variables)
+      @recording = Autodiff::Recording.new(watch_accessed_variables)
       @spent = false
     end
 
@@ -63,30 +26,42 @@ module TensorFlow
       Dispatch::Scope.with(tapes: Dispatch::Scope.current.tapes | [@recording]) { yield self }
     end
 
-    def stop_recording(&) = Dispatch::Scope.with(tapes: Dispatch::Scope.current.tapes - [@recording], &)
+    # Runs the block without recording it on this tape, and returns the block's value.
+    def stop_recording(&)
+      Dispatch::Scope.with(tapes: Dispatch::Scope.current.tapes - [@recording], &)
+    end
 
-    # Takes tensors and variables, also in Arrays and Hashes. Trainable variables are watched without it.
+    # Follows these tensors and variables, which may be in Arrays, Hashes and Structs. Trainable
+    # variables are followed without it.
+    #
+    # @example
+    #   x = Tf.constant(2.0)
+    #   tape = Tf::GradientTape.new
+    #   tape.watch(x)
+    #   tape.gradient(tape.record { x**3 }, x) # => 12.0
     def watch(values)
-      Dispatch::Structure.map(values) { |value| @recording.watch(value) }
+      Dispatch::Structure.flatten(values).each { |value| @recording.watch(value) }
       nil
     end
 
+    # The variables that it follows, in the order of their first use.
     def watched_variables = @recording.variables
 
-    # The gradient of the targets' sum for each source, in the sources' structure; nil where one has no effect.
+    # The gradient of the target's sum for each source, in the sources' structure.
+    #
+    # A source that has no effect gets nil, or zeros with `unconnected_gradients: :zero`.
+    # `output_gradients:` weights the elements of the target.
     def gradient(target, sources, output_gradients: nil, unconnected_gradients: :none)
       refuse_if_spent
-      unfit = Dispatch::Structure.flatten(sources).find { |source| without_gradient?(source) }
-      Dispatch::CallSite.warn_once(caller_locations(1, 1)&.first, no_gradient_advice(unfit)) if unfit
-      compute = lambda do
-        Autodiff::Backprop.between(@recording.operations, target, watched(sources), output_gradients, unconnected_gradients)
-      end
-      return compute.call if @persistent
+      warn_of_integers(sources, caller_locations(1, 1)&.first)
+      return backpropagate(target, sources, output_gradients, unconnected_gradients) if @persistent
 
-      stop_recording(&compute).tap do
-        @spent = true
-        @recording.operations.clear
+      result = stop_recording do
+        backpropagate(target, sources, output_gradients, unconnected_gradients)
       end
+      @spent = true
+      @recording.operations.clear
+      result
     end
 
     # Forgets all that was recorded and watched.
@@ -96,27 +71,45 @@ module TensorFlow
       nil
     end
 
-    def inspect = "#<#{self.class} #{@recording.operations.size} ops#{" persistent" if @persistent}>"
+    # How many ops it holds.
+    def inspect
+      "#<#{self.class} #{@recording.operations.size} ops#{" persistent" if @persistent}>"
+    end
 
     private
 
-    def without_gradient?(source)
-      (source.is_a?(Tensor) || source.is_a?(Variable)) && !Dispatch::Support::DIFFERENTIABLE.key?(source.dtype)
+    def backpropagate(target, sources, seeds, unconnected)
+      operations = @recording.operations
+      Autodiff::Backprop.between(operations, target, watched(sources), seeds, unconnected)
     end
 
-    def no_gradient_advice(source)
+    # An unwatched source may have met a recorded op by chance, and would get part of a gradient.
+    # A new tensor in its place gets none.
+    def watched(sources)
+      Dispatch::Structure.map(sources) do |source|
+        @recording.watching?(source) ? source : stop_recording { Tf.zeros_like(source) }
+      end
+    end
+
+    def warn_of_integers(sources, location)
+      source = Dispatch::Structure.flatten(sources).find { |leaf| without_gradient?(leaf) }
+      return unless source
+
       what = source.is_a?(Variable) ? "the variable #{source.name.inspect}" : "a tensor"
       hint = " (Tf.zeros and Tf.ones are int32 by default)" if source.dtype == :int32
-      "#{what} gets no gradient, since it is #{source.dtype}; make it with dtype: :float#{hint}"
+      advice = "#{what} gets no gradient, since it is #{source.dtype}; make it with dtype: :float"
+      Dispatch::CallSite.warn_once(location, "#{advice}#{hint}")
     end
 
-    # An unwatched source may have met a recorded op by chance; a fresh stand-in keeps that partial gradient out.
-    def watched(sources)
-      Dispatch::Structure.map(sources) { |source| @recording.watching?(source) ? source : stop_recording { Tf.zeros_like(source) } }
+    def without_gradient?(source)
+      (source in Tensor | Variable) && !Dispatch::Support::DIFFERENTIABLE.key?(source.dtype)
     end
 
     def refuse_if_spent
-      raise FailedPreconditionError, "this tape has given its gradient; use persistent: true to ask again" if @spent
+      return unless @spent
+
+      raise FailedPreconditionError,
+            "this tape has given its gradient; use persistent: true to ask again"
     end
   end
 end

@@ -5,12 +5,12 @@ require_relative "concurrency/exclusive"
 module TensorFlow
   # Loads each part of the gem at its first use, whole or not at all, so that `require` stays quick.
   #
-  # A plain autoload runs on the thread that needs it, where a Timeout can cut it short and a `trap` handler cannot
-  # run it at all. So a part's constants are private until it has loaded. That sends `Tf::Keras` to `const_missing`,
-  # which runs the autoload as Exclusive work.
+  # A plain autoload runs on the thread that needs it, where a Timeout can cut it short and a `trap`
+  # handler cannot run it at all. So a part's constants are private until it has loaded. That sends
+  # `Tf::Keras` to `const_missing`, which runs the autoload as Exclusive work.
   #
-  # A bare name gets past `private_constant`. Code therefore names a constant of a part that its own does not need
-  # in full, as `Tf::Math`, and calls `Loading.load` before it names a private one.
+  # A bare name gets past `private_constant`. Code therefore names a constant of a part that its own
+  # does not need in full, as `Tf::Math`, and calls `Loading.load` before it names a private one.
   module Loading
     Part = Struct.new(:needs, :constants)
     # Each is a file in parts/.

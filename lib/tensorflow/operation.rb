@@ -1,31 +1,32 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # One use of an op: an entry on a tape, or a node of a graph.
+  # One use of an op: a node of a graph, or an entry on a tape.
+  #
+  # @example
+  #   graph = Tf::Graph.new
+  #   product = graph.as_default { Tf.matmul([[1.0]], [[2.0]], transpose_a: true) }
+  #   product.node.type          # => :MatMul
+  #   product.node[:transpose_a] # => true
   class Operation
     # The node's name, unique in its graph; nil for an op that ran eagerly.
     attr_reader :name
     # Its result tensors, in one flat Array.
     attr_reader :outputs
 
-    # What a caller knows about a call that the op itself does not say.
-    # - rule: its gradient, in place of the table's
-    # - shapes: of its outputs, where TensorFlow cannot infer them
-    # - after: operations that must run first
-    # - endless: whether it may loop or wait for good
-    Hints = Struct.new(:name, :rule, :shapes, :after, :endless, keyword_init: true)
-    NO_HINTS = Hints.new.freeze
-    private_constant :Hints, :NO_HINTS
-
     # @api private
     attr_reader :call, :hints, :device, :order
 
-    # @api private
-    def self.hints(**fields) = fields.empty? ? NO_HINTS : Hints.new(**fields)
+    @node_count = 0
 
-    # @api private
-    # Numbers the nodes of all graphs as they are added.
-    def self.next_order = @nodes = (@nodes || 0) + 1
+    class << self
+      # @api private
+      def hints(**fields) = fields.empty? ? Dispatch::Hints::NONE : Dispatch::Hints.new(**fields)
+
+      # @api private
+      # Numbers the nodes of all graphs as they are added.
+      def next_order = @node_count += 1
+    end
 
     # @api private
     def initialize(call, outputs, hints, device, name = nil)
@@ -40,11 +41,13 @@ module TensorFlow
     # The op's name, such as :MatMul.
     def type = @call.type
 
+    # Its input tensors, in one flat Array.
     def inputs = @call.inputs
 
     # An attr's value, or its default.
     def [](attr) = @call[attr.to_sym]
 
+    # Its name and type.
     def inspect = "#<#{self.class} #{name.inspect} type=#{type}>"
   end
 end

@@ -4,38 +4,53 @@ require_relative "concrete_function"
 require_relative "graph"
 
 module TensorFlow
-  # Runs parts of a Graph. Each combination of fetches and feeds becomes one cached function, in which the
-  # needed nodes take effect in the order they were added.
+  # Runs parts of a Graph. Each combination of fetches and feeds becomes one cached function, in
+  # which the needed nodes take effect in the order they were added.
   class Session
-    MAX_PLANS = 64
-    private_constant :MAX_PLANS
+    MAX_FUNCTIONS = 64
+    private_constant :MAX_FUNCTIONS
 
+    # The Graph that it runs.
     attr_reader :graph
 
+    # A session holds no values of its own: the graph's variables are shared with everything else.
     def initialize(graph)
-      raise InvalidArgumentError, "a Session needs a Graph, got #{graph.class}" unless graph.is_a?(Graph)
+      unless graph.is_a?(Graph)
+        raise InvalidArgumentError, "a Session needs a Graph, got #{graph.class}"
+      end
 
       @graph = graph
-      @plans = {}
+      @functions = {}
     end
 
-    # Fetches are tensors, variables, operations or names, alone or in Arrays and Hashes; the result has the same
-    # structure, with nil for an operation. The keys of `feed:` are tensors or names.
+    # Computes the fetches: tensors, variables, operations or names, alone or in a structure. The
+    # result has the same structure, with nil for an operation. The keys of `feed:` are tensors or
+    # names.
+    #
+    # @example
+    #   graph = Tf::Graph.new
+    #   x = graph.as_default { Tf.placeholder(:int32) }
+    #   both = graph.as_default { {twice: x * 2, square: x * x} }
+    #   Tf::Session.new(graph).run(both, feed: {x => 3}) # => {twice: 6, square: 9}
     def run(fetches, feed: {})
-      plans = @plans or raise FailedPreconditionError, "this Session is closed"
+      functions = @functions or raise FailedPreconditionError, "this Session is closed"
       targets = Dispatch::Structure.flatten(fetches).map { |fetch| lookup(fetch) }
       fed = feed.keys.map { |key| feedable(key) }
+
       Dispatch::Scope.eagerly do
-        values = fed.zip(feed.values).map do |tensor, value|
-          TensorSpec.from_tensor(tensor, name: tensor.name).convert(value)
-        end
-        plans.shift if plans.size > MAX_PLANS
-        Dispatch::Structure.pack(fetches, (plans[[targets, fed]] ||= plan(targets, fed)).invoke(values))
+        values = fed.zip(feed.values).map { |tensor, value| convert(tensor, value) }
+        functions.shift if functions.size > MAX_FUNCTIONS
+        function = functions[[targets, fed]] ||= trace(targets, fed)
+        Dispatch::Structure.pack(fetches, function.invoke(values))
       end
     end
 
-    def close = @plans = nil
+    # Frees its functions. A later `run` raises.
+    def close
+      @functions = nil
+    end
 
+    # Its graph.
     def inspect = "#<#{self.class} #{@graph.inspect}>"
 
     private
@@ -43,14 +58,20 @@ module TensorFlow
     def lookup(item)
       case item
       when String, Symbol then @graph[item]
-      when SymbolicTensor, Operation
-        own?(item) ? item : raise(InvalidArgumentError, "#{item.inspect} is not in this graph")
+      when Operation then own(item, @graph.builder.find(item.name).equal?(item))
+      when SymbolicTensor then own(item, @graph.builder.sees?(item))
       when Tensor, Variable, nil then item
-      else raise InvalidArgumentError, "expected a tensor, a variable, an operation or a name, got #{item.class}"
+      else
+        raise InvalidArgumentError,
+              "expected a tensor, a variable, an operation or a name, got #{item.class}"
       end
     end
 
-    def own?(item) = item.is_a?(Operation) ? @graph.builder.find(item.name).equal?(item) : @graph.builder.sees?(item)
+    def own(item, in_graph)
+      raise InvalidArgumentError, "#{item.inspect} is not in this graph" unless in_graph
+
+      item
+    end
 
     def feedable(key)
       found = lookup(key)
@@ -59,14 +80,16 @@ module TensorFlow
       raise InvalidArgumentError, "only a tensor of the graph can be fed, not #{key.inspect}"
     end
 
+    def convert(tensor, value) = TensorSpec.from_tensor(tensor, name: tensor.name).convert(value)
+
     # Variables are read last, so they show what the other fetches did to them.
-    def plan(targets, fed)
-      trace = Tracing::Trace.new(fed) do |values|
-        replay = Tracing::Replay.new(fed.zip(values)) { |owner| owner.equal?(@graph.builder) }
+    def trace(targets, fed)
+      body = Tracing::Trace.new(fed) do |values|
+        replay = Tracing::Replay.new(fed.zip(values)) { |builder| builder.equal?(@graph.builder) }
         replay.run(targets.compact)
         targets.map { |target| replay.resolve(target) unless target.is_a?(Operation) }
       end
-      ConcreteFunction.new(trace)
+      ConcreteFunction.new(body)
     end
   end
 end

@@ -4,18 +4,21 @@ require_relative "rules"
 
 module TensorFlow
   module Autodiff
-    # Reverse-mode differentiation over a list of operations, whether from a tape, a function or a graph.
-    # Two loops and no recursion, so time is linear and depth is free.
+    # Reverse-mode differentiation over a list of operations, from a tape, a function or a graph.
+    #
+    # A pass forwards keeps the operations that depend on a source, and a pass backwards applies
+    # their rules. Neither recurses, so a long chain of ops cannot overflow the stack.
     class Backprop
       include Dispatch::Support
 
       class << self
-        # A variable's gradient collects at its handle.
+        # The tensor at which a value's gradient collects. For a variable that is its handle.
         def node_for(value)
           return value if value.is_a?(Tensor)
           return Dispatch::Scope.eagerly { value.handle } if value.is_a?(Variable)
 
-          raise InvalidArgumentError, "gradients are between tensors and variables, got #{value.class}"
+          raise InvalidArgumentError,
+                "gradients are between tensors and variables, got #{value.class}"
         end
 
         def zeros_for(tensor)
@@ -26,29 +29,37 @@ module TensorFlow
         end
 
         # For the public calls: nested targets and sources in, and the sources' structure out.
+        # A seed is the gradient that a target starts with; nil means ones.
         def between(operations, targets, sources, seeds, unconnected, stops: [])
-          backprop = new(operations, Dispatch::Structure.flatten(sources).map { node_for(_1) }, stops.map { node_for(_1) })
+          nodes = Dispatch::Structure.flatten(sources).map { |source| node_for(source) }
+          backprop = new(operations, nodes, stops.map { |stop| node_for(stop) })
           Dispatch::Structure.pack(sources, backprop.from_targets(targets, seeds, unconnected))
         end
       end
 
+      # No gradient flows on through the tensors in `stops`.
       def initialize(operations, sources, stops = [])
         @sources = sources
         @stops = identity_set(stops)
-        @wanted = identity_set(sources)
-        @reached = identity_set(sources.select { |source| DIFFERENTIABLE.key?(source.dtype) })
-        @operations = operations.select { |operation| reach(operation) }
-        @pending = {}.compare_by_identity
+        @source_set = identity_set(sources)
+        @dependent = identity_set(sources.select { |source| DIFFERENTIABLE.key?(source.dtype) })
+        @operations = operations.select { |operation| mark_if_dependent(operation) }
+        # For each tensor, the gradients that have arrived so far.
+        @arrived = {}.compare_by_identity
       end
 
       def from_targets(targets, seeds, unconnected)
-        zero = option(unconnected, "unconnected_gradients", "none", "zero") == "zero"
+        want_zeros = option(unconnected, "unconnected_gradients", "none", "zero") == "zero"
         seeds = seeds.nil? ? [] : Dispatch::Structure.flatten_like(targets, seeds)
         invalid!("the output gradients must match the targets") unless seeds
+
         pairs = Dispatch::Structure.flatten(targets).zip(seeds).map do |target, seed|
           [Backprop.node_for(target), seed_for(target, seed)]
         end
-        run(pairs).zip(@sources).map { |gradient, source| gradient || (Backprop.zeros_for(source) if zero) }
+        gradients = run(pairs)
+        return gradients unless want_zeros
+
+        gradients.zip(@sources).map { |gradient, source| gradient || Backprop.zeros_for(source) }
       end
 
       # Takes [tensor, its gradient] pairs, and returns a gradient or nil for each source.
@@ -60,44 +71,61 @@ module TensorFlow
 
       private
 
-      def identity_set(tensors) = tensors.each_with_object({}.compare_by_identity) { |tensor, set| set[tensor] = true }
-
-      def seed_for(target, seed)
-        return Tf.ones(target.is_a?(Variable) ? target.shape : shape_of(target), dtype: target.dtype) if seed.nil?
-
-        tensor(seed, target.dtype).tap { |given| same_shape!(target, given, "a target and its output gradient") }
+      def identity_set(tensors)
+        tensors.each_with_object({}.compare_by_identity) { |tensor, set| set[tensor] = true }
       end
 
-      def reach(operation)
-        return false unless operation.inputs.any? { |input| @reached.key?(input) }
+      def seed_for(target, seed)
+        if seed.nil?
+          shape = target.is_a?(Variable) ? target.shape : shape_of(target)
+          return Tf.ones(shape, dtype: target.dtype)
+        end
 
-        operation.outputs.each { |output| @reached[output] = true if DIFFERENTIABLE.key?(output.dtype) }
+        given = tensor(seed, target.dtype)
+        same_shape!(target, given, "a target and its output gradient")
+        given
+      end
+
+      # If an input depends on a source, so do the outputs. Returns whether one did.
+      def mark_if_dependent(operation)
+        return false unless operation.inputs.any? { |input| @dependent.key?(input) }
+
+        operation.outputs.each do |output|
+          @dependent[output] = true if DIFFERENTIABLE.key?(output.dtype)
+        end
+        true
       end
 
       def step(operation)
         gradients = operation.outputs.map { |output| take(output) }
         return if gradients.none?
 
-        wanted = operation.inputs.map { |input| @reached.key?(input) }
-        results = (operation.hints.rule || Rules.fetch(operation.type)).call(operation, gradients, wanted)
+        rule = operation.hints.rule || Rules.fetch(operation.type)
+        wanted = operation.inputs.map { |input| @dependent.key?(input) }
+        results = rule.call(operation, gradients, wanted)
         operation.inputs.each_with_index { |input, index| accumulate(input, results[index]) }
       end
 
       def accumulate(tensor, gradient)
-        (@pending[tensor] ||= []) << gradient if gradient && @reached.key?(tensor)
+        (@arrived[tensor] ||= []) << gradient if gradient && @dependent.key?(tensor)
       end
 
       # An intermediate gradient is dropped once used, so that its memory can go.
       def take(tensor)
         return if @stops.key?(tensor)
 
-        total(tensor).tap { @pending.delete(tensor) unless @wanted.key?(tensor) }
+        gradient = total(tensor)
+        @arrived.delete(tensor) unless @source_set.key?(tensor)
+        gradient
       end
 
       def total(tensor)
-        parts = @pending[tensor] or return
-        parts.replace([parts.size == 2 ? op(:AddV2, *parts) : op(:AddN, parts)]) if parts.size > 1
-        parts.first
+        parts = @arrived[tensor]
+        return parts&.first if parts.nil? || parts.size == 1
+
+        sum = parts.size == 2 ? op(:AddV2, *parts) : op(:AddN, parts)
+        parts.replace([sum])
+        sum
       end
     end
   end

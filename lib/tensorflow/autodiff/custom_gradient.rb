@@ -4,27 +4,29 @@ require_relative "backprop"
 
 module TensorFlow
   module Autodiff
-    # One call of a `Tf.custom_gradient` block. Its results leave through an IdentityN that also takes the
-    # arguments and variables, and that carries the user's gradient as its rule.
+    # One call of a `Tf.custom_gradient` block.
+    #
+    # The block's results pass through one IdentityN op, together with its arguments and variables.
+    # That op carries the user's gradient as its rule, so the gradient skips the block's own ops.
     class CustomGradient
       include Dispatch::Support
 
       def initialize(arguments)
-        @arguments = arguments.map { _1.is_a?(Variable) || _1.is_a?(Numeric) ? tensor(_1) : _1 }
+        @arguments = arguments.map do |argument|
+          (argument in Variable | Numeric) ? tensor(argument) : argument
+        end
         @inputs = Dispatch::Structure.flatten(@arguments).grep(Tensor)
         @variables = {}.compare_by_identity
       end
 
       def call(keywords, body)
-        returned = Dispatch::Scope.with(tapes: [*Dispatch::Scope.current.tapes, self]) { body.call(*@arguments, **keywords) }
-        result, @gradient = returned
-        unless returned.is_a?(Array) && returned.size == 2 && @gradient.respond_to?(:call)
-          invalid!("a custom_gradient block returns [result, a lambda from the result's gradient to the arguments']")
-        end
+        result, @gradient = run_block(keywords, body)
         outputs = Dispatch::Structure.flatten(result).map { |output| tensor(output) }
-        @count = outputs.size
-        call = bind_op(:IdentityN, outputs + @inputs + @variables.keys)
-        Dispatch::Structure.pack(result, Dispatch::Scope.current.perform(call, Operation.hints(rule: method(:differentiate))).outputs)
+        @output_count = outputs.size
+
+        identity = bind_op(:IdentityN, outputs + @inputs + @variables.keys)
+        hints = Operation.hints(rule: method(:differentiate))
+        Dispatch::Structure.pack(result, Dispatch::Scope.current.perform(identity, hints).outputs)
       end
 
       # It sits among the tapes only to learn which variables the block reads.
@@ -36,24 +38,39 @@ module TensorFlow
 
       private
 
-      def differentiate(operation, gradients, _wanted)
-        upstream = gradients.first(@count).zip(operation.outputs).map do |gradient, output|
-          gradient || Tf.zeros_like(output)
-        end
-        own, of_variables = @variables.empty? ? [@gradient.call(*upstream), []] : with_variables(upstream)
-        ([nil] * @count) + checked(own, @inputs) + checked(of_variables, @variables.values)
+      def run_block(keywords, body)
+        tapes = [*Dispatch::Scope.current.tapes, self]
+        returned = Dispatch::Scope.with(tapes:) { body.call(*@arguments, **keywords) }
+        pair = returned.is_a?(Array) && returned.size == 2
+        return returned if pair && returned.last.respond_to?(:call)
+
+        invalid!("a custom_gradient block returns " \
+                 "[result, a lambda from the result's gradient to the arguments']")
       end
 
-      def with_variables(upstream)
+      def differentiate(operation, gradients, _wanted)
+        upstream = gradients.first(@output_count).zip(operation.outputs).map do |gradient, output|
+          gradient || Tf.zeros_like(output)
+        end
+        of_inputs, of_variables = call_gradient(upstream)
+        of_outputs = [nil] * @output_count
+        of_outputs + checked(of_inputs, @inputs) + checked(of_variables, @variables.values)
+      end
+
+      def call_gradient(upstream)
+        return [@gradient.call(*upstream), []] if @variables.empty?
+        return @gradient.call(*upstream, variables: @variables.values) if takes_variables?
+
+        names = @variables.values.map(&:name).join(", ")
+        invalid!("the block reads variables (#{names}), so its gradient must " \
+                 "take variables: and return [argument gradients, variable gradients]")
+      end
+
+      def takes_variables?
         callable = @gradient.respond_to?(:parameters) ? @gradient : @gradient.method(:call)
-        takes_variables = callable.parameters.any? do |kind, name|
-          kind == :keyrest || (name == :variables && kind.start_with?("key"))
+        callable.parameters.any? do |parameter|
+          parameter in [:keyrest, *] | [:key | :keyreq, :variables]
         end
-        unless takes_variables
-          invalid!("the block reads variables (#{@variables.values.map(&:name).join(", ")}), so its gradient must " \
-                   "take variables: and return [argument gradients, variable gradients]")
-        end
-        @gradient.call(*upstream, variables: @variables.values)
       end
 
       def checked(gradients, sources)
@@ -62,7 +79,11 @@ module TensorFlow
           invalid!("the custom gradient gave #{gradients.size} values for #{sources.size} inputs")
         end
         gradients.zip(sources).map do |gradient, source|
-          gradient && tensor(gradient, source.dtype).tap { same_shape!(_1, source, "a custom gradient and its input") }
+          next unless gradient
+
+          converted = tensor(gradient, source.dtype)
+          same_shape!(converted, source, "a custom gradient and its input")
+          converted
         end
       end
     end

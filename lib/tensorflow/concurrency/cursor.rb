@@ -2,7 +2,8 @@
 
 module TensorFlow
   module Concurrency
-    # Reads a dataset one element at a time. Unlike an Enumerator it can be closed, which runs the source's `ensure`s.
+    # Reads a dataset one element at a time. Unlike an Enumerator it can be closed, which runs the
+    # source's `ensure`s.
     class Cursor
       def initialize(source)
         @fiber = Fiber.new(blocking: true) do

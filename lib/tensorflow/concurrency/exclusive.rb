@@ -4,25 +4,30 @@ require_relative "lock"
 
 module TensorFlow
   module Concurrency
-    # Runs work that must never be seen half done: loading code, starting the library, assigning a set of weights.
+    # Runs work that must never be seen half done: loading code, starting the library, assigning a
+    # set of weights.
     #
-    # Masking interrupts is not enough for that, since a `trap` handler still runs in the middle, and may raise or look.
-    # So the work runs on a thread of its own, one piece at a time, and the caller waits. That thread has no tape, trace
-    # or device, and none of the caller's thread-locals, so it is no place for users' code.
+    # Masking interrupts is not enough for that, since a `trap` handler still runs in the middle,
+    # and may raise or look. So the work runs on a thread of its own, one piece at a time, and the
+    # caller waits. That thread has no tape, trace or device, and none of the caller's
+    # thread-locals, so it is no place for users' code.
     module Exclusive
       @lock = Lock.new
       @paused = false
 
       class << self
-        # For work on weights. A training step changes many in one call of a traced function, so this also waits for
-        # such calls on other threads, and holds new ones back.
+        # For work on weights. A training step changes many in one call of a traced function, so
+        # this also waits for such calls on other threads, and holds new ones back.
         def run(&) = set_up { between_function_calls(&) }
 
-        # For work that touches no weights. A Timeout or a kill takes effect once the work has ended.
+        # For work that touches no weights. A Timeout or a kill takes effect once the work has
+        # ended.
         def set_up(&)
           return yield if @lock.owned?
 
-          result, error = Thread.handle_interrupt(Object => :never) { Thread.new { attempt(&) }.value }
+          result, error = Thread.handle_interrupt(Object => :never) do
+            Thread.new { attempt(&) }.value
+          end
           return result unless error
 
           error.set_backtrace(error.backtrace + caller)
@@ -34,7 +39,8 @@ module TensorFlow
 
         private
 
-        # An exception that ended the thread would also reach the main one, under Thread.abort_on_exception.
+        # An exception that ended the thread would also reach the main one, under
+        # Thread.abort_on_exception.
         def attempt(&)
           [@lock.synchronize(&), nil]
         rescue Exception => e # rubocop:disable Lint/RescueException

@@ -5,7 +5,8 @@ require_relative "trap"
 
 module TensorFlow
   module Concurrency
-    # A reentrant lock that also works in a `trap` handler, where Ruby refuses to wait for a Mutex or a Monitor.
+    # A reentrant lock that also works in a `trap` handler, where Ruby refuses to wait for a Mutex
+    # or a Monitor.
     class Lock
       POLL_SECONDS = 0.001
 
@@ -24,7 +25,8 @@ module TensorFlow
           yield
         end
       ensure
-        # A waiter that is interrupted just as Ruby wakes it takes that wake-up with it, so wake the next one.
+        # A waiter that is interrupted just as Ruby wakes it takes that wake-up with it, so wake the
+        # next one.
         @monitor.exit if !entered && @monitor.try_enter
       end
 

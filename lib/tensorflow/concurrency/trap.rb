@@ -2,7 +2,8 @@
 
 module TensorFlow
   module Concurrency
-    # A `trap` handler runs on top of whatever the main thread was doing, and shares its fiber-local storage.
+    # A `trap` handler runs on top of whatever the main thread was doing, and shares its fiber-local
+    # storage.
     module Trap
       PROBE = Mutex.new
 

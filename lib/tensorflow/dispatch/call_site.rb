@@ -2,13 +2,15 @@
 
 module TensorFlow
   module Dispatch
-    # Warns about a call that is allowed but is seldom what was meant: once for each line that makes it.
+    # Warns about a call that is allowed but is seldom what was meant: once for each line that makes
+    # it.
     module CallSite
       OWN_FOLDER = File.join(File.expand_path("..", __dir__), "").freeze
 
       @warned = {}
 
-      # `location` is the caller's frame. The gem's own calls are not the user's to mend, so they stay silent.
+      # `location` is the caller's frame. The gem's own calls are not the user's to mend, so they
+      # stay silent.
       def self.warn_once(location, message)
         return if location.nil? || location.absolute_path&.start_with?(OWN_FOLDER)
 

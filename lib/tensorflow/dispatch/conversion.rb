@@ -4,7 +4,9 @@ require_relative "numo_bridge"
 
 module TensorFlow
   module Dispatch
-    # Converts what the native reader hands back: tensors, variables, Numo arrays, paths, and Arrays that hold them.
+    # The extension converts numbers, Strings and Arrays of them to tensors by itself. It calls this
+    # for the rest, the "foreign" values: tensors, variables, Numo arrays, paths, and Arrays that
+    # hold any of those.
     module Conversion
       extend Support
 
@@ -29,11 +31,19 @@ module TensorFlow
         def path?(value) = defined?(::Pathname) && value.is_a?(::Pathname)
 
         def pack(rows, dtype)
-          level = [rows]
-          Shapes::MAX_RANK.times { break if (level = level.flatten(1).grep(Array).uniq(&:__id__)).empty? }
-          invalid!("the Array contains itself, or is nested more than #{Shapes::MAX_RANK} deep") unless level.empty?
-
+          refuse_deep_nesting(rows)
           op(:Pack, rows, T: dtype)
+        end
+
+        # Level by level, and each Array once, so that one which holds itself many times stays
+        # cheap.
+        def refuse_deep_nesting(rows)
+          level = [rows]
+          Shapes::MAX_RANK.times do
+            level = level.flatten(1).grep(Array).uniq(&:__id__)
+            return nil if level.empty?
+          end
+          invalid!("the Array contains itself, or is nested more than #{Shapes::MAX_RANK} deep")
         end
       end
     end

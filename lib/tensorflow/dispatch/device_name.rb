@@ -12,14 +12,24 @@ module TensorFlow
         /?\z
       }ix
 
-      def self.find(name, present)
-        job, task, kind, index = LONG.match(name.b)&.captures
-        return unless job || task || kind
+      class << self
+        # The one of the `present` full names that `name` means, or nil.
+        def find(name, present)
+          job, task, kind, index = LONG.match(name.b)&.captures
+          return unless job || task || kind
 
-        full = ->(*parts) { format("/job:%s/replica:0/task:%d/device:%s:%d", *parts) } # rubocop:disable Style/FormatStringToken
-        meanings = [full.call(job || (task ? "worker" : "localhost"), task.to_i, (kind || "CPU").upcase, index.to_i)]
-        meanings << full.call(kind, index.to_i, "CPU", 0) unless job || task
-        (meanings & present).first
+          default_job = task ? "worker" : "localhost"
+          meanings = [full_name(job || default_job, task, (kind || "CPU").upcase, index)]
+          # "worker:1" has the form of "CPU:1", and means a job and its task.
+          meanings << full_name(kind, index, "CPU", 0) unless job || task
+          (meanings & present).first
+        end
+
+        private
+
+        def full_name(job, task, kind, index)
+          "/job:#{job}/replica:0/task:#{task.to_i}/device:#{kind}:#{index.to_i}"
+        end
       end
     end
   end

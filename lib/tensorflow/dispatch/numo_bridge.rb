@@ -20,8 +20,7 @@ module TensorFlow
         def to_tensor(array, dtype)
           return Native.convert(array.to_a, dtype) if array.is_a?(::Numo::RObject)
 
-          own = :bool if array.is_a?(::Numo::Bit)
-          own ||= CLASS_NAMES.find { |_, name| array.is_a?(::Numo.const_get(name)) }.first
+          own = dtype_of(array)
           shape = array.shape.empty? && array.empty? ? [0] : array.shape
           result = Native.from_numo(dense(array), own, shape)
           dtype.nil? || dtype == own ? result : Scope.eagerly { retype(result, dtype) }
@@ -33,7 +32,8 @@ module TensorFlow
           load_numo
           return objects(tensor) if tensor.dtype == :string
 
-          wide = WIDER.key?(tensor.dtype) ? Scope.eagerly { op(:Cast, tensor, DstT: WIDER[tensor.dtype]) } : tensor
+          wide = widened(tensor)
+          # A quantized dtype, such as qint8, goes as its plain integer.
           name = CLASS_NAMES[wide.dtype.name.delete_prefix("q").to_sym]
           invalid!("Numo has no type for #{tensor.dtype}") unless name
           array = ::Numo.const_get(name).new(tensor.shape).allocate
@@ -46,7 +46,19 @@ module TensorFlow
         def load_numo
           Loading.library("numo/narray") unless defined?(::Numo::NArray)
         rescue LoadError
-          raise FailedPreconditionError, "Tensor#numo needs the numo-narray gem; add it to your Gemfile"
+          raise FailedPreconditionError,
+                "Tensor#numo needs the numo-narray gem; add it to your Gemfile"
+        end
+
+        def dtype_of(array)
+          return :bool if array.is_a?(::Numo::Bit)
+
+          CLASS_NAMES.keys.find { |dtype| array.is_a?(::Numo.const_get(CLASS_NAMES[dtype])) }
+        end
+
+        def widened(tensor)
+          wider = WIDER[tensor.dtype]
+          wider ? Scope.eagerly { op(:Cast, tensor, DstT: wider) } : tensor
         end
 
         def dense(array)
@@ -57,7 +69,8 @@ module TensorFlow
 
         def objects(tensor) = ::Numo::RObject.new(tensor.shape).store(tensor.value)
 
-        # Rounding to a float is allowed. Anything else must survive the way back, or the plain rules name the element.
+        # Rounding to a float is allowed. Anything else must survive the way back, or it is
+        # converted as plain values, whose error names the element.
         def retype(source, dtype)
           unless [source.dtype, dtype].intersect?(%i[string bool])
             result = op(:Cast, source, DstT: dtype)
@@ -68,11 +81,14 @@ module TensorFlow
 
         def lossless?(source, result)
           if integer?(result)
-            return op(:Cast, result, DstT: :double) == op(:Cast, source, DstT: :double) && round_trips?(source, result)
+            same_numbers = cast_to(result, :double) == cast_to(source, :double)
+            return same_numbers && round_trips?(source, result)
           end
           return false if complex?(source) || !float?(result)
 
-          op(:IsFinite, result) == op(:IsFinite, float?(source) ? source : op(:Cast, source, DstT: :float))
+          # Rounding must not overflow to infinity.
+          source = cast_to(source, :float) unless float?(source)
+          op(:IsFinite, result) == op(:IsFinite, source)
         end
 
         def round_trips?(source, result) = op(:Cast, result, DstT: source.dtype) == source

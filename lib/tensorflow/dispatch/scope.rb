@@ -2,11 +2,11 @@
 
 module TensorFlow
   module Dispatch
-    # The graph, tapes and device in force on this fiber. With none of them, ops never leave native code.
+    # The graph builder, tapes and device in force on this fiber. With none of them there is no
+    # scope, and ops never leave native code.
     class Scope
       # The native dispatcher reads the same key.
       KEY = :tensorflow_scope
-      NO_HINTS = Operation.hints
 
       attr_reader :builder, :tapes, :device
 
@@ -16,21 +16,23 @@ module TensorFlow
           scope.nil? || scope.interrupted? ? EAGER : scope
         end
 
+        # Runs the block with some of the three changed.
         def with(builder: current.builder, tapes: current.tapes, device: current.device)
           outer = Thread.current[KEY]
           begin
-            Thread.current[KEY] = (new(builder, tapes, device) if builder || device || !tapes.empty?)
+            needed = builder || device || !tapes.empty?
+            Thread.current[KEY] = needed ? new(builder, tapes, device) : nil
             yield
           ensure
             Thread.current[KEY] = outer
           end
         end
 
-        # A call to a worker may wait for good.
-        def remote?(device) = !device.nil? && !device.start_with?("/job:localhost/")
-
         # Steps out of any graph and any tape.
         def eagerly(&) = with(builder: nil, tapes: [], &)
+
+        # Whether the device is a worker's, where a call may wait forever.
+        def remote?(device) = !device.nil? && !device.start_with?("/job:localhost/")
       end
 
       def initialize(builder, tapes, device)
@@ -42,20 +44,23 @@ module TensorFlow
 
       EAGER = new(nil, [].freeze, nil).freeze
 
-      # Whether a `trap` handler has cut in. Its ops must not join the trace or the tape of the code that it interrupted.
+      # Whether a `trap` handler has cut in. Its ops must not join the trace or the tape of the code
+      # that it interrupted.
       def interrupted? = !equal?(EAGER) && !@made_in_trap && Concurrency::Trap.running?
 
-      # Returns what the op gives. In a Graph, an op without outputs gives its node, so that it can be run.
-      def dispatch(call, hints = NO_HINTS)
+      # Returns what the op gives: a tensor, an Array of them, or nil. In a Graph, an op without
+      # outputs gives its node, so that a session can run it.
+      def dispatch(call, hints = Hints::NONE)
         return EAGER.dispatch(call, hints) if interrupted?
 
         operation = perform(call, hints)
         call.group(operation.outputs) || (operation if @builder&.deferred?)
       end
 
-      def perform(call, hints = NO_HINTS)
+      # Runs the call or adds it to the graph, shows it to each tape, and returns its Operation.
+      def perform(call, hints = Hints::NONE)
         hints = Guards.check(call, hints) if call.guarded?
-        operation = @builder ? @builder.add(call, hints, @device) : Operation.new(call, run(call, hints), hints, @device)
+        operation = @builder ? @builder.add(call, hints, @device) : run(call, hints)
         @tapes.each { |tape| tape.record(operation) }
         operation
       end
@@ -69,7 +74,13 @@ module TensorFlow
 
       def run(call, hints)
         call.inputs.each { |input| raise input.out_of_scope_error if input.is_a?(SymbolicTensor) }
-        hints.endless || Scope.remote?(@device) ? Concurrency::Interruptible.run(call, @device) : call.run(@device, nil)
+        outputs =
+          if hints.endless || Scope.remote?(@device)
+            Concurrency::Interruptible.run(call, @device)
+          else
+            call.run(@device, nil)
+          end
+        Operation.new(call, outputs, hints, @device)
       end
     end
   end

@@ -2,14 +2,15 @@
 
 module TensorFlow
   module Dispatch
-    # The private vocabulary that functions over the dispatcher are written in. All of it works on symbolic tensors.
+    # The helpers that functions, gradient rules and guards are written with, beside the native
+    # `op`. All of them work on symbolic tensors too, whose shapes may be partly unknown.
     module Support
       include Native::Dispatch
 
       FLOATS = %i[float double half bfloat16].freeze
       COMPLEX = {complex64: :float, complex128: :double}.freeze
       # A resource stands for its variable, and a variant may hold floats.
-      DIFFERENTIABLE = [*FLOATS, *COMPLEX.keys, :resource, :variant].to_h { |dtype| [dtype, true] }.freeze
+      DIFFERENTIABLE = [*FLOATS, *COMPLEX.keys, :resource, :variant].to_h { [_1, true] }.freeze
       INTEGER_RANGES = [8, 16, 32, 64].flat_map do |bits|
         [[:"int#{bits}", -(2**(bits - 1))..(2**(bits - 1)) - 1], [:"uint#{bits}", 0..(2**bits) - 1]]
       end.to_h.freeze
@@ -42,7 +43,10 @@ module TensorFlow
       def as_dtype(value, dtype) = tensor?(value) ? cast_to(value, dtype) : tensor(value, dtype)
 
       def rank_of(x)
-        x.shape&.size or invalid!("this needs the rank of #{x.inspect}; declare it in the spec or with Tf.ensure_shape")
+        return x.shape.size if x.shape
+
+        invalid!("this needs the rank of #{x.inspect}; " \
+                 "declare it in the spec or with Tf.ensure_shape")
       end
 
       # Each dimension as an Integer where it is known, and else as a scalar tensor.
@@ -57,6 +61,7 @@ module TensorFlow
       # The shape, as an input for an op.
       def shape_of(x) = Shapes.known?(x.shape) ? x.shape : op(:Shape, x)
 
+      # Arithmetic on sizes, each of which is an Integer or a scalar tensor.
       def product(sizes) = sizes.reduce(1) { |result, size| result * size }
       def floor_div(x, y) = x.is_a?(Integer) && y.is_a?(Integer) ? x.div(y) : op(:FloorDiv, x, y)
       def lesser(x, y) = x.is_a?(Numeric) && y.is_a?(Numeric) ? [x, y].min : op(:Minimum, x, y)
@@ -75,7 +80,9 @@ module TensorFlow
 
       def known_integer(value, name)
         result = known(value)
-        result.is_a?(Integer) ? result : invalid!("#{name} must be a constant Integer, got #{brief(value)}")
+        return result if result.is_a?(Integer)
+
+        invalid!("#{name} must be a constant Integer, got #{brief(value)}")
       end
 
       def known_integers(value, name)
@@ -86,10 +93,17 @@ module TensorFlow
       # Counted from the front.
       def axis_in(axis, rank)
         axis = known_integer(axis, "axis")
-        (-rank...rank).cover?(axis) ? axis % rank : invalid!("axis #{axis} is out of range for rank #{rank}")
+        return axis % rank if (-rank...rank).cover?(axis)
+
+        invalid!("axis #{axis} is out of range for rank #{rank}")
       end
 
-      def axes_in(axes, rank) = axes.nil? ? [*0...rank] : known_integers(axes, "axis").map { |axis| axis_in(axis, rank) }
+      # nil means all of them.
+      def axes_in(axes, rank)
+        return [*0...rank] if axes.nil?
+
+        known_integers(axes, "axis").map { |axis| axis_in(axis, rank) }
+      end
 
       # Yields x with `axis` swapped for the last one, and swaps the result back.
       def along_last_axis(x, axis)
@@ -113,11 +127,16 @@ module TensorFlow
       # Returns the tensor, having checked its rank where that is known.
       def ranked(value, ranks, name)
         x = tensor(value)
-        return x if x.shape.nil? || (ranks.is_a?(Range) ? ranks.cover?(x.shape.size) : ranks == x.shape.size)
+        rank = x.shape&.size
+        return x if rank.nil? || rank == ranks || (ranks.is_a?(Range) && ranks.cover?(rank))
 
-        wanted = ranks
-        wanted = ranks.end ? "#{ranks.begin} to #{ranks.end}" : "#{ranks.begin} or more" if ranks.is_a?(Range)
-        invalid!("#{name} must have rank #{wanted}, got shape #{x.shape}")
+        invalid!("#{name} must have rank #{ranks_in_words(ranks)}, got shape #{x.shape}")
+      end
+
+      def ranks_in_words(ranks)
+        return ranks unless ranks.is_a?(Range)
+
+        ranks.end ? "#{ranks.begin} to #{ranks.end}" : "#{ranks.begin} or more"
       end
 
       def same_shape!(x, y, names)
@@ -128,22 +147,30 @@ module TensorFlow
 
       # One of `choices`, from a Symbol or a String in either case.
       def option(value, name, *choices)
-        found = choices.find { |choice| choice.to_s.casecmp?(value.to_s) } if value.is_a?(String) || value.is_a?(Symbol)
-        found or invalid!("#{name} must be one of #{choices.map(&:inspect).join(", ")}, got #{brief(value)}")
+        if value in String | Symbol
+          found = choices.find { |choice| choice.to_s.casecmp?(value.to_s) }
+          return found if found
+        end
+        listed = choices.map(&:inspect).join(", ")
+        invalid!("#{name} must be one of #{listed}, got #{brief(value)}")
       end
 
       # Raises now if the condition is known, and else when the graph runs.
       def check(condition, message)
         condition = op(:All, condition, [*0...rank_of(condition)]) if condition.is_a?(Tensor)
         holds = known(condition)
-        holds.nil? ? op(:Assert, condition, [message]) : holds || invalid!(message)
+        return op(:Assert, condition, [message]) if holds.nil?
+
+        holds || invalid!(message)
       end
 
+      # Refuses whichever of these options of Python's is switched on.
       def unsupported!(options)
         name, = options.find { |_, value| value }
         raise UnimplementedError, "the option #{name}: is not implemented" if name
       end
 
+      # A value for an error message, without its contents if those could be long.
       def brief(value)
         return "an Array of #{value.size}" if value.is_a?(Array)
 

@@ -4,17 +4,21 @@ require_relative "replay"
 
 module TensorFlow
   module Tracing
-    # Turns calls into the nodes of a native graph. Subclasses decide how outside tensors get in, and what orders effects.
+    # Turns calls into the nodes of a native graph. Subclasses decide how outside tensors get in,
+    # and what orders the stateful ops.
     #
-    # An operation keeps the inputs that it was given, captured or not, so gradients reach outside tensors directly.
+    # An operation keeps the inputs that it was given, and not their copies in this graph, so
+    # gradients reach outside tensors directly.
     class Builder
       include Native::Dispatch
 
       NODE_NAME = %r{\A[A-Za-z0-9.][A-Za-z0-9_./>-]*\z}
+      # The ops whose result follows from their input's shape.
       SHAPE_READERS = {
-        Shape: ->(shape) { shape }, Size: ->(shape) { shape.reduce(1, :*) }, Rank: ->(shape) { shape.size }
+        Shape: ->(shape) { shape },
+        Size: ->(shape) { shape.reduce(1, :*) },
+        Rank: ->(shape) { shape.size }
       }.freeze
-      private_constant :NODE_NAME, :SHAPE_READERS
 
       def initialize
         @native = Native::Graph.new
@@ -26,16 +30,20 @@ module TensorFlow
 
       def operations = @nodes.values
       def variables = @variables.values
-      def use_variable(variable, handle) = @variables[handle] = variable
 
-      def add(call, hints, device) = node(call, hints, device)
+      def use_variable(variable, handle)
+        @variables[handle] = variable
+      end
+
+      def add(call, hints, device) = add_node(call, hints, device)
 
       def constant(tensor, name = nil)
-        node(bind_op(:Const, value: tensor, dtype: tensor.dtype), Operation.hints(name:), nil, tensor).outputs.first
+        call = bind_op(:Const, value: tensor, dtype: tensor.dtype)
+        add_node(call, Operation.hints(name:), nil, tensor).outputs.first
       end
 
       def placeholder(dtype, shape, name = nil)
-        node(bind_op(:Placeholder, dtype:, shape:), Operation.hints(name:)).outputs.first
+        add_node(bind_op(:Placeholder, dtype:, shape:), Operation.hints(name:)).outputs.first
       end
 
       # The same values, out of a node with this name.
@@ -47,10 +55,16 @@ module TensorFlow
       end
 
       # A node with this name that runs the operation.
-      def after(operation, name) = node(bind_op(:NoOp), Operation.hints(name:, after: [operation]))
+      def after(operation, name)
+        add_node(bind_op(:NoOp), Operation.hints(name:, after: [operation]))
+      end
 
-      # The tensor's node in this graph.
-      def local(tensor) = own?(tensor) ? tensor : @captures[tensor] ||= capture(tensor)
+      # The tensor itself if it is of this graph, and otherwise what stands for it here.
+      def local(tensor)
+        return tensor if own?(tensor)
+
+        @captures[tensor] ||= capture(tensor)
+      end
 
       # `Tf.cond`, with a predicate that is known only as the graph runs.
       def add_cond(predicate, true_fn, false_fn)
@@ -77,47 +91,51 @@ module TensorFlow
 
       def own?(tensor) = tensor.is_a?(SymbolicTensor) && tensor.builder.equal?(self)
 
-      def node(call, hints, device = nil, origin = nil)
+      # `origin` is the result as an eager tensor, where that is known already.
+      def add_node(call, hints, device = nil, origin = nil)
         inputs = call.inputs.map { |input| local(input).endpoint }
         name = unique_name(hints.name || call.type)
         specs = @native.add(name, call, inputs, (hints.after || []).map(&:name), device)
-        operation = @nodes[name] = Operation.new(call, [], hints, device, name)
-        origin ||= known_shape(call, specs)
-        constant = !origin.nil? || constant_call?(call, hints)
+        @nodes[name] = Operation.new(call, [], hints, device, name)
+        add_outputs(@nodes[name], specs, origin || result_from_shape(call, specs))
+        @nodes[name]
+      end
+
+      def add_outputs(node, specs, origin)
+        constant = !origin.nil? || constant_call?(node.call, node.hints)
+        shapes = node.hints.shapes
         specs.each_with_index do |(dtype, shape), index|
-          shape = @native.refine_shape([name, index], hints.shapes[index]) if hints.shapes
-          output = SymbolicTensor.build(dtype, shape, builder: self, node: operation, index:, constant:, origin:)
-          operation.outputs << output
+          shape = @native.refine_shape([node.name, index], shapes[index]) if shapes
+          place = {builder: self, node:, index:}
+          node.outputs << SymbolicTensor.build(dtype, shape, **place, constant:, origin:)
         end
-        operation
       end
 
-      def known_shape(call, specs)
-        reader = SHAPE_READERS[call.type] or return
-        shape = call.inputs.first.shape
-        Native.convert(reader.call(shape), specs.first.first) if Dispatch::Shapes.known?(shape)
+      def result_from_shape(call, specs)
+        reader = SHAPE_READERS[call.type]
+        return unless reader && Dispatch::Shapes.known?(call.inputs.first.shape)
+
+        dtype, = specs.first
+        Native.convert(reader.call(call.inputs.first.shape), dtype)
       end
 
+      # Whether its results are settled before the graph runs.
       def constant_call?(call, hints)
-        !call.stateful? && !hints.endless && call.type != :Placeholder &&
-          call.inputs.all? { |input| !input.is_a?(SymbolicTensor) || input.constant? }
+        return false if call.stateful? || hints.endless || call.type == :Placeholder
+
+        call.inputs.grep(SymbolicTensor).all?(&:constant?)
       end
 
       def unique_name(wanted)
         wanted = wanted.to_s
         unless NODE_NAME.match?(wanted.b)
-          raise InvalidArgumentError, "#{wanted.inspect} cannot name a node; use ASCII letters, digits and _ . / -"
+          raise InvalidArgumentError,
+                "#{wanted.inspect} cannot name a node; use ASCII letters, digits and _ . / -"
         end
 
         name = wanted
         name = "#{wanted}_#{@suffixes[wanted] += 1}" while @nodes.key?(name)
         name.encode(Encoding::UTF_8).freeze
-      end
-
-      def describe_resource(node, handle)
-        spec = Native.variable_spec(handle)
-        @native.describe_resource(node.endpoint, *spec) if spec
-        node
       end
     end
   end

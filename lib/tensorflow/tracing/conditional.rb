@@ -4,77 +4,110 @@ require_relative "trace"
 
 module TensorFlow
   module Tracing
-    # `Tf.cond` in a trace or a graph: one If node over two traced branches.
+    # `Tf.cond` in a trace or a graph: one If node over two traced branches. A `side` is 0 for the
+    # true branch and 1 for the false one.
     class Conditional
       include Dispatch::Support
 
-      # Each branch is a Trace, and the tensors that it gives.
+      class << self
+        # The tensors that each branch gives, both in the order of the first.
+        def results(traces)
+          first, second = traces.map(&:structure)
+          counterparts = Dispatch::Structure.flatten_like(first, second)
+          leaves = Dispatch::Structure.flatten(first)
+          unless counterparts && leaves.zip(counterparts).all? { |pair| alike?(*pair) }
+            raise InvalidArgumentError,
+                  "the branches of cond must give the same structure and dtypes, " \
+                  "got #{first.inspect} and #{second.inspect}"
+          end
+          [leaves.grep(Tensor), counterparts.grep(Tensor)]
+        end
+
+        private
+
+        def alike?(one, other)
+          one.is_a?(Tensor) ? other.is_a?(Tensor) && one.dtype == other.dtype : one == other
+        end
+      end
+
       def initialize(traces, results = Conditional.results(traces))
         @traces = traces
         @results = results
-        @observations = traces.map { |trace| trace.builder.observations }
-      end
-
-      def self.results(traces)
-        first, second = traces.map(&:structure)
-        pairs = Dispatch::Structure.flatten_like(first, second)&.then { |leaves| Dispatch::Structure.flatten(first).zip(leaves) }
-        unless pairs&.all? { |a, b| a.is_a?(Tensor) ? b.is_a?(Tensor) && a.dtype == b.dtype : a == b }
-          raise InvalidArgumentError, "the branches of cond must give the same structure and dtypes, " \
-                                      "got #{first.inspect} and #{second.inspect}"
-        end
-        %i[first last].map { |side| pairs.map(&side).grep(Tensor) }
+        @builders = traces.map(&:builder)
+        @stateful_results = @builders.map(&:stateful_results)
       end
 
       # Returns the node, whose first outputs are the results.
       def add(predicate)
         @outputs = @traces.each_index.map { |side| outputs_of(side) }
-        @captured = @traces.flat_map { |trace| trace.builder.captured }.uniq(&:__id__)
-        then_branch, else_branch = @traces.zip(@outputs).map do |trace, own|
-          trace.builder.to_function([], @captured, own)
+        @captured = @builders.flat_map(&:captured).uniq(&:__id__)
+        then_branch, else_branch = @builders.zip(@outputs).map do |builder, outputs|
+          builder.to_function([], @captured, outputs)
         end
         @traces.each(&:announce_variables)
-        call = bind_op(@traces.any? { _1.builder.stateful? } ? :If : :StatelessIf, predicate, @captured,
-                       then_branch:, else_branch:, Tout: @outputs.first.map(&:dtype))
+
+        type = @builders.any?(&:stateful?) ? :If : :StatelessIf
+        dtypes = @outputs.first.map(&:dtype)
+        call = bind_op(type, predicate, @captured, then_branch:, else_branch:, Tout: dtypes)
         Dispatch::Scope.current.perform(call, hints)
       end
 
       private
 
       def hints
-        shapes = @outputs.transpose.map { |one, other| Dispatch::Shapes.common(one.shape, other.shape) }
-        Operation.hints(rule: method(:differentiate), shapes:, endless: @traces.any? { _1.builder.endless? })
+        shapes = @outputs.transpose.map { |pair| Dispatch::Shapes.common(*pair.map(&:shape)) }
+        Operation.hints(rule: method(:differentiate), shapes:, endless: @builders.any?(&:endless?))
       end
 
-      # Both branches give both sets of observations, with zeros for the other's.
+      # The gradient needs the results of each branch's stateful ops. Both branches must give the
+      # same outputs, so each gives zeros in place of the other's.
       def outputs_of(side)
-        builder = @traces[side].builder
+        builder = @builders[side]
         builder.within do
-          padded = @observations.each_with_index.flat_map do |tensors, owner|
-            owner == side ? tensors : tensors.map { Tf.zeros((_1.shape || []).map(&:to_i), dtype: _1.dtype) }
+          extra = @stateful_results.each_with_index.flat_map do |tensors, owner|
+            owner == side ? tensors : tensors.map { |tensor| zeros_in_place_of(tensor) }
           end
-          (@results[side] + padded).each { |tensor| builder.local(tensor) }
+          (@results[side] + extra).each { |tensor| builder.local(tensor) }
         end
       end
 
+      # An unknown dimension becomes 0.
+      def zeros_in_place_of(tensor)
+        Tf.zeros((tensor.shape || []).map(&:to_i), dtype: tensor.dtype)
+      end
+
+      # The gradient is another If on the same predicate, over the gradients of the branches.
       def differentiate(operation, gradients, wanted)
         predicate, *values = operation.inputs
         indices = values.each_index.select { |index| wanted[index + 1] }
         sources = @captured.values_at(*indices)
-        backward = @traces.each_index.map { |side| trace_backward(side, operation, gradients, sources) }
-        connected = indices.select.with_index { |_, at| backward.any? { |trace| trace.structure[at] } }
-        results = backward.map do |trace|
-          found = indices.zip(trace.structure).to_h
-          trace.builder.within { connected.map { |index| found[index] || Autodiff::Backprop.zeros_for(values[index]) } }
+        backward = @traces.each_index.map do |side|
+          trace_backward(side, operation, gradients, sources)
         end
-        found = connected.zip(connected.empty? ? [] : Conditional.new(backward, results).add(predicate).outputs).to_h
-        [nil, *values.each_index.map(&found)]
+
+        found = choose_gradients(predicate, backward, indices, values)
+        [nil, *values.each_index.map { |index| found[index] }]
+      end
+
+      # A Hash from an input's index to its gradient, for the inputs that either branch reaches.
+      def choose_gradients(predicate, backward, indices, values)
+        by_side = backward.map { |trace| indices.zip(trace.structure).to_h }
+        reached = indices.select { |index| by_side.any? { |found| found[index] } }
+        return {} if reached.empty?
+
+        results = backward.zip(by_side).map do |trace, found|
+          trace.builder.within do
+            reached.map { |index| found[index] || Autodiff::Backprop.zeros_for(values[index]) }
+          end
+        end
+        reached.zip(Conditional.new(backward, results).add(predicate).outputs).to_h
       end
 
       def trace_backward(side, operation, gradients, sources)
-        observed = @outputs[side].zip(operation.outputs).select do |tensor, _|
-          @observations[side].any? { _1.equal?(tensor) }
+        kept = @outputs[side].zip(operation.outputs).select do |inner, _outer|
+          @stateful_results[side].any? { |result| result.equal?(inner) }
         end
-        known = @captured.zip(operation.inputs.drop(1)) + observed
+        known = @captured.zip(operation.inputs.drop(1)) + kept
         Trace.new { @traces[side].gradients(known, @outputs[side].zip(gradients), sources) }
       end
     end

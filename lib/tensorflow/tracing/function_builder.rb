@@ -4,21 +4,22 @@ require_relative "builder"
 
 module TensorFlow
   module Tracing
-    # The body of a traced function, branch or loop. Outside tensors become hidden arguments, and stateful ops are
-    # chained in program order; otherwise TensorFlow would reorder or prune them.
+    # The body of a traced function, branch or loop. Outside tensors become hidden arguments.
+    # Stateful ops are chained in program order, or TensorFlow would reorder or prune them.
     class FunctionBuilder < Builder
       # Larger constants are passed in, which spares copying them into the function's definition.
       INLINE_BYTES = 4096
-      private_constant :INLINE_BYTES
+      OPAQUE_DTYPES = %i[resource variant].freeze
 
       @count = 0
 
       def self.next_name = "ruby_function_#{@count += 1}"
 
-      # What the backward pass of another function has to compute again, oldest first.
+      # In a backward function: how to compute the forward functions' tensors again, oldest first.
       attr_accessor :replays
       attr_reader :created_variables
 
+      # `parent` is the builder in force around this one, if any.
       def initialize(parent)
         super()
         @parent = parent
@@ -29,10 +30,19 @@ module TensorFlow
       end
 
       def deferred? = false
-      def stateful? = !@last_effect.nil?
-      def endless? = @nodes.each_value.any? { |operation| operation.hints.endless || Dispatch::Scope.remote?(operation.device) }
+      def stateful? = !@last_stateful.nil?
+
+      # Whether a call may loop or wait forever.
+      def endless?
+        operations.any? do |operation|
+          operation.hints.endless || Dispatch::Scope.remote?(operation.device)
+        end
+      end
+
+      # The outside tensors that became arguments.
       def captured = @arguments.keys
 
+      # Runs the block with its ops added to this body.
       def within(&) = Dispatch::Scope.with(builder: self, tapes: [], device: nil, &)
 
       def created_variable(variable, handle)
@@ -44,45 +54,67 @@ module TensorFlow
         call = call.with_inputs(call.inputs.map { |input| resolve(input) }) unless @replays.empty?
         return super(call, hints, device) unless call.stateful?
 
-        @last_effect = super(call, Operation.hints(**hints.to_h, after: [*hints.after, *@last_effect].uniq), device)
+        @last_stateful = super(call, hints.also_after(@last_stateful), device)
       end
 
+      # The tensor itself, or its copy in this body if it is one of a forward function's.
       def resolve(tensor) = @replays.reduce(tensor) { |current, replay| replay.resolve(current) }
 
-      # The results of stateful ops, which a backward pass cannot compute again.
-      def observations
-        operations.select { _1.call.stateful? }.flat_map(&:outputs).reject { %i[resource variant].include?(_1.dtype) }
+      # The results of stateful ops, such as random draws, which a backward pass cannot compute
+      # again.
+      def stateful_results
+        results = operations.select { |operation| operation.call.stateful? }.flat_map(&:outputs)
+        results.reject { |result| OPAQUE_DTYPES.include?(result.dtype) }
       end
 
       # A native function of the placeholders and then the captured tensors.
       def to_function(placeholders, captured, outputs, jit_compile: false)
         outputs = outputs.map { |output| local(output).endpoint }
         inputs = (placeholders + captured.map { |tensor| argument(tensor) }).map(&:endpoint)
-        @native.to_function(FunctionBuilder.next_name, inputs, outputs, [*@last_effect&.name], jit_compile)
+        must_run = [@last_stateful&.name].compact
+        @native.to_function(FunctionBuilder.next_name, inputs, outputs, must_run, jit_compile)
       end
 
-      def argument(tensor) = @arguments[tensor] ||= describe_resource(placeholder(tensor.dtype, tensor.shape), tensor)
+      # The placeholder that stands for an outside tensor.
+      def argument(tensor)
+        @arguments[tensor] ||= describe_resource(placeholder(tensor.dtype, tensor.shape), tensor)
+      end
 
-      def sees?(tensor) = own?(tensor) || @replays.any? { _1.covers?(tensor) } || @parent&.sees?(tensor)
+      # Whether the symbolic tensor may be used in this body.
+      def sees?(tensor)
+        own?(tensor) || @replays.any? { |replay| replay.covers?(tensor) } || @parent&.sees?(tensor)
+      end
 
       def out_of_scope_advice
-        "escaped from the Tf.function, cond or while_loop block that made it, and has no value here. " \
-          "Return it from the block, or keep the value in a Variable"
+        "escaped from the Tf.function, cond or while_loop block that made it, and has no value " \
+          "here. Return it from the block, or keep the value in a Variable"
       end
 
       private
 
       def capture(tensor)
-        return inline?(tensor) ? constant(tensor) : argument(tensor) unless tensor.is_a?(SymbolicTensor)
+        if tensor.is_a?(SymbolicTensor)
+          raise tensor.out_of_scope_error unless @parent&.sees?(tensor)
 
-        @parent&.sees?(tensor) ? argument(tensor) : raise(tensor.out_of_scope_error)
+          argument(tensor)
+        else
+          inline?(tensor) ? constant(tensor) : argument(tensor)
+        end
       end
 
-      # A float from before the trace may be watched by a tape outside, so it has to be an input of the call.
+      # A tape outside may be watching a float from before the trace, so that must be an input.
       def inline?(tensor)
-        return false if %i[resource variant].include?(tensor.dtype) || tensor.byte_size > INLINE_BYTES
+        return false if OPAQUE_DTYPES.include?(tensor.dtype) || tensor.byte_size > INLINE_BYTES
 
-        Native.serial(tensor) >= @first_serial || !Dispatch::Support::DIFFERENTIABLE.key?(tensor.dtype)
+        made_in_trace = Native.serial(tensor) >= @first_serial
+        made_in_trace || !Dispatch::Support::DIFFERENTIABLE.key?(tensor.dtype)
+      end
+
+      # Tells TensorFlow the dtype and shape behind a variable's handle, so that it infers shapes.
+      def describe_resource(placeholder, handle)
+        spec = Native.variable_spec(handle)
+        @native.describe_resource(placeholder.endpoint, *spec) if spec
+        placeholder
       end
     end
   end

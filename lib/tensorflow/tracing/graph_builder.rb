@@ -12,6 +12,7 @@ module TensorFlow
         @variables_by_node = {}
       end
 
+      # Whether nodes wait to be fetched. In a function, every stateful one runs on each call.
       def deferred? = true
       def sees?(tensor) = own?(tensor)
 
@@ -23,10 +24,13 @@ module TensorFlow
         local(handle)
       end
 
-      # Nothing would fetch a function's own check, so the node after it waits for it.
+      # Nothing would fetch the Assert that checks a function's arguments, so the next node waits
+      # for it.
       def add(call, hints, device)
-        hints = Operation.hints(**hints.to_h, after: [*hints.after, *@assertions].uniq) if @assertions.any?
-        super(call, hints, device).tap { |operation| @assertions = operation.type == :Assert ? [operation] : [] }
+        hints = hints.also_after(@assertions) if @assertions.any?
+        operation = super(call, hints, device)
+        @assertions = operation.type == :Assert ? [operation] : []
+        operation
       end
 
       def nodes_as_graph_def = @native.to_graph_def
@@ -34,27 +38,36 @@ module TensorFlow
       # A copy of the graph, plus an "init" node that gives each variable its present value.
       def to_graph_def
         copy = GraphBuilder.new
-        operations.each { |operation| copy.adopt(operation, operation.inputs.map { |input| local(input) }) }
-        copy.finish_export(@variables_by_node)
+        operations.each do |operation|
+          copy.add_copy(operation, operation.inputs.map { |input| local(input) })
+        end
+        copy.add_initializer(@variables_by_node) if @variables_by_node.any?
+        copy.nodes_as_graph_def
       end
 
-      def out_of_scope_advice = "belongs to a Graph; use it inside that graph's as_default block, or in Session#run"
+      def out_of_scope_advice
+        "belongs to a Graph; use it inside that graph's as_default block, or in Session#run"
+      end
 
       protected
 
-      def adopt(operation, sources)
-        inputs = sources.map { |source| @nodes.fetch(source.node.name).outputs[source.endpoint.last] }
-        hints = Operation.hints(**operation.hints.to_h, name: operation.name)
-        node(operation.call.with_inputs(inputs), hints, operation.device)
+      # Adds another graph's operation under the same name. `sources` are its inputs over there.
+      def add_copy(operation, sources)
+        inputs = sources.map do |source|
+          name, index = source.endpoint
+          @nodes.fetch(name).outputs[index]
+        end
+        hints = operation.hints.with(name: operation.name)
+        add_node(operation.call.with_inputs(inputs), hints, operation.device)
       end
 
-      def finish_export(variables)
+      def add_initializer(variables)
         assignments = variables.map do |name, variable|
-          call = bind_op(:AssignVariableOp, @nodes[name].outputs.first, Dispatch::Scope.eagerly { variable.read_value })
-          node(call, Operation.hints(name: "#{name}/Assign"))
+          value = Dispatch::Scope.eagerly { variable.read_value }
+          call = bind_op(:AssignVariableOp, @nodes[name].outputs.first, value)
+          add_node(call, Operation.hints(name: "#{name}/Assign"))
         end
-        node(bind_op(:NoOp), Operation.hints(name: "init", after: assignments)) if assignments.any?
-        @native.to_graph_def
+        add_node(bind_op(:NoOp), Operation.hints(name: "init", after: assignments))
       end
 
       private
@@ -70,10 +83,16 @@ module TensorFlow
         raise UnimplementedError, "of resources, a Graph takes only variables" unless dtype
 
         variable = @variables[handle]
-        legal = (variable&.name || "").b.gsub(%r{\A[^A-Za-z0-9.]+|[^\w./-]}, "")
-        name = unique_name(legal.empty? ? "Variable" : legal)
+        name = unique_name(legal_name(variable&.name || ""))
         @variables_by_node[name] = variable if variable
-        node(bind_op(:VarHandleOp, dtype:, shape:, shared_name: name), Operation.hints(name:)).outputs.first
+        call = bind_op(:VarHandleOp, dtype:, shape:, shared_name: name)
+        add_node(call, Operation.hints(name:)).outputs.first
+      end
+
+      # A variable's name may hold characters that a node's may not.
+      def legal_name(name)
+        legal = name.b.gsub(%r{\A[^A-Za-z0-9.]+|[^\w./-]}, "")
+        legal.empty? ? "Variable" : legal
       end
     end
   end

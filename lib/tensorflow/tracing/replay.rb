@@ -2,10 +2,12 @@
 
 module TensorFlow
   module Tracing
-    # Dispatches recorded nodes again in the current scope, each at most once and only if it is needed.
-    # Sessions, the backward pass of a function and constant folding are all this.
+    # Dispatches recorded nodes again in the current scope, each at most once and only if needed.
+    # That is how a session runs, how a function's gradient gets the forward values, and how a
+    # constant is computed during a trace.
     class Replay
-      # `bindings` pairs tensors with what stands in for them; the block says which builders' nodes to run again.
+      # `bindings` pairs recorded tensors with what stands in for them. The block gets a builder,
+      # and says whether its nodes are to run again.
       def initialize(bindings = [], &covers)
         @bindings = bindings
         @covers = covers
@@ -18,6 +20,7 @@ module TensorFlow
 
       def covers?(tensor) = tensor.is_a?(SymbolicTensor) && @covers.call(tensor.builder)
 
+      # What stands for a recorded tensor in the current scope. Any other tensor stands for itself.
       def resolve(tensor)
         run([tensor]) if pending?(tensor)
         @results.fetch(tensor) { covers?(tensor) ? tensor.origin : tensor }
@@ -33,8 +36,8 @@ module TensorFlow
       def needed(targets)
         found = {}.compare_by_identity
         stack = targets.dup
-        while (item = stack.pop)
-          operation = item.is_a?(Operation) ? item : (item.node if pending?(item))
+        until stack.empty?
+          operation = operation_behind(stack.pop)
           next if operation.nil? || found.key?(operation) || @results.key?(operation)
 
           found[operation] = true
@@ -43,20 +46,29 @@ module TensorFlow
         found.keys
       end
 
+      def operation_behind(item)
+        return item if item.is_a?(Operation)
+
+        item.node if pending?(item)
+      end
+
       def repeat(operation)
-        unfed(operation) if operation.type == :Placeholder
+        refuse_unfed(operation) if operation.type == :Placeholder
         call = operation.call.with_inputs(operation.inputs.map { |input| resolve(input) })
-        hints = Operation.hints(**operation.hints.to_h, name: operation.name, after: nil)
+        hints = operation.hints.with(name: operation.name, after: nil)
         device = operation.device || Dispatch::Scope.current.device
-        outputs = Dispatch::Scope.with(device:) { Dispatch::Scope.current.perform(call, hints).outputs }
-        operation.outputs.zip(outputs) { |recorded, output| @results[recorded] ||= output }
+        repeated = Dispatch::Scope.with(device:) { Dispatch::Scope.current.perform(call, hints) }
+
+        # An output that was fed keeps the value that it was fed.
+        operation.outputs.zip(repeated.outputs) { |recorded, output| @results[recorded] ||= output }
         @results[operation] = true
       end
 
-      def unfed(placeholder)
+      def refuse_unfed(placeholder)
         tensor = placeholder.outputs.first
         raise InvalidArgumentError,
-              "placeholder #{placeholder.name.inspect} (#{tensor.dtype}, shape #{tensor.shape.inspect}) needs a value"
+              "placeholder #{placeholder.name.inspect} " \
+              "(#{tensor.dtype}, shape #{tensor.shape.inspect}) needs a value"
       end
     end
   end

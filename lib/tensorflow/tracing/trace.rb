@@ -1,13 +1,13 @@
 # frozen_string_literal: true
 
-require_relative "function_builder"
 require_relative "../autodiff/backprop"
+require_relative "function_builder"
 
 module TensorFlow
   module Tracing
     # A block run once on placeholders: the body of a function, a branch or a loop.
     class Trace
-      # `structure` is the block's result, and `outputs` the tensors in it.
+      # `structure` is the block's result, and `outputs` are the tensors in it.
       attr_reader :builder, :placeholders, :structure, :outputs
 
       # Each spec is anything with a dtype and a shape. Yields the placeholders.
@@ -23,28 +23,35 @@ module TensorFlow
       # The block's result again, around other tensors.
       def pack(tensors)
         index = -1
-        Dispatch::Structure.map(@structure) { |leaf| leaf.is_a?(Tensor) ? tensors[index += 1] : leaf }
+        Dispatch::Structure.map(@structure) do |leaf|
+          leaf.is_a?(Tensor) ? tensors[index += 1] : leaf
+        end
       end
 
       # Lets tapes and outer traces know of the variables, as calling the block itself would have.
       def announce_variables = @builder.variables.each(&:handle)
 
-      # Differentiates this body inside the trace that is being built now. Pure results are computed again there as
-      # needed, so that the forward call has to keep only its observations.
+      # Differentiates this body inside the trace that is being built now. Pure results are computed
+      # again there as needed, so the forward call has to keep only those of its stateful ops.
       #
-      # `known` pairs this body's inputs and observations with their values, and `seeds` its tensors with gradients.
+      # `known` pairs this body's inputs and stateful results with their values. `seeds` pairs its
+      # outputs with their gradients.
       def gradients(known, seeds, sources)
-        backward = Dispatch::Scope.current.builder
-        backward.replays = [*@builder.replays.map(&:restart), Replay.new(known) { |owner| owner.equal?(@builder) }]
+        own_replay = Replay.new(known) { |builder| builder.equal?(@builder) }
+        Dispatch::Scope.current.builder.replays = [*@builder.replays.map(&:restart), own_replay]
         Autodiff::Backprop.new(@builder.operations, sources).run(seeds)
       end
 
       private
 
+      # What can be a tensor becomes one. Anything else, such as nil or a Symbol, stays as it is.
       def as_output(leaf)
-        return leaf unless (leaf in Numeric | String | true | false) || Dispatch::Conversion.foreign?(leaf)
+        plain = (leaf in Numeric | String | true | false)
+        return leaf unless plain || Dispatch::Conversion.foreign?(leaf)
 
-        @builder.resolve(Native.convert(leaf, nil)).tap { |tensor| @builder.local(tensor) }
+        output = @builder.resolve(Native.convert(leaf, nil))
+        @builder.local(output) # captures it now, if it is from outside
+        output
       end
     end
   end

@@ -7,13 +7,15 @@ module TensorFlow
       helpers do
         private
 
-        def through_softmax(g, probabilities) = (g - op(:Sum, g * probabilities, -1, keep_dims: true)) * probabilities
+        def through_softmax(g, probabilities)
+          (g - op(:Sum, g * probabilities, -1, keep_dims: true)) * probabilities
+        end
 
         # The op's second output is softmax - labels, which only a second derivative differentiates.
         def cross_entropy_gradient((of_loss, of_difference), logits)
           first = of_loss && (op(:ExpandDims, of_loss, -1) * outs.last)
           second = of_difference && through_softmax(of_difference, op(:Softmax, logits))
-          first && second ? first + second : first || second
+          [first, second].compact.reduce(:+)
         end
       end
 
@@ -27,15 +29,26 @@ module TensorFlow
       rule(:Softmax) { |g| through_softmax(g, out) }
       rule(:LogSoftmax) { |g| g - (op(:Sum, g, -1, keep_dims: true) * Math.exp(out)) }
 
-      %i[ReluGrad Relu6Grad].each { |type| rule(type) { |g, _, y| [op(type, g, y), -> { Tf.zeros_like(y) }] } }
-      rule(:LeakyReluGrad) { |g, _, x| [op(:LeakyReluGrad, g, x, alpha: attr(:alpha)), -> { Tf.zeros_like(x) }] }
-      %i[EluGrad SeluGrad].each { |type| rule(type) { |g, dy, y| [op(type, g, y), -> { Tf.where(y < 0, g * dy, 0) }] } }
+      # The gradient ops need rules too, for second derivatives.
+      %i[ReluGrad Relu6Grad].each do |type|
+        rule(type) { |g, _, y| [op(type, g, y), -> { Tf.zeros_like(y) }] }
+      end
+
+      rule(:LeakyReluGrad) do |g, _, x|
+        [op(:LeakyReluGrad, g, x, alpha: attr(:alpha)), -> { Tf.zeros_like(x) }]
+      end
+
+      %i[EluGrad SeluGrad].each do |type|
+        rule(type) { |g, dy, y| [op(type, g, y), -> { Tf.where(y < 0, g * dy, 0) }] }
+      end
 
       rule(:BiasAdd) { |g| [g, -> { op(:BiasAddGrad, g, attrs(:data_format)) }] }
       rule(:BiasAddGrad) { |g, dy| op(:BiasAdd, Tf.zeros_like(dy), g, attrs(:data_format)) }
       rule(:LRN) { |g, x| op(:LRNGrad, g, x, out, attrs(:depth_radius, :bias, :alpha, :beta)) }
 
-      rule(:SparseSoftmaxCrossEntropyWithLogits, several: true) { |gs, logits| cross_entropy_gradient(gs, logits) }
+      rule(:SparseSoftmaxCrossEntropyWithLogits, several: true) do |gs, logits|
+        cross_entropy_gradient(gs, logits)
+      end
 
       rule(:SoftmaxCrossEntropyWithLogits, several: true, broadcasts: true) do |gs, logits|
         of_loss, of_difference = gs

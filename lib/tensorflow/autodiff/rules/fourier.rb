@@ -8,13 +8,15 @@ module TensorFlow
         private
 
         # Crops or zero-pads the last axes to these sizes.
-        def fitted(x, sizes)
+        def resized(x, sizes)
           outer = rank_of(x) - sizes.size
           kept = dims(x).last(sizes.size).zip(sizes).map { |size, wanted| lesser(size, wanted) }
           cropped = Tf.slice(x, [0] * rank_of(x), ([-1] * outer) + kept)
-          Tf.pad(cropped, ([[0, 0]] * outer) + sizes.zip(kept).map { |wanted, size| [0, wanted - size] })
+          paddings = sizes.zip(kept).map { |wanted, size| [0, wanted - size] }
+          Tf.pad(cropped, ([[0, 0]] * outer) + paddings)
         end
 
+        def resized_like(gradient, x, axes) = reshape_like(resized(gradient, dims(x).last(axes)), x)
         def transform_size(x, axes) = cast_to(product(dims(x).last(axes)), x.dtype)
       end
 
@@ -24,17 +26,18 @@ module TensorFlow
 
         # The real transform is the complex one with half its result dropped.
         rule(:"RFFT#{suffix}") do |g, x, lengths|
-          whole = fitted(g, Tf.unstack(lengths, num: axes))
+          whole = resized(g, Tf.unstack(lengths, num: axes))
           signal = Math.real(op(:"IFFT#{suffix}", whole) * transform_size(whole, axes))
-          reshape_like(fitted(signal, dims(x).last(axes)), x)
+          resized_like(signal, x, axes)
         end
 
-        # Each bin counts twice, for itself and its mirror image, except the first and the one at half the length.
+        # Each bin counts twice, for itself and its mirror image. The first has no image, and
+        # neither has the one at half the length.
         rule(:"IRFFT#{suffix}") do |g, x, lengths|
           spectrum = op(:"RFFT#{suffix}", g, lengths, Tcomplex: x.dtype)
           bins = Tf.range(dims(spectrum).last)
           counts = cast_to(Tf.where(bins.eq(0) | (bins * 2).eq(lengths[-1]), 1, 2), x.dtype)
-          reshape_like(fitted(spectrum * counts / cast_to(Tf.reduce_prod(lengths), x.dtype), dims(x).last(axes)), x)
+          resized_like(spectrum * counts / cast_to(Tf.reduce_prod(lengths), x.dtype), x, axes)
         end
       end
     end

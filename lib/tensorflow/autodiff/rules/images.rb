@@ -6,55 +6,93 @@ module TensorFlow
     module Rules
       SAMPLING = %i[align_corners half_pixel_centers].freeze
 
+      helpers do
+        private
+
+        def image_size(images) = dims(images)[1, 2]
+
+        # How much of each old pixel a new one covers, as a matrix of weights.
+        def area_weights(old_size, new_size)
+          old_size = cast_to(old_size, :float)
+          new_size = cast_to(new_size, :float)
+          width = old_size / new_size
+          starts = Tf.expand_dims(Tf.range(new_size) * width, 1)
+          pixels = Tf.range(old_size)
+          overlap = Math.minimum(starts + width, pixels + 1) - Math.maximum(starts, pixels)
+          NN.relu(overlap) * (new_size / old_size)
+        end
+
+        # The gradient of (top . x) / (bottom . x), where both are weights for x's channels.
+        def channel_ratio_gradient(top, bottom, x)
+          numerator = Tf.reduce_sum(top * x, axis: -1, keepdims: true)
+          denominator = Tf.reduce_sum(bottom * x, axis: -1, keepdims: true)
+          ratio = Math.divide_no_nan(numerator, denominator)
+          Math.divide_no_nan(top - (bottom * ratio), denominator)
+        end
+      end
+
       %w[ResizeBilinear ResizeBicubic].each do |resize|
         rule(resize.to_sym) { |g, x| op(:"#{resize}Grad", g, x, attrs(*SAMPLING)) }
-        rule(:"#{resize}Grad") { |g, dy| op(resize.to_sym, g, dims(dy)[1, 2], attrs(*SAMPLING)) }
+        rule(:"#{resize}Grad") { |g, dy| op(resize.to_sym, g, image_size(dy), attrs(*SAMPLING)) }
       end
 
-      rule(:ResizeNearestNeighbor) { |g, x| op(:ResizeNearestNeighborGrad, g, dims(x)[1, 2], attrs(*SAMPLING)) }
-      rule(:ResizeNearestNeighborGrad) { |g, dy| op(:ResizeNearestNeighbor, g, dims(dy)[1, 2], attrs(*SAMPLING)) }
+      rule(:ResizeNearestNeighbor) do |g, x|
+        op(:ResizeNearestNeighborGrad, g, image_size(x), attrs(*SAMPLING))
+      end
+
+      rule(:ResizeNearestNeighborGrad) do |g, dy|
+        op(:ResizeNearestNeighbor, g, image_size(dy), attrs(*SAMPLING))
+      end
 
       rule(:ScaleAndTranslate) do |g, x, _, scale, translation|
-        by_image = op(:ScaleAndTranslateGrad, g, cast_to(x, :float), scale, translation, attrs(:kernel_type, :antialias))
-        [cast_to(by_image, x.dtype), nil, -> { no_gradient!("the scale") }, -> { no_gradient!("the translation") }]
+        settings = attrs(:kernel_type, :antialias)
+        by_image = op(:ScaleAndTranslateGrad, g, cast_to(x, :float), scale, translation, settings)
+        [cast_to(by_image, x.dtype),
+         nil,
+         -> { no_gradient!("the scale") },
+         -> { no_gradient!("the translation") }]
       end
 
-      # Area resizing averages along each axis with fixed weights: how much of each old pixel a new one covers.
+      # Area resizing averages along each axis with fixed weights.
       rule(:ResizeArea) do |g, x|
         no_gradient!("align_corners") if attr(:align_corners)
-        down, across = [1, 2].map do |axis|
-          old, new = [x, g].map { |image| cast_to(dims(image)[axis], :float) }
-          starts = Tf.expand_dims(Tf.range(new) * (old / new), 1)
-          pixels = Tf.range(old)
-          NN.relu(Math.minimum(starts + (old / new), pixels + 1) - Math.maximum(starts, pixels)) * (new / old)
-        end
+        down, across = image_size(x).zip(image_size(g)).map { |sizes| area_weights(*sizes) }
         cast_to(Tf.einsum("bijc,ih,jw->bhwc", g, down, across), x.dtype)
       end
 
       rule(:CropAndResize) do |g, image, boxes, indices|
-        bilinear = attr(:method) == "bilinear"
+        by_image = lambda do
+          settings = {T: image.dtype, method: attr(:method)}
+          op(:CropAndResizeGradImage, g, boxes, indices, shape_of(image), settings)
+        end
+        by_boxes = lambda do
+          next Tf.zeros_like(boxes) unless attr(:method) == "bilinear"
 
-        [-> { op(:CropAndResizeGradImage, g, boxes, indices, shape_of(image), T: image.dtype, method: attr(:method)) },
-         -> { bilinear ? op(:CropAndResizeGradBoxes, g, image, boxes, indices) : Tf.zeros_like(boxes) }]
+          op(:CropAndResizeGradBoxes, g, image, boxes, indices)
+        end
+        [by_image, by_boxes]
       end
 
       rule(:AdjustContrastv2) do |g, x, factor|
-        centred = ->(image) { image - Tf.reduce_mean(image, axis: [-3, -2], keepdims: true) }
-        [-> { op(:AdjustContrastv2, g, factor) }, -> { cast_to(Tf.reduce_sum(g * centred.call(x)), :float) }]
+        by_factor = lambda do
+          centred = x - Tf.reduce_mean(x, axis: [-3, -2], keepdims: true)
+          cast_to(Tf.reduce_sum(g * centred), :float)
+        end
+        [-> { op(:AdjustContrastv2, g, factor) }, by_factor]
       end
 
-      # With v the largest channel and c its distance from the smallest: s = c / v, and h = (offset + difference / c) / 6.
+      # With v the largest channel and c its distance from the smallest, the saturation is c / v.
+      # The hue is (a constant + the difference of the other two channels / c) / 6.
       rule(:RGBToHSV) do |g, x|
         of_hue, of_saturation, of_value = Tf.split(g, 3, axis: -1)
         largest = Tf.one_hot(Math.argmax(x, axis: -1), 3, dtype: x.dtype)
         smallest = Tf.one_hot(Math.argmin(x, axis: -1), 3, dtype: x.dtype)
-        total = ->(weights) { Tf.reduce_sum(weights * x, axis: -1, keepdims: true) }
-        quotient = lambda do |top, bottom|
-          Math.divide_no_nan(top - (bottom * Math.divide_no_nan(total.call(top), total.call(bottom))), total.call(bottom))
-        end
+        distance = largest - smallest
         difference = Tf.roll(largest, 1, -1) - Tf.roll(largest, -1, -1)
-        (of_value * largest) + (of_saturation * quotient.call(largest - smallest, largest)) +
-          (of_hue * quotient.call(difference, largest - smallest) / 6)
+
+        from_saturation = of_saturation * channel_ratio_gradient(distance, largest, x)
+        from_hue = of_hue * channel_ratio_gradient(difference, distance, x) / 6
+        (of_value * largest) + from_saturation + from_hue
       end
     end
   end

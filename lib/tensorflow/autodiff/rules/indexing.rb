@@ -9,6 +9,8 @@ module TensorFlow
       helpers do
         private
 
+        def gather_back(g, indices) = op(:GatherNd, g, indices, attrs(:bad_indices_policy))
+
         # Flattens the batch axes into the gathered one, which makes it a plain sum by segment.
         def scatter_rows(g, params, indices, axis, batch_dims)
           sizes = dims(params)
@@ -26,11 +28,13 @@ module TensorFlow
 
       rule(:Slice) do |g, x, start|
         before = cast_to(start, :int32)
-        reshape_like(Tf.pad(g, Tf.stack([before, Tf.shape(x) - Tf.shape(g) - before], axis: 1)), x)
+        after = Tf.shape(x) - Tf.shape(g) - before
+        reshape_like(Tf.pad(g, Tf.stack([before, after], axis: 1)), x)
       end
 
       rule(:StridedSlice) do |g, x, *bounds|
-        op(:StridedSliceGrad, as_dtype(shape_of(x), bounds.first.dtype), *bounds, g, attrs(*SLICE_MASKS))
+        shape = as_dtype(shape_of(x), bounds.first.dtype)
+        op(:StridedSliceGrad, shape, *bounds, g, attrs(*SLICE_MASKS))
       end
 
       rule(:StridedSliceGrad) do |g, _, *bounds, _|
@@ -39,7 +43,8 @@ module TensorFlow
 
       rule(:GatherV2) do |g, params, indices, axis|
         if known(axis).eql?(0)
-          next reshape_like(op(:UnsortedSegmentSum, g, indices, params.shape&.first || Tf.shape(params)[0]), params)
+          rows = params.shape&.first || Tf.shape(params)[0]
+          next reshape_like(op(:UnsortedSegmentSum, g, indices, rows), params)
         end
 
         batch_dims = attr(:batch_dims)
@@ -48,19 +53,23 @@ module TensorFlow
       end
 
       rule(:GatherNd) do |g, params, indices|
-        op(:ScatterNd, indices, g, as_dtype(shape_of(params), indices.dtype), attrs(:bad_indices_policy))
+        shape = as_dtype(shape_of(params), indices.dtype)
+        op(:ScatterNd, indices, g, shape, attrs(:bad_indices_policy))
       end
 
-      rule(:ScatterNd) { |g, indices| [nil, op(:GatherNd, g, indices, attrs(:bad_indices_policy))] }
-      rule(:TensorScatterAdd) { |g, _, indices| [g, nil, -> { op(:GatherNd, g, indices, attrs(:bad_indices_policy)) }] }
-      rule(:TensorScatterSub) { |g, _, indices| [g, nil, -> { -op(:GatherNd, g, indices, attrs(:bad_indices_policy)) }] }
+      rule(:ScatterNd) { |g, indices| [nil, gather_back(g, indices)] }
+      rule(:TensorScatterAdd) { |g, _, indices| [g, nil, -> { gather_back(g, indices) }] }
+      rule(:TensorScatterSub) { |g, _, indices| [g, nil, -> { -gather_back(g, indices) }] }
 
       rule(:TensorScatterUpdate) do |g, _, indices, updates|
-        [-> { Tf.tensor_scatter_nd_update(g, indices, Tf.zeros_like(updates)) }, nil, -> { Tf.gather_nd(g, indices) }]
+        [-> { Tf.tensor_scatter_nd_update(g, indices, Tf.zeros_like(updates)) },
+         nil,
+         -> { Tf.gather_nd(g, indices) }]
       end
 
       rule(:DynamicPartition, several: true) do |gs, x, partitions|
-        positions = Tf.dynamic_partition(reshape_like(Tf.range(Tf.size(partitions)), partitions), partitions, gs.size)
+        numbered = reshape_like(Tf.range(Tf.size(partitions)), partitions)
+        positions = Tf.dynamic_partition(numbered, partitions, gs.size)
         reshape_like(Tf.dynamic_stitch(positions, or_zeros(gs)), x)
       end
 

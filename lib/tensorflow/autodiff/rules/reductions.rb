@@ -2,7 +2,7 @@
 
 module TensorFlow
   module Autodiff
-    # Reductions, scans and segments.
+    # Reductions and scans.
     module Rules
       helpers do
         private
@@ -11,36 +11,35 @@ module TensorFlow
         def with_kept_axes(reduced, x, axes)
           return reduced if attr(:keep_dims) || reduced.num_dims&.zero?
 
-          constant = known(axes)
-          if x.shape && constant && [constant].flatten.all?
-            gone = axes_in(constant, x.num_dims)
-            return op(:Reshape, reduced, dims(x).each_with_index.map { |size, axis| gone.include?(axis) ? 1 : size })
-          end
-          op(:Reshape, reduced, Tf.where(reduced_axes(x, axes), 1, Tf.shape(x)))
+          op(:Reshape, reduced, shape_with_kept_axes(x, axes))
         end
 
+        def shape_with_kept_axes(x, axes)
+          constant = known(axes)
+          settled = x.shape && constant && [constant].flatten.all?
+          return Tf.where(reduced_axes(x, axes), 1, Tf.shape(x)) unless settled
+
+          reduced = axes_in(constant, x.num_dims)
+          dims(x).map.with_index { |size, axis| reduced.include?(axis) ? 1 : size }
+        end
+
+        # For each axis of x, whether it is among `axes`.
         def reduced_axes(x, axes)
           rank = Tf.rank(x)
-          Tf.reduce_any(Tf.expand_dims(Tf.range(rank), 1).eq(cast_to(Tf.reshape(axes, [-1]), :int32) % rank), axis: 1)
+          listed = cast_to(Tf.reshape(axes, [-1]), :int32) % rank
+          Tf.reduce_any(Tf.expand_dims(Tf.range(rank), 1).eq(listed), axis: 1)
         end
 
+        # Repeats a reduction's gradient along the reduced axes.
         def spread(g, x, axes) = op(:BroadcastTo, with_kept_axes(g, x, axes), shape_of(x))
-
-        # The rows of `values` that `ids` name, with `missing` for a negative id.
-        def rows_for(values, ids, missing = 0)
-          rows = Tf.gather(values, Math.maximum(ids, 0))
-          padding = Tf.ones([Tf.rank(rows) - Tf.rank(ids)])
-          Tf.where(Tf.reshape(ids >= 0, Tf.concat([Tf.shape(ids), padding], 0)), rows, missing)
-        end
-
-        def segment_totals(values, ids) = op(:UnsortedSegmentSum, values, ids, Tf.shape(out)[0])
       end
 
       rule(:Sum) { |g, x, axes| spread(g, x, axes) }
 
       rule(:Mean) do |g, x, axes|
         total, kept = [x, out].map { |tensor| tensor.element_count || Tf.size(tensor) }
-        spread(g / as_dtype(floor_div(total, greater_of(kept, 1)), g.dtype), x, axes)
+        averaged = floor_div(total, greater_of(kept, 1))
+        spread(g / as_dtype(averaged, g.dtype), x, axes)
       end
 
       # Ties share the gradient.
@@ -53,41 +52,35 @@ module TensorFlow
 
       # The product of all the others, without dividing, since an element may be 0.
       rule(:Prod) do |g, x, axes|
-        gone = reduced_axes(x, axes)
-        order = Tf.argsort(cast_to(gone, :int32))
-        moved = Tf.transpose(x, perm: order)
-        rows = Tf.reshape(moved, [Tf.size(out), Tf.reduce_prod(Tf.where(gone, Tf.shape(x), 1))])
+        reduced = reduced_axes(x, axes)
+        reduced_last = Tf.argsort(cast_to(reduced, :int32))
+        moved = Tf.transpose(x, perm: reduced_last)
+        factor_count = Tf.reduce_prod(Tf.where(reduced, Tf.shape(x), 1))
+        rows = Tf.reshape(moved, [Tf.size(out), factor_count])
+
         before = Math.cumprod(rows, axis: 1, exclusive: true)
-        others = before * Math.cumprod(rows, axis: 1, exclusive: true, reverse: true)
-        restored = Tf.transpose(Tf.reshape(others, Tf.shape(moved)), perm: Math.invert_permutation(order))
-        reshape_like(spread(g, x, axes) * conj(restored), x)
+        after = Math.cumprod(rows, axis: 1, exclusive: true, reverse: true)
+        others = Tf.reshape(before * after, Tf.shape(moved))
+        others = Tf.transpose(others, perm: Math.invert_permutation(reduced_last))
+        reshape_like(spread(g, x, axes) * conj(others), x)
       end
 
-      rule(:Cumsum) { |g, _, axis| op(:Cumsum, g, axis, exclusive: attr(:exclusive), reverse: !attr(:reverse)) }
+      rule(:Cumsum) do |g, _, axis|
+        op(:Cumsum, g, axis, exclusive: attr(:exclusive), reverse: !attr(:reverse))
+      end
 
-      # Past the first zero of a run every product holds another zero; at it, the product is taken without it.
+      # Dividing by x fails at a zero. At the first zero of a run, the product is taken again
+      # without it. At a later one, every product holds the first too, so the gradient is 0.
       rule(:Cumprod) do |g, x, axis|
         backwards = {exclusive: attr(:exclusive), reverse: !attr(:reverse)}
         zero = x.eq(0)
-        first_zero = zero & op(:Cumsum, cast_to(zero, :int32), axis, reverse: attr(:reverse)).eq(1)
+        zeros_so_far = op(:Cumsum, cast_to(zero, :int32), axis, reverse: attr(:reverse))
+        first_zero = zero & zeros_so_far.eq(1)
         without_it = op(:Cumprod, Tf.where(first_zero, 1, x), axis, attrs(:exclusive, :reverse))
-        Tf.where(first_zero, op(:Cumsum, conj(without_it) * g, axis, backwards),
-                 op(:Cumsum, conj(out) * g, axis, backwards) / conj(Tf.where(zero, 1, x)))
-      end
 
-      rule(:SegmentSum) { |g, _, ids| Tf.gather(g, ids) }
-      rule(:SegmentMean) { |g, x, ids| Tf.gather(g / Math.maximum(segment_totals(Tf.ones_like(x), ids), 1), ids) }
-      rule(:UnsortedSegmentSum) { |g, _, ids| rows_for(g, ids) }
-
-      rule(:SegmentMax, :SegmentMin, :UnsortedSegmentMax, :UnsortedSegmentMin) do |g, x, ids|
-        chosen = cast_to(x.eq(rows_for(out, ids, Float::NAN)), g.dtype)
-        chosen * rows_for(g / Math.maximum(segment_totals(chosen, ids), 1), ids)
-      end
-
-      # A value past the last bin falls on the padding.
-      rule(:DenseBincount) do |g, values, size|
-        padded = Tf.pad(g, ([[0, 0]] * (rank_of(g) - 1)) + [[0, 1]])
-        [nil, nil, Tf.gather(padded, Math.minimum(values, size), batch_dims: rank_of(g) - 1)]
+        at_first_zero = op(:Cumsum, conj(without_it) * g, axis, backwards)
+        elsewhere = op(:Cumsum, conj(out) * g, axis, backwards) / conj(Tf.where(zero, 1, x))
+        Tf.where(first_zero, at_first_zero, elsewhere)
       end
 
       rule(:TopKV2) do |g, x|

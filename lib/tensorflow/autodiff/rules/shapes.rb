@@ -8,7 +8,6 @@ module TensorFlow
       rule(:BroadcastTo, broadcasts: true) { |g| g }
       rule(:Fill) { |g| [nil, Tf.reduce_sum(g)] }
       rule(:ReverseV2) { |g, _, axes| Tf.reverse(g, axes) }
-      rule(:ReverseSequence) { |g, _, lengths| op(:ReverseSequence, g, lengths, attrs(:seq_dim, :batch_dim)) }
       rule(:Roll) { |g, _, shift, axis| Tf.roll(g, -shift, axis) }
       rule(:Pack) { |g, *inputs| op(:Unpack, g, num: inputs.size, axis: attr(:axis)) }
       rule(:Unpack, several: true) { |gs| op(:Pack, or_zeros(gs), axis: attr(:axis)) }
@@ -21,8 +20,15 @@ module TensorFlow
       rule(:SpaceToDepth) { |g| op(:DepthToSpace, g, attrs(:block_size, :data_format)) }
       rule(:DepthToSpace) { |g| op(:SpaceToDepth, g, attrs(:block_size, :data_format)) }
 
+      rule(:ReverseSequence) do |g, _, lengths|
+        op(:ReverseSequence, g, lengths, attrs(:seq_dim, :batch_dim))
+      end
+
       %i[Transpose ConjugateTranspose].each do |type|
-        rule(type) { |g, _, perm| op(type, g, Math.invert_permutation(perm % cast_to(Tf.size(perm), perm.dtype))) }
+        rule(type) do |g, _, perm|
+          from_the_front = perm % cast_to(Tf.size(perm), perm.dtype)
+          op(type, g, Math.invert_permutation(from_the_front))
+        end
       end
 
       rule(:ConcatV2) do |g, *inputs, axis|
@@ -44,7 +50,9 @@ module TensorFlow
 
       rule(:OneHot) do |g, indices, depth|
         hot = op(:OneHot, indices, depth, true, false, axis: attr(:axis))
-        [nil, nil, -> { Tf.reduce_sum(Tf.where(hot, g, 0)) }, -> { Tf.reduce_sum(Tf.where(hot, 0, g)) }]
+        by_on_value = -> { Tf.reduce_sum(Tf.where(hot, g, 0)) }
+        by_off_value = -> { Tf.reduce_sum(Tf.where(hot, 0, g)) }
+        [nil, nil, by_on_value, by_off_value]
       end
     end
   end

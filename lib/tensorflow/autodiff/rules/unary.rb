@@ -6,7 +6,8 @@ module TensorFlow
     module Rules
       ROOT_PI = ::Math.sqrt(::Math::PI)
 
-      rule(:Identity, :ReadVariableOp, :EnsureShape, :GuaranteeConst, :CheckNumerics, :Snapshot, :DeepCopy) { |g| g }
+      rule(:Identity, :ReadVariableOp, :Snapshot, :DeepCopy) { |g| g }
+      rule(:EnsureShape, :GuaranteeConst, :CheckNumerics) { |g| g }
       rule(:IdentityN, several: true) { |gs| gs }
       rule(:StopGradient, :ZerosLike, :OnesLike, :Floor, :Ceil, :Round, :Rint) { nil }
       rule(:Sign) { |_, x| complex?(x) ? no_gradient!("a complex input") : Tf.zeros_like(x) }
@@ -40,8 +41,12 @@ module TensorFlow
         Digamma: ->(x, _) { Math.polygamma(1, x) },
         BesselI0: ->(x, _) { Math.bessel_i1(x) },
         BesselI0e: ->(x, y) { Math.bessel_i1e(x) - (Math.sign(x) * y) },
-        BesselI1: ->(x, y) { Tf.where(x.eq(0), 0.5, Math.bessel_i0(x) - Math.divide_no_nan(y, x)) },
-        BesselI1e: ->(x, y) { Tf.where(x.eq(0), 0.5, Math.bessel_i0e(x) - (Math.sign(x) * y) - Math.divide_no_nan(y, x)) }
+        BesselI1: lambda do |x, y|
+          Tf.where(x.eq(0), 0.5, Math.bessel_i0(x) - Math.divide_no_nan(y, x))
+        end,
+        BesselI1e: lambda do |x, y|
+          Tf.where(x.eq(0), 0.5, Math.bessel_i0e(x) - (Math.sign(x) * y) - Math.divide_no_nan(y, x))
+        end
       }.each { |type, derivative| rule(type) { |g, x| g * conj(derivative.call(x, out)) } }
 
       # These have fused kernels, which in turn need rules for second derivatives.
@@ -51,14 +56,18 @@ module TensorFlow
         SqrtGrad: ->(y) { -0.5 / (y * y) },
         RsqrtGrad: ->(y) { y * y * -1.5 }
       }.each do |type, by_y|
-        rule(type) { |g, y, dy| [-> { conj(g) * dy * conj(by_y.call(y)) }, -> { op(type, conj(y), g) }] }
+        rule(type) do |g, y, dy|
+          [-> { conj(g) * dy * conj(by_y.call(y)) }, -> { op(type, conj(y), g) }]
+        end
       end
 
       # Unlike those above, these two kernels do not conjugate y themselves.
       {Sigmoid: ->(y) { 1 - (y * 2) }, Tanh: ->(y) { y * -2 }}.each do |type, by_y|
         fused = :"#{type}Grad"
         rule(type) { |g| op(fused, conj(out), g) }
-        rule(fused) { |g, y, dy| [-> { g * conj(dy * by_y.call(y)) }, -> { op(fused, conj(y), g) }] }
+        rule(fused) do |g, y, dy|
+          [-> { g * conj(dy * by_y.call(y)) }, -> { op(fused, conj(y), g) }]
+        end
       end
 
       rule(:Real) { |g| Tf.complex(g, 0) }

@@ -6,13 +6,15 @@ module TensorFlow
     module Rules
       CONVOLUTION = %i[strides padding data_format dilations].freeze
       POOL = %i[ksize strides padding data_format].freeze
+      PADDED_CONVOLUTION = [*CONVOLUTION, :explicit_paddings].freeze
 
-      # A convolution is linear in its input and in its filter, so the three ops differentiate one another.
+      # A convolution is linear in its input and in its filter, so it and its two gradient ops
+      # differentiate one another.
       [
-        [:Conv2D, :Conv2DBackpropInput, :Conv2DBackpropFilter, [*CONVOLUTION, :explicit_paddings]],
+        [:Conv2D, :Conv2DBackpropInput, :Conv2DBackpropFilter, PADDED_CONVOLUTION],
         [:Conv3D, :Conv3DBackpropInputV2, :Conv3DBackpropFilterV2, CONVOLUTION],
-        [:DepthwiseConv2dNative, :DepthwiseConv2dNativeBackpropInput, :DepthwiseConv2dNativeBackpropFilter,
-         [*CONVOLUTION, :explicit_paddings]]
+        [:DepthwiseConv2dNative, :DepthwiseConv2dNativeBackpropInput,
+         :DepthwiseConv2dNativeBackpropFilter, PADDED_CONVOLUTION]
       ].each do |forward, by_input, by_filter, names|
         rule(forward) do |g, x, filter|
           [-> { op(by_input, shape_of(x), filter, g, attrs(*names)) },
@@ -24,7 +26,9 @@ module TensorFlow
            -> { op(forward, g, filter, attrs(*names)) }]
         end
         rule(by_filter) do |g, x, _, dy|
-          [-> { op(by_input, shape_of(x), g, dy, attrs(*names)) }, nil, -> { op(forward, x, g, attrs(*names)) }]
+          [-> { op(by_input, shape_of(x), g, dy, attrs(*names)) },
+           nil,
+           -> { op(forward, x, g, attrs(*names)) }]
         end
       end
 
@@ -45,7 +49,8 @@ module TensorFlow
       end
 
       rule(:MaxPoolWithArgmax) do |g, x|
-        op(:MaxPoolGradWithArgmax, x, g, outs.last, attrs(:ksize, :strides, :padding, :include_batch_in_index))
+        settings = attrs(:ksize, :strides, :padding, :include_batch_in_index)
+        op(:MaxPoolGradWithArgmax, x, g, outs.last, settings)
       end
 
       rule(:Dilation2D) do |g, x, filter|

@@ -4,22 +4,30 @@ module TensorFlow
   module Dispatch
     # Ops that loop, wait, call functions or end the process.
     module Guards
+      CONDITION_DTYPES = %i[bool string float double int32 int64 int16 int8 uint8].freeze
+
       refuse(/Abort/, "it would end the process")
-      refuse(/(Ordered)?Map(Peek|Unstage|UnstageNoKey)|Unstage|StagePeek/, "its wait cannot be interrupted; use a queue")
-      refuse(/XlaLaunch(V2)?|XlaReplicaId/, "only TensorFlow's compiler may use it; see Tf.function(jit_compile: true)")
+      refuse(/(Ordered)?Map(Peek|Unstage|UnstageNoKey)|Unstage|StagePeek/,
+             "its wait cannot be interrupted; use a queue")
+      refuse(/XlaLaunch(V2)?|XlaReplicaId/,
+             "only TensorFlow's compiler may use it; see Tf.function(jit_compile: true)")
+      refuse(/ExperimentalParseExampleDataset/, "use ParseExampleDatasetV2")
 
       guard(/(Ordered)?MapStage|Stage/) do
-        bounded = (attr(:capacity) + attr(:memory_limit)).positive?
+        bounded = (attr_of(:capacity) + attr_of(:memory_limit)).positive?
         raise UnimplementedError, "its wait for room cannot be interrupted" if bounded
       end
 
-      guard(/(Stateless)?While|For|Queue(En|De)queue\w*V2|ReaderRead\w*V2|MutexLock|Recv|IteratorGetNext\w*|
-             \w+Collective\w*|Collective\w+|ReduceDataset|DatasetTo(SingleElement|TFRecord)|RemoteCall/x) do
-        hint(endless: true)
-      end
+      guard(/(Stateless)?While|For/) { may_never_end! }
+      guard(/Queue(En|De)queue\w*V2|ReaderRead\w*V2|MutexLock/) { may_never_end! }
+      guard(/IteratorGetNext\w*|ReduceDataset|DatasetTo(SingleElement|TFRecord)/) { may_never_end! }
+      guard(/Recv|RemoteCall|\w+Collective\w*|Collective\w+/) { may_never_end! }
 
-      # The optimiser would run it while folding constants, beyond cancelling and one stack frame deeper each round.
-      guard(/StatelessWhile/) { raise UnimplementedError, "use While in a graph or a function" if Scope.current.builder }
+      # TensorFlow would run it while folding constants, where it cannot be cancelled and goes one
+      # stack frame deeper each round.
+      guard(/StatelessWhile/) do
+        raise UnimplementedError, "use While in a graph or a function" if Scope.current.builder
+      end
 
       guard(/AssignVariableOp|\w*Iterator\w*|Queue\w+V2/) do |*inputs|
         next unless inputs.any? { |input| input.dtype == :resource && Native.stranded?(input) }
@@ -28,20 +36,19 @@ module TensorFlow
               "#{@call.type}: this iterator or resource was made before a fork; make it again here"
       end
 
+      # A function attr reads as the dtypes that the function takes and gives.
       guard(/(Stateless)?(If|Case)|(Stateful)?PartitionedCall/) do
-        functions = @call[:branches] || [@call[:then_branch], @call[:else_branch], @call[:f]].compact
-        wanted = [@call[:Tin], @call[:Tout]]
-        next if functions.all?(wanted)
+        names = %i[then_branch else_branch f]
+        functions = attr_of(:branches) || names.filter_map { |name| attr_of(name) }
+        next if functions.all?([attr_of(:Tin), attr_of(:Tout)])
 
-        invalid!("#{@call[:f] ? "f" : "each branch"} must take #{wanted.first} and give #{wanted.last}")
+        what = attr_of(:f) ? "f" : "each branch"
+        invalid!("#{what} must take #{attr_of(:Tin)} and give #{attr_of(:Tout)}")
       end
 
       guard(/(Stateless)?If/) do |cond|
-        usable = %i[bool string float double int32 int64 int16 int8 uint8].include?(cond.dtype)
-        invalid!("cond cannot be #{cond.dtype}") unless usable
+        invalid!("cond cannot be #{cond.dtype}") unless CONDITION_DTYPES.include?(cond.dtype)
       end
-
-      guard(/ExperimentalParseExampleDataset/) { raise UnimplementedError, "use ParseExampleDatasetV2" }
     end
   end
 end

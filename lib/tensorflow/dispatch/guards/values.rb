@@ -4,50 +4,75 @@ module TensorFlow
   module Dispatch
     # Kernels that trust an attr, a dtype or an input's values.
     module Guards
+      # Their elements are objects, and not plain bytes.
+      OBJECT_DTYPES = %i[string variant resource].freeze
+      LARGEST_RATES = {half: 65_504, int32: 2**31, int64: 2**63, float: 3.4e38}.freeze
+
       {
         /Conv/ => [:batch_dims, 0..],
         /CustomAggregator/ => [:num_bins, 0...(2**24)],
         /QuantizeAndDequantizeV3/ => [:axis, -1..],
         /(Learned|ThreadUnsafe)UnigramCandidateSampler/ => [:range_max, 1...(2**30)]
       }.each do |ops, (name, range)|
-        guard(ops) { range.cover?(attr(name)) or invalid!("#{name} must be in #{range}, got #{attr(name)}") }
+        guard(ops) do
+          value = attr_of(name)
+          invalid!("#{name} must be in #{range}, got #{value}") unless range.cover?(value)
+        end
       end
 
       refuse(/KmeansPlusPlusInitialization/, "its sampling can loop for good")
-      refuse(/RaggedTensorToVariantGradient/, "its kernel writes out of bounds unless all its inputs agree")
+      refuse(/RaggedTensorToVariantGradient/,
+             "its kernel writes out of bounds unless all its inputs agree")
 
-      guard(/I?RFFT(2D|3D|ND)?/) { |_, fft_length| demand(fft_length > 0, "fft_length must be positive") }
-
-      boxed = %i[string variant resource]
-      guard(/ConjugateTranspose/) { |x| invalid!("x cannot be #{x.dtype}") if boxed.include?(x.dtype) }
-      guard(/Transpose/) { |x| demand(rank(x) <= 8, "#{x.dtype} needs rank 8 or less") if boxed.include?(x.dtype) }
-      guard(/StatefulRandomBinomial/) { invalid!("shape must be int32") unless @call[:S] == :int32 }
-
-      # These loop until a value is in range.
-      guard(/AdjustHue/) { |_, delta| demand(op(:Abs, delta) < 1e6, "delta must be finite and below 1e6 in size") }
-
-      guard(/(Stateless)?RandomPoisson(V2)?/) do |*, rate|
-        most = {half: 65_504, int32: 2**31, int64: 2**63, float: 3.4e38}.fetch(@call[:dtype], Float::MAX).to_f
-        demand(op(:Abs, cast_to(rate, :double)) <= most, "the rate must be finite, and fit #{attr(:dtype)}")
+      guard(/I?RFFT(2D|3D|ND)?/) do |_, fft_length|
+        demand(fft_length > 0, "fft_length must be positive")
       end
 
-      # Its shape function runs first in a graph.
+      guard(/ConjugateTranspose/) do |x|
+        invalid!("x cannot be #{x.dtype}") if OBJECT_DTYPES.include?(x.dtype)
+      end
+
+      guard(/Transpose/) do |x|
+        demand(rank(x) <= 8, "#{x.dtype} needs rank 8 or less") if OBJECT_DTYPES.include?(x.dtype)
+      end
+
+      guard(/StatefulRandomBinomial/) do
+        invalid!("shape must be int32") unless attr_of(:S) == :int32
+      end
+
+      # The next two loop until a value is in range.
+      guard(/AdjustHue/) do |_, delta|
+        demand(op(:Abs, delta) < 1e6, "delta must be finite and below 1e6 in size")
+      end
+
+      guard(/(Stateless)?RandomPoisson(V2)?/) do |*, rate|
+        largest = LARGEST_RATES.fetch(attr_of(:dtype), Float::MAX).to_f
+        fits = op(:Abs, cast_to(rate, :double)) <= largest
+        demand(fits, "the rate must be finite, and fit #{attr_of(:dtype)}")
+      end
+
+      # In a graph its shape function runs before the kernel's own check, and aborts.
       guard(/GatherV2/) do |params, indices|
         limit = [params.num_dims, indices.num_dims].compact.min || Shapes::MAX_RANK
-        batch_dims = attr(:batch_dims)
+        batch_dims = attr_of(:batch_dims)
         next if batch_dims <= limit
 
-        invalid!("batch_dims #{batch_dims} does not suit shapes #{params.shape} and #{indices.shape}")
+        shapes = "#{params.shape} and #{indices.shape}"
+        invalid!("batch_dims #{batch_dims} does not suit shapes #{shapes}")
       end
 
       guard(/RaggedGather/) do |*splits, _, indices|
         wanted = rank_of(indices) + splits.size - 1
-        invalid!("OUTPUT_RAGGED_RANK must be #{wanted} for these inputs") unless @call[:OUTPUT_RAGGED_RANK] == wanted
+        next if attr_of(:OUTPUT_RAGGED_RANK) == wanted
+
+        invalid!("OUTPUT_RAGGED_RANK must be #{wanted} for these inputs")
       end
 
       guard(/Xla(Variadic)?Reduce(V2)?/) do |x|
-        axes = attr(:dimensions_to_reduce)
-        invalid!("dimensions_to_reduce must be distinct axes, got #{axes}") unless axes & [*0...rank_of(x)] == axes
+        axes = attr_of(:dimensions_to_reduce)
+        next if axes.intersection([*0...rank_of(x)]) == axes
+
+        invalid!("dimensions_to_reduce must be distinct axes, got #{axes}")
       end
     end
   end

@@ -10,36 +10,42 @@ module TensorFlow
       helpers do
         private
 
-        # Returns the variable's shape. Reading it is the only sure check, but copies one that has had a sparse update.
-        def variable_of(handle, dtype)
+        # Raises unless the variable has this dtype, and returns its shape. Reading it is the only
+        # sure check, but copies a variable that has had a sparse update, so it comes last.
+        def check_variable(handle, dtype)
           own_dtype, shape = Native.variable_spec(handle) unless SHARED.key?(handle)
           return shape if own_dtype == dtype && shape
 
           read = Scope.current.perform(bind_op(:ReadVariableOp, handle, dtype:))
-          hint(after: [*@hints.after, read]) if Scope.current.builder
+          run_after(read) if Scope.current.builder
           read.outputs.first.shape
         end
       end
 
       guard(/Assign(Add|Sub)?VariableOp/) do |handle, value|
         dtype, shape = Native.variable_spec(handle)
-        invalid!("the variable is #{dtype}, and the value #{value.dtype}") if dtype && dtype != value.dtype
+        if dtype && dtype != value.dtype
+          invalid!("the variable is #{dtype}, and the value #{value.dtype}")
+        end
         next if Shapes.compatible?(shape, value.shape)
 
         invalid!("the variable has shape #{shape}, and the value #{value.shape}")
       end
 
       guard(/Resource(SparseApply|Apply|Scatter|Gather|StridedSlice|CountUpTo)\w*/) do |*inputs|
-        inputs.each { |input| variable_of(input, @call[:T] || @call[:dtype]) if input.dtype == :resource }
+        handles = inputs.select { |input| input.dtype == :resource }
+        handles.each { |handle| check_variable(handle, attr_of(:T) || attr_of(:dtype)) }
       end
 
       guard(/ResourceGather/) do |handle, indices|
-        shape = variable_of(handle, attr(:dtype))
-        batch = 0...attr(:batch_dims)
-        in_range = shape && batch.end.between?(0, [shape.size - 1, rank_of(indices)].min)
-        next if batch.end.zero? || (in_range && shape[batch] == indices.shape[batch])
+        shape = check_variable(handle, attr_of(:dtype))
+        batch_dims = attr_of(:batch_dims)
+        next if batch_dims.zero?
 
-        invalid!("batch_dims #{batch.end} does not suit shapes #{shape} and #{indices.shape}")
+        in_range = shape && batch_dims.between?(0, [shape.size - 1, rank_of(indices)].min)
+        next if in_range && shape.first(batch_dims) == indices.shape.first(batch_dims)
+
+        invalid!("batch_dims #{batch_dims} does not suit shapes #{shape} and #{indices.shape}")
       end
     end
   end

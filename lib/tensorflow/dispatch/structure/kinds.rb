@@ -86,14 +86,16 @@ module TensorFlow
 
           def copy_struct(struct, members)
             result = struct.dup
-            members.each { |name, value| Struct.instance_method(:[]=).bind_call(result, name, value) }
+            assign = Struct.instance_method(:[]=)
+            members.each { |name, value| assign.bind_call(result, name, value) }
             result
           end
         end
 
-        RECORDS = [Struct, *(::Data if RUBY_VERSION >= "3.2")].to_h do |base|
-          [base, Records.new(base)]
-        end.freeze
+        STRUCTS = Records.new(Struct)
+        # Before Ruby 3.2, a class with no instances stands in.
+        DATA_CLASS = RUBY_VERSION >= "3.2" ? ::Data : Class.new(Struct)
+        DATA = Records.new(DATA_CLASS)
 
         class << self
           # The object's kind, or nil for a leaf. A Struct with no tensor in it is a leaf: it is
@@ -112,8 +114,10 @@ module TensorFlow
           private
 
           def record_kind(object)
-            RECORDS.each { |base, kind| return kind if base === object } # rubocop:disable Style/CaseEquality
-            nil
+            case object
+            when Struct then STRUCTS
+            when DATA_CLASS then DATA
+            end
           end
 
           # Without recursion, since such a Struct may refer to itself.

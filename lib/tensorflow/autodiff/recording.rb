@@ -1,0 +1,51 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Autodiff
+    # What a GradientTape holds: each operation that depends on something watched. The scope tells
+    # it of every op and of every use of a variable.
+    class Recording
+      include Dispatch::Support
+
+      attr_reader :operations
+
+      def initialize(watch_accessed_variables)
+        @watch_accessed_variables = watch_accessed_variables
+        clear
+      end
+
+      def clear
+        @operations = []
+        @tracked = {}.compare_by_identity
+        @variables = {}.compare_by_identity
+      end
+
+      def variables = @variables.values
+
+      def watch(value)
+        node = Backprop.node_for(value)
+        @variables[node] = value if value.is_a?(Variable)
+        @tracked[node] = true
+      end
+
+      def watching?(value) = @tracked.key?(Backprop.node_for(value))
+
+      def use_variable(variable, handle)
+        return unless @watch_accessed_variables && variable.trainable?
+        return unless DIFFERENTIABLE.key?(variable.dtype)
+
+        @variables[handle] = variable
+        @tracked[handle] = true
+      end
+
+      def record(operation)
+        return unless operation.inputs.any? { |input| @tracked.key?(input) }
+
+        @operations << operation
+        operation.outputs.each do |output|
+          @tracked[output] = true if DIFFERENTIABLE.key?(output.dtype)
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Autodiff
+    # What `self` is inside a gradient rule.
+    class RuleContext
+      include Dispatch::Support
+
+      def initialize(operation)
+        @operation = operation
+      end
+
+      # Sums a gradient over the axes along which x was broadcast.
+      def unbroadcast(gradient, x)
+        if Dispatch::Shapes.known?(x.shape) && Dispatch::Shapes.known?(gradient.shape)
+          return gradient.shape == x.shape ? gradient : sum_to(gradient, x.shape)
+        end
+
+        axes, = op(:BroadcastGradientArgs, shape_of(x), shape_of(gradient))
+        reshape_like(op(:Sum, gradient, axes), x)
+      end
+
+      private
+
+      # The op's first result, and all of its results.
+      def out = @operation.outputs.first
+      def outs = @operation.outputs
+
+      # One attr of the op, and a Hash of several.
+      def attr(name) = @operation[name]
+      def attrs(*names) = names.to_h { |name| [name, @operation[name]] }
+
+      def conj(x) = complex?(x) ? op(:Conj, x) : x
+      def reshape_like(gradient, x) = op(:Reshape, gradient, shape_of(x))
+
+      # The gradients of all results, with zeros in place of nil.
+      def or_zeros(gradients)
+        gradients.zip(outs).map { |gradient, output| gradient || Backprop.zeros_for(output) }
+      end
+
+      def no_gradient!(what)
+        raise UnimplementedError, "no gradient is defined for #{what} of op #{@operation.type}"
+      end
+
+      def sum_to(gradient, shape)
+        full = gradient.shape
+        added = full.size - shape.size
+        axes = full.each_index.select { |axis| axis < added || shape[axis - added] != full[axis] }
+        summed = op(:Sum, gradient, axes)
+        summed.shape == shape ? summed : op(:Reshape, summed, shape)
+      end
+    end
+  end
+end
