@@ -4,6 +4,7 @@ require "test_helper"
 
 class ConcurrencyTest < Minitest::Test
   ENDLESS = "endless = Tf.function { Tf.while_loop(->(i) { i >= 0 }, ->(i) { i * 1 }, [0]) }"
+  WAIT_FOR_AN_OP = "def wait_for_an_op = (Thread.pass while Tf.const_get(:Native).idle?)"
 
   def test_children_compute_after_the_parent_did
     assert_equal [*[[512, 1]] * 20, 7, 512], in_child(<<~RUBY)
@@ -67,17 +68,17 @@ class ConcurrencyTest < Minitest::Test
     RUBY
   end
 
+  # If the op kept the GVL, no Ruby code would ever see it under way, and the deadline would pass.
   def test_a_long_op_lets_other_threads_run
-    ticks, seconds = in_child(<<~RUBY)
-      matrix = Tf.ones([2500, 2500], dtype: :float)
-      ticks = 0
-      Thread.new { loop { ticks += sleep(0.01).then { 1 } } }
-      started = now
+    assert in_child(<<~RUBY, before: WAIT_FOR_AN_OP)
+      matrix = Tf.ones([1000, 1000], dtype: :float)
       matrix.matmul(matrix)
-      [ticks, now - started]
+      seen = false
+      worker = Thread.new { matrix.matmul(matrix) until seen }
+      wait_for_an_op
+      seen = true
+      worker.join && seen
     RUBY
-
-    assert_operator ticks, :>=, seconds / 0.1
   end
 
   def test_each_thread_has_its_own_tape_and_graph
@@ -96,14 +97,15 @@ class ConcurrencyTest < Minitest::Test
   def test_timeout_kill_and_interrupt_stop_an_endless_loop
     expected = ["Timeout::Error", false, "Interrupt", 0, 3]
 
-    assert_equal expected, in_child(<<~RUBY, before: 'require "timeout"', deadline: 30)
+    assert_equal expected, in_child(<<~RUBY, before: "require 'timeout'; #{WAIT_FOR_AN_OP}")
       #{ENDLESS}
+      endless.concrete_function
       timeout = (Timeout.timeout(0.3) { endless.call } rescue $!.class.name)
-      killed = Thread.new { endless.call }.tap { sleep 0.2 }.kill.join.alive?
+      killed = Thread.new { endless.call }.tap { wait_for_an_op }.kill.join.alive?
       trap(:INT, "DEFAULT") # A shell starts its background jobs with it ignored.
-      Thread.new { sleep 0.2; Process.kill(:INT, $$) }
+      signaller = Thread.new { wait_for_an_op; Process.kill(:INT, $$) }
       interrupt = begin; endless.call; rescue Interrupt => e; e.class.name; end
-      sleep 0.1
+      signaller.join
       [timeout, killed, interrupt, Thread.list.count { _1.backtrace.join.include?("interruptible") }, Tf.add(1, 2).value]
     RUBY
   end

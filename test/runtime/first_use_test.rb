@@ -6,15 +6,16 @@ require "test_helper"
 class FirstUseTest < Minitest::Test
   parallelize_me!
 
-  # Runs `disturb` on the loading thread, halfway through the file that defines Keras's layers.
+  # Runs `disturb` on the loading thread, halfway through the file that defines Keras's layers. Loading
+  # goes on once `felt` is true and every other thread waits.
   SETUP = <<~RUBY
-    def halfway(&disturb)
+    def halfway(felt: -> { true }, &disturb)
       trace = TracePoint.new(:class) do |point|
         next unless point.self.name == "TensorFlow::Keras::Layers::Dense"
 
         trace.disable
         disturb.call
-        sleep 0.05
+        Thread.pass until felt.call && (Thread.list - [Thread.current]).all?(&:stop?)
       end
       trace.enable
     end
@@ -48,17 +49,18 @@ class FirstUseTest < Minitest::Test
 
   def test_a_trap_that_raises
     assert_equal ["stop", [1, 2]], in_child(<<~RUBY, before: SETUP)
-      trap("USR1") { raise "stop" }
-      halfway { Process.kill(:USR1, Process.pid) }
+      entered = false
+      trap("USR1") { entered = true; raise "stop" }
+      halfway(felt: -> { entered }) { Process.kill(:USR1, Process.pid) }
       [(use rescue $!.message), use]
     RUBY
   end
 
   def test_a_trap_that_uses_the_same_part
     assert_equal [[1, 2]] * 2, in_child(<<~RUBY, before: SETUP)
-      in_trap = nil
-      trap("USR1") { in_trap = use }
-      halfway { Process.kill(:USR1, Process.pid) }
+      entered = in_trap = nil
+      trap("USR1") { entered = true; in_trap = use }
+      halfway(felt: -> { entered }) { Process.kill(:USR1, Process.pid) }
       [use, in_trap]
     RUBY
   end

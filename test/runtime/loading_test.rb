@@ -35,14 +35,18 @@ class LoadingTest < Minitest::Test
     assert_match(/threads: must be/, in_child("Tf.configure(threads: -1) rescue $!.message"))
   end
 
-  def test_one_thread_uses_one_core
-    assert_operator in_child(<<~RUBY), :<, 1.2
+  def test_with_one_thread_a_single_thread_does_the_work
+    linux_only
+    ticks = in_child(<<~RUBY)
       Tf.configure(threads: 1, onednn: false)
       matrix = Tf::Random.uniform([1500, 1500])
-      wall, cpu = now, Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)
-      3.times { matrix.matmul(matrix) }
-      (Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) - cpu) / (now - wall)
+      cpu_ticks = -> { Dir["/proc/self/task/*/stat"].to_h { [_1, File.read(_1).rpartition(") ").last.split[11].to_i] } }
+      before = cpu_ticks.call
+      5.times { matrix.matmul(matrix) }
+      cpu_ticks.call.map { |thread, used| used - before.fetch(thread, 0) }
     RUBY
+
+    assert_operator ticks.max, :>, 0.8 * ticks.sum
   end
 
   def test_no_library_says_what_was_tried_and_what_to_run
