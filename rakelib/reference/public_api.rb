@@ -38,7 +38,7 @@ module PublicAPI
       YARD::Registry.all(:method).each { |method| inherit_comment(method) }
       shown = YARD::Registry.all(:module, :class).reject { |namespace| internal?(namespace) }
       shown.each { |namespace| adopt_methods(namespace) }
-      shown.each { |namespace| forget_internal_ancestors(namespace) }
+      forget_internal_ancestors(shown)
       dropped = YARD::Registry.all.select { |object| internal?(object) }
       @hidden = dropped.select { |object| marked_private?(object) }.map(&:path)
       dropped.each { |object| drop(object) }
@@ -105,12 +105,14 @@ module PublicAPI
       adopted.add_file(method.file, method.line, true)
     end
 
-    def forget_internal_ancestors(namespace)
-      namespace.class_mixins.reject! { |mixin| internal?(mixin) }
-      namespace.instance_mixins.reject! { |mixin| internal?(mixin) }
-      return unless namespace.type == :class
+    def forget_internal_ancestors(namespaces)
+      namespaces.each do |namespace|
+        namespace.class_mixins.reject! { |mixin| internal?(mixin) }
+        namespace.instance_mixins.reject! { |mixin| internal?(mixin) }
+        next unless namespace.type == :class
 
-      namespace.superclass = namespace.superclass.superclass while internal?(namespace.superclass)
+        namespace.superclass = namespace.superclass.superclass while internal?(namespace.superclass)
+      end
     end
 
     def drop(object)

@@ -103,7 +103,7 @@ module TensorFlow
         end
       end
 
-      # Saves after each epoch. The path may hold figures, as in "model-{epoch:02d}-{val_loss:.2f}.keras".
+      # Saves after each epoch. The path may hold figures, as in `"model-{epoch:02d}-{val_loss:.2f}.keras"`.
       class ModelCheckpoint < Monitoring
         keyword_settings save_best_only: false, save_weights_only: false, initial_value_threshold: nil
         fixed save_freq: "epoch"
