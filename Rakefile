@@ -8,7 +8,7 @@ MANIFEST = "ext/tensorflow/Cargo.toml"
 # For tools that only development needs.
 CACHE = File.join(ENV.fetch("XDG_CACHE_HOME", "#{Dir.home}/.cache"), "tensorflow-ruby")
 
-file EXTENSION => FileList["ext/tensorflow/{Cargo.*,extconf.rb,src/**/*.rs}"] do
+file EXTENSION => FileList["ext/tensorflow/extconf.rb", "ext/tensorflow/{,core/}{Cargo.*,src/**/*.rs}"] do
   Dir.chdir("ext/tensorflow") do
     ruby "extconf.rb", "--skip-download"
     sh "make"
@@ -56,8 +56,9 @@ end
 
 desc "Run rustfmt, clippy, RuboCop and the RBS check"
 task :lint do
-  sh "cargo", "fmt", "--manifest-path", MANIFEST, "--check"
-  sh "cargo", "clippy", "--release", "--locked", "--manifest-path", MANIFEST, "--", "--deny", "warnings"
+  sh "cargo", "fmt", "--all", "--manifest-path", MANIFEST, "--check"
+  sh "cargo", "clippy", "--workspace", "--all-targets", "--locked", "--manifest-path", MANIFEST,
+     "--", "--deny", "warnings"
   ruby Gem.bin_path("rubocop", "rubocop")
   rbs = Gem::Specification.find_by_name("rbs")
   ruby File.join(rbs.gem_dir, "exe/rbs"), "-r", "pathname", "-I", "sig", "validate", "--silent"

@@ -19,7 +19,8 @@ Gem::Specification.new do |spec|
                        "pip, to fetch the TensorFlow and LiteRT libraries"]
 
   spec.files = Dir.glob(%w[README.md LICENSE.txt docs/*.md exe/* lib/**/*.rb sig/**/*.{rbs,yaml}
-                           ext/tensorflow/{Cargo.toml,Cargo.lock,extconf.rb,src/**/*.rs}], base: __dir__)
+                           ext/tensorflow/{Cargo.lock,extconf.rb}
+                           ext/tensorflow/{,core/}{Cargo.toml,src/**/*.rs}], base: __dir__)
   spec.bindir = "exe"
   spec.executables = ["tensorflow-ruby"]
   spec.extensions = ["ext/tensorflow/extconf.rb"]

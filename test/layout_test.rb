@@ -27,7 +27,7 @@ class LayoutTest < Minitest::Test
   # Lists of requires, the exception classes, and the functions of TensorFlow itself.
   NAMING_NO_CONSTANT = %r{\A(parts/|top_level|(version|errors|rails)\z)}
   # Until their layout is settled.
-  PENDING = %r{\A(keras/|dispatch/native_hooks)}
+  PENDING = %r{\Akeras/}
 
   def setup = Tf.constants.each { |name| Tf.const_get(name) }
 

@@ -1,13 +1,13 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require "support/zip_file"
 require "support/damage"
 
 class KerasSavingTest < Minitest::Test
   Keras = Tf::Keras
   MIXED = "#{ROOT}/test/fixtures/keras/mixed.keras".freeze
   INPUTS = JSON.load_file("#{ROOT}/test/fixtures/keras/mixed.json")["x"]
-  NATIVE = Tf.const_get(:Native)
   TRAINER = <<~RUBY
     layers = Tf::Keras::Layers
     model = Tf::Keras::Sequential.new([layers::Dense.new(4), layers::BatchNormalization.new, layers::Dropout.new(0.3), layers::Dense.new(1)])
@@ -21,10 +21,9 @@ class KerasSavingTest < Minitest::Test
   def teardown = FileUtils.rm_rf(@folder)
 
   def with_config
-    bytes = File.binread(MIXED)
-    entries = %w[config.json model.weights.h5].to_h { [_1, NATIVE.unzip(bytes, _1, 2**20)] }
+    entries = ZipFile.read(MIXED, %w[config.json model.weights.h5])
     entries["config.json"] = yield entries["config.json"]
-    "#{@folder}/changed.keras".tap { File.binwrite(_1, NATIVE.zip(entries.to_a)) }
+    "#{@folder}/changed.keras".tap { File.binwrite(_1, ZipFile.pack(entries)) }
   end
 
   def test_a_saved_model_comes_back_whole_and_serves

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require "support/zip_file"
 require "pathname"
 
 class ModelLoadingTest < Minitest::Test
@@ -56,7 +57,7 @@ class ModelLoadingTest < Minitest::Test
   end
 
   def test_other_frameworks_files_are_named
-    zip = ->(entry) { Tf.const_get(:Native).zip([[entry, "x"]]) }
+    zip = ->(entry) { ZipFile.pack(entry => "x") }
     files = {"a.onnx" => ["\x08\x08\x12\x07pytorch", /ONNX/], "b.onnx" => ["\x08\x0a\x3a\x00", /ONNX/],
              "a.safetensors" => [[10, '{"a":{}}  '].pack("Q<a*"), /safetensors file/],
              "a.gguf" => ["GGUF\3\0\0\0", /GGUF/], "a.pkl" => ["\x80\x04\x95", /pickle/],

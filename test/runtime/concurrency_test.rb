@@ -51,7 +51,7 @@ class ConcurrencyTest < Minitest::Test
     linux_only
     require "fiddle"
     library = Fiddle.dlopen(Tf.library_path)
-    releases = File.read("#{ROOT}/ext/tensorflow/src/tf/library.rs").scan(/"(\d{8})"/).flatten
+    releases = File.read("#{ROOT}/ext/tensorflow/core/src/tf/library.rs").scan(/"(\d{8})"/).flatten
     found = releases.select do |release|
       library["_ZN4absl12lts_#{release}13base_internal19NominalCPUFrequencyEv"]
     rescue Fiddle::DLError

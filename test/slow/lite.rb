@@ -22,7 +22,7 @@ class LiteDifferentialTest < Minitest::Test
   def test_the_numbers_in_schema_rs
     plain = ->(name) { name.downcase.delete("_") }
     listed = JSON.parse(run_command(ENV.fetch("PYTHON"), "#{ROOT}/test/oracle/lite_schema.py").first)
-    tables = File.read("#{ROOT}/ext/tensorflow/src/lite/schema.rs").scan(/^pub mod (\w+) \{(.*?)^\}/m)
+    tables = File.read("#{ROOT}/ext/tensorflow/core/src/lite/schema.rs").scan(/^pub mod (\w+) \{(.*?)^\}/m)
     ours = tables.flat_map do |table, body|
       body.scan(/const (\w+): \w+ = (\d+)/).map { |field, number| [plain.call("#{table}.#{field}"), number.to_i] }
     end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../sweep/runner"
+require_relative "zip_file"
 
 # A model with one file truncated or changed, as a target for Sweep::Runner.
 Damage = Struct.new(:fixture, :file) do
@@ -34,13 +35,11 @@ end
 
 # The same for a .keras file. An entry is changed inside the archive, or its checksum would catch every change.
 class KerasDamage < Damage
-  NATIVE = Tf.const_get(:Native)
-
   def load_and_predict(seed)
     bytes = File.binread(fixture)
-    entries = %w[config.json model.weights.h5].to_h { |entry| [entry, NATIVE.unzip(bytes, entry, 2**20)] }
+    entries = ZipFile.read(fixture, %w[config.json model.weights.h5])
     entries[file] = damaged(entries[file], Random.new(seed)) if file
-    File.binwrite("m.keras", file ? NATIVE.zip(entries.to_a) : damaged(bytes, Random.new(seed)))
+    File.binwrite("m.keras", file ? ZipFile.pack(entries) : damaged(bytes, Random.new(seed)))
     Tf::Keras.load_model("m.keras")
   end
 end

@@ -1,22 +1,14 @@
-//! The native half of the `tensorflow` gem. See docs/architecture.md.
+//! The part of the `tensorflow` gem's extension that speaks to Ruby. The rest is the crate in
+//! ../core. See docs/architecture.md.
 
 mod bindings;
-mod c_table;
 mod error;
-#[allow(unsafe_code)]
-mod exchange;
-#[allow(unsafe_code)]
-mod lineage;
-#[allow(unsafe_code)]
-mod lite;
-mod stack;
-#[allow(unsafe_code)]
-mod tf;
+mod hooks;
 #[allow(unsafe_code)]
 mod vm;
 
 #[magnus::init(name = "tensorflow_ruby")]
 fn init(ruby: &magnus::Ruby) -> Result<(), magnus::Error> {
-    lineage::watch();
+    tensorflow_core::process::watch_forks();
     bindings::init(ruby)
 }

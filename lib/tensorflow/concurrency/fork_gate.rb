@@ -29,7 +29,7 @@ module TensorFlow
             pid = yield
           ensure
             @lineage += [ordinal] if pid&.zero?
-            Native.end_fork(pid&.zero?)
+            Native.end_fork
           end
         end
 

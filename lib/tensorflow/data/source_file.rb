@@ -17,7 +17,7 @@ module TensorFlow
       class << self
         def url?(name) = name.b.match?(URL)
 
-        # Adds the file system of ext/tensorflow/src/tf/library/decompression, which notices a cut-off file.
+        # Adds the file system of ext/tensorflow/core/src/tf/library/decompression, which notices a cut-off file.
         def register_decompression
           return if @registered
 

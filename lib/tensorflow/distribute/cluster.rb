@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require "json"
-require_relative "../formats/proto"
 require_relative "watchdog"
 
 module TensorFlow
@@ -135,9 +134,15 @@ module TensorFlow
       end
 
       def server_def(jobs, job, index)
-        job_defs = jobs.map { |name, addresses| {1 => name, 2 => Formats::Proto.map(addresses.each_with_index.to_h.invert)} }
-        config = {2 => Dispatch::Runtime.threads, 5 => Dispatch::Runtime.threads}
-        Formats::Proto.encode(1 => {1 => job_defs}, 2 => job, 3 => index, 4 => config, 5 => "grpc")
+        job_defs = jobs.map do |name, addresses|
+          {name:, tasks: addresses.each_index.zip(addresses).to_h}
+        end
+        config = {
+          intra_op_parallelism_threads: Dispatch::Runtime.threads,
+          inter_op_parallelism_threads: Dispatch::Runtime.threads
+        }
+        Native.encode_proto(:ServerDef, cluster: {job: job_defs}, job_name: job, task_index: index,
+                                        default_session_config: config, protocol: "grpc")
       end
     end
   end

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "proto"
-
 module TensorFlow
   module Formats
     # A checkpoint's PREFIX.index: a table in LevelDB's format, from each key to the place and type of its tensor.
@@ -22,14 +20,14 @@ module TensorFlow
       end
 
       # How many data files there are.
-      def shards = entry(HEADER).integer(1)
+      def shards = Native.decode_proto(:BundleHeaderProto, entry(HEADER))[:num_shards]
 
       # As TensorFlow numbers it.
-      def dtype_code(key) = entry(key).integer(1)
+      def dtype_code(key) = Native.decode_proto(:BundleEntryProto, entry(key))[:dtype]
 
       private
 
-      def entry(key) = Proto.new(@entries.fetch(key.b) { damaged! })
+      def entry(key) = @entries.fetch(key.b) { damaged! }
 
       # A key is stored as how much it shares with the one before, and the rest.
       def block(place)

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "proto"
 require_relative "bundle"
 
 module TensorFlow
@@ -8,6 +7,9 @@ module TensorFlow
     # Turns functions and their variables into a SavedModel: a graph, signatures, a saver and a checkpoint.
     class Export
       include Dispatch::Support
+
+      # The format that SaveV2 writes.
+      CHECKPOINT_VERSION = 2
 
       # Each signature is a ConcreteFunction and the names of its inputs.
       def initialize(signatures)
@@ -20,7 +22,9 @@ module TensorFlow
       end
 
       # What saved_model.pb holds.
-      def bytes = Proto.encode(1 => 1, 2 => meta_graph)
+      def bytes
+        Native.encode_proto(:SavedModel, saved_model_schema_version: 1, meta_graphs: [meta_graph])
+      end
 
       # What its checkpoint holds, by key.
       def tensors = Concurrency::Exclusive.run { Dispatch::Scope.eagerly { @variables.transform_values(&:read_value) } }
@@ -35,7 +39,7 @@ module TensorFlow
         end
         invalid!("#{key} has two inputs of one name: #{names}") unless inputs.size == names.size
         outputs = named(function.invoke(inputs.values))
-        {1 => infos(inputs), 2 => infos(outputs), 3 => "tensorflow/serving/predict"}
+        {inputs: infos(inputs), outputs: infos(outputs), method_name: "tensorflow/serving/predict"}
       end
 
       def named(result)
@@ -47,8 +51,18 @@ module TensorFlow
 
       def numbered(tensors) = tensors.each_with_index.to_h { |tensor, index| ["output_#{index}", tensor] }
 
-      def infos(tensors) = Proto.map(tensors.transform_values { |tensor| info(tensor) })
-      def info(tensor) = {1 => tensor.name, 2 => Bundle::DTYPE_CODES.fetch(tensor.dtype), 3 => Proto.shape(tensor.shape)}
+      def infos(tensors)
+        tensors.transform_values do |tensor|
+          dtype = Bundle::DTYPE_CODES.fetch(tensor.dtype)
+          {name: tensor.name, dtype:, tensor_shape: shape_proto(tensor.shape)}
+        end
+      end
+
+      def shape_proto(shape)
+        return {unknown_rank: true} unless shape
+
+        {dim: shape.map { |size| {size: size || -1} }}
+      end
 
       def add_saver
         prefix = Tf.placeholder(:string, [], name: "saver_filename")
@@ -57,18 +71,32 @@ module TensorFlow
         assignments = @variables.values.zip(restored).map { |variable, value| op(:AssignVariableOp, variable, value) }
         reads = @variables.values.map(&:read_value)
         saved = after([op(:SaveV2, prefix, @variables.keys, slices, reads)], :Identity, prefix)
-        @saver = {1 => prefix.name, 2 => saved.name, 3 => after(assignments, :NoOp).name, 7 => 2}
+        @saver = {filename_tensor_name: prefix.name, save_tensor_name: saved.name,
+                  restore_op_name: after(assignments, :NoOp).name, version: CHECKPOINT_VERSION}
         @definitions = @variables.zip(assignments, reads).map do |(name, variable), assignment, read|
-          {1 => "#{name}:0", 2 => assignment.name, 3 => read.name, 5 => true, 7 => variable.trainable?}
+          {variable_name: "#{name}:0", initializer_name: assignment.name, snapshot_name: read.name,
+           is_resource: true, trainable: variable.trainable?}
         end
       end
 
       def after(operations, *call) = Dispatch::Scope.current.dispatch(bind_op(*call), Operation.hints(after: operations))
 
-      # The collection makes Python give each loaded model variables of its own.
       def meta_graph
-        {1 => {4 => "serve", 5 => Tf.library_version}, 2 => @graph.builder.nodes_as_graph_def, 3 => @saver,
-         4 => Proto.map(@saver ? {"variables" => {2 => {1 => @definitions}}} : {}), 5 => Proto.map(@signatures)}
+        {
+          meta_info_def: {tags: ["serve"], tensorflow_version: Tf.library_version},
+          graph_def: @graph.builder.nodes_as_graph_def,
+          saver_def: @saver,
+          collection_def: collections,
+          signature_def: @signatures
+        }
+      end
+
+      # This collection makes Python give each loaded model variables of its own.
+      def collections
+        return {} unless @saver
+
+        serialized = @definitions.map { |fields| Native.encode_proto(:VariableDef, fields) }
+        {"variables" => {bytes_list: {value: serialized}}}
       end
     end
   end

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "proto"
 require_relative "../tracking/tree"
 
 module TensorFlow
@@ -28,7 +27,8 @@ module TensorFlow
           ids = {}.compare_by_identity.tap { |all| paths.each_key { |object| all[object] = all.size } }
           nodes = families.map { |object, children| node(object, paths[object], children.transform_values(&ids)) }
           values = paths.filter_map { |object, path| [key(path), object.read_value] if object.is_a?(Variable) }
-          {KEY => Native.convert(Proto.encode(1 => nodes), nil), **values.to_h}
+          graph = Native.encode_proto(:TrackableObjectGraph, nodes:)
+          {KEY => Native.convert(graph, nil), **values.to_h}
         end
 
         def key(path)
@@ -42,15 +42,25 @@ module TensorFlow
                   "#{path.join("/")} has not been built since its restore, so its values would be lost"
           end
 
-          {1 => children.map { |name, id| {1 => id, 2 => name} },
-           2 => ({1 => ATTRIBUTE, 2 => object.name, 3 => key(path)} if object.is_a?(Variable)), 5 => {1 => true}}
+          {
+            children: children.map { |name, id| {node_id: id, local_name: name} },
+            attributes: attributes(object, path),
+            has_checkpoint_values: {value: true}
+          }
+        end
+
+        def attributes(object, path)
+          return [] unless object.is_a?(Variable)
+
+          [{name: ATTRIBUTE, full_name: object.name, checkpoint_key: key(path)}]
         end
       end
 
       def initialize(bytes)
-        @nodes = Proto.new(bytes).messages(1).map do |node|
-          value = node.messages(2).find { |attribute| attribute.text(1) == ATTRIBUTE }
-          Node.new(node.messages(1).to_h { |child| [child.text(2), child.integer(1)] }, value&.text(3))
+        @nodes = Native.decode_proto(:TrackableObjectGraph, bytes)[:nodes].map do |node|
+          children = node[:children].to_h { |child| [child[:local_name], child[:node_id]] }
+          value = node[:attributes].find { |attribute| attribute[:name] == ATTRIBUTE }
+          Node.new(children, value&.fetch(:checkpoint_key))
         end
       end
 

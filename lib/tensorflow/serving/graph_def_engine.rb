@@ -25,7 +25,8 @@ module TensorFlow
       private
 
       def read_nodes(graph_def)
-        nodes = Formats::Proto.new(graph_def).messages(1).map { |node| Node.new(node.text(1), node.text(2), node.texts(3)) }
+        outline = Native.decode_proto(:GraphDefOutline, graph_def)
+        nodes = outline[:node].map { |node| Node.new(node[:name], node[:op], node[:input]) }
         nodes.any? ? nodes : raise(InvalidArgumentError, "it is no GraphDef, .tflite or .keras file")
       end
 

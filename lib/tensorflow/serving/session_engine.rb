@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../formats/proto"
-
 module TensorFlow
   module Serving
     # Runs a serialised graph's signatures in a session. A session's threads do not survive a fork, so each process

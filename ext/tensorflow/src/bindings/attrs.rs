@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use magnus::{prelude::*, RArray, Ruby, Value};
+use tensorflow_core::host::element::Number;
+use tensorflow_core::tf::attr::Attr;
+use tensorflow_core::tf::registry::{Arg, AttrKind, AttrSpec};
 
-use super::element::Scalar;
-use super::errors::quote;
 use super::from_ruby::{convert, Target};
-use super::graph::Function;
+use super::function::Function;
+use super::scalar::Scalar;
 use super::tensor::Tensor;
 use super::types::{self, dtype_symbol, shape_array};
-use crate::error::{invalid, Result};
-use crate::tf::attr::Attr;
-use crate::tf::registry::{Arg, AttrKind, AttrSpec};
-use crate::vm::values::{item, wrapped};
+use crate::error::{invalid, quote, Result};
+use crate::vm::arrays::items;
+use crate::vm::values::wrapped;
 
 /// nil leaves the default, except for a shape, where it means an unknown rank.
 pub fn from_ruby(ruby: &Ruby, spec: &AttrSpec, value: Value) -> Result<Option<Attr>> {
@@ -23,37 +24,47 @@ pub fn from_ruby(ruby: &Ruby, spec: &AttrSpec, value: Value) -> Result<Option<At
     if !spec.is_list {
         return single(ruby, spec, value).map(Some);
     }
-    let array = RArray::from_value(value).ok_or_else(|| invalid!("expected an Array, got {}", quote(value)))?;
-    let items = (0..).map_while(|index| item(array, index)).map(|value| single(ruby, spec, value));
-    Ok(Some(Attr::List(items.collect::<Result<_>>()?)))
+    let array = RArray::from_value(value)
+        .ok_or_else(|| invalid!("expected an Array, got {}", quote(value)))?;
+    let list = items(array).map(|value| single(ruby, spec, value));
+    Ok(Some(Attr::List(list.collect::<Result<_>>()?)))
 }
 
 fn single(ruby: &Ruby, spec: &AttrSpec, value: Value) -> Result<Attr> {
     let expected = |what: &str| invalid!("expected {what}, got {}", quote(value));
     Ok(match spec.kind {
-        AttrKind::Text => choose(spec, types::text(value).ok_or_else(|| expected("a String or a Symbol"))?)?,
+        AttrKind::Text => choose(
+            spec,
+            types::text(value).ok_or_else(|| expected("a String or a Symbol"))?,
+        )?,
         AttrKind::Int => Attr::Int(types::integer(value)?),
         AttrKind::Float => match Scalar::of(value)? {
-            Scalar::Int(int) => Attr::Float(int as f32),
-            Scalar::Real(float, _) => Attr::Float(float as f32),
+            Scalar::Number(Number::Int(int)) => Attr::Float(int as f32),
+            Scalar::Number(Number::Real { value, .. }) => Attr::Float(value as f32),
             _ => return Err(expected("a number")),
         },
         AttrKind::Bool => match Scalar::of(value)? {
-            Scalar::Bool(flag) => Attr::Bool(flag),
+            Scalar::Number(Number::Bool(flag)) => Attr::Bool(flag),
             _ => return Err(expected("true or false")),
         },
         AttrKind::Type => Attr::Type(types::dtype(value)?),
         AttrKind::Shape => Attr::Shape(types::partial_shape(value)?),
         AttrKind::Tensor => {
-            let tensor =
-                if wrapped::<Tensor>(&value).is_some() { value } else { convert(ruby, value, Target::Inferred)? };
+            let tensor = if wrapped::<Tensor>(&value).is_some() {
+                value
+            } else {
+                convert(ruby, value, Target::Inferred)?
+            };
             Attr::tensor(&<&Tensor>::try_convert(tensor)?.host(ruby)?)?
         }
         AttrKind::Func => {
-            let function =
-                if value.respond_to("native_function", true)? { value.funcall("native_function", ())? } else { value };
-            let function =
-                wrapped::<Function>(&function).ok_or_else(|| expected("a concrete function of Tf.function"))?;
+            let function = if value.respond_to("native_function", true)? {
+                value.funcall("native_function", ())?
+            } else {
+                value
+            };
+            let function = wrapped::<Function>(&function)
+                .ok_or_else(|| expected("a concrete function of Tf.function"))?;
             Attr::Func(Arc::clone(&function.inner))
         }
     })
@@ -64,11 +75,18 @@ fn choose(spec: &AttrSpec, text: Vec<u8>) -> Result<Attr> {
     if spec.allowed.is_empty() {
         return Ok(Attr::Text(text));
     }
-    let options = || spec.allowed.iter().filter_map(|option| if let Attr::Text(it) = option { Some(it) } else { None });
-    options().find(|option| option.eq_ignore_ascii_case(&text)).cloned().map(Attr::Text).ok_or_else(|| {
-        let options: Vec<_> = options().map(|option| String::from_utf8_lossy(option)).collect();
-        invalid!("expected one of {options:?}, got {:?}", String::from_utf8_lossy(&text))
-    })
+    let options = spec.allowed.iter().filter_map(Attr::as_text);
+    if let Some(option) = options
+        .clone()
+        .find(|option| option.eq_ignore_ascii_case(&text))
+    {
+        return Ok(Attr::Text(option.to_vec()));
+    }
+    let options: Vec<_> = options.map(String::from_utf8_lossy).collect();
+    Err(invalid!(
+        "expected one of {options:?}, got {:?}",
+        String::from_utf8_lossy(&text)
+    ))
 }
 
 /// A tensor comes back as nil, and a function as its input and output dtypes.
@@ -84,10 +102,19 @@ pub fn to_ruby(ruby: &Ruby, attr: &Attr) -> Value {
         Attr::Tensor(_) => ruby.qnil().as_value(),
         Attr::Func(function) => {
             let dtypes = |args: &[Arg]| {
-                ruby.ary_from_iter(args.iter().filter_map(Arg::fixed_dtype).map(|dtype| dtype_symbol(ruby, dtype)))
+                ruby.ary_from_iter(
+                    args.iter()
+                        .filter_map(Arg::fixed_dtype)
+                        .map(|dtype| dtype_symbol(ruby, dtype)),
+                )
             };
-            ruby.into_value((dtypes(&function.signature.inputs), dtypes(&function.signature.outputs)))
+            ruby.into_value((
+                dtypes(&function.signature.inputs),
+                dtypes(&function.signature.outputs),
+            ))
         }
-        Attr::List(items) => ruby.ary_from_iter(items.iter().map(|item| to_ruby(ruby, item))).as_value(),
+        Attr::List(items) => ruby
+            .ary_from_iter(items.iter().map(|item| to_ruby(ruby, item)))
+            .as_value(),
     }
 }

@@ -1,19 +1,27 @@
-//! `Native::Call`: an op bound to its inputs, handed to Ruby when a scope or a guard has a say in it.
+//! `Native::Call`: an op bound to its inputs, handed to Ruby when a scope or a guard must see it.
 
 use magnus::value::{Opaque, StaticSymbol};
-use magnus::{function, gc, method, prelude::*, DataTypeFunctions, RArray, RModule, Ruby, Symbol, TypedData, Value};
+use magnus::{
+    gc, method, prelude::*, DataTypeFunctions, RArray, RModule, Ruby, Symbol, TypedData, Value,
+};
+use tensorflow_core::tf::call::Call;
+use tensorflow_core::tf::execute::Options;
 
 use super::attrs;
-use super::dispatch::{eager_handles, explain, group, root, run};
-use super::runtime::context;
+use super::cancellation::Cancellation;
+use super::dispatch::{eager_handles, explain, group, run};
 use super::tensor::Tensor;
 use crate::error::{invalid, Result};
-use crate::tf::call::Call;
-use crate::tf::execute::{self, Options};
-use crate::vm::values::{item, Rooted};
+use crate::vm::arrays::items;
+use crate::vm::rooted::Rooted;
 
 #[derive(TypedData)]
-#[magnus(class = "TensorFlow::Native::Call", free_immediately, mark, wb_protected)]
+#[magnus(
+    class = "TensorFlow::Native::Call",
+    free_immediately,
+    mark,
+    wb_protected
+)]
 pub struct BoundCall {
     pub call: Call,
     /// Frozen, and never replaced, so no write barrier is needed.
@@ -27,81 +35,109 @@ impl DataTypeFunctions for BoundCall {
     }
 }
 
-#[magnus::wrap(class = "TensorFlow::Native::Cancellation", free_immediately)]
-struct Cancellation(execute::Cancellation);
-
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<BoundCall>(ruby, native, "Call")?;
     class.define_method("type", method!(BoundCall::op_type, 0))?;
     class.define_method("inputs", method!(BoundCall::inputs, 0))?;
     class.define_method("[]", method!(BoundCall::attr, 1))?;
-    class.define_method("stateful?", method!(|bound: &BoundCall| bound.call.signature.stateful, 0))?;
-    class.define_method("guarded?", method!(|bound: &BoundCall| bound.guarded, 0))?;
+    class.define_method("stateful?", method!(BoundCall::is_stateful, 0))?;
+    class.define_method("guarded?", method!(BoundCall::is_guarded, 0))?;
     class.define_method("with_inputs", method!(BoundCall::with_inputs, 1))?;
     class.define_method("run", method!(BoundCall::run, 2))?;
-    class.define_method("group", method!(BoundCall::group, 1))?;
-
-    fn cancellation(ruby: &Ruby) -> Result<Cancellation> {
-        context(ruby).map(|_| Cancellation(execute::Cancellation::new()))
-    }
-    let class = super::define_wrapper::<Cancellation>(ruby, native, "Cancellation")?;
-    class.define_singleton_method("new", function!(cancellation, 0))?;
-    class.define_method("cancel", method!(|it: &Cancellation| it.0.cancel(), 0))
+    class.define_method("group", method!(BoundCall::group, 1))
 }
 
 impl BoundCall {
     pub fn wrap(ruby: &Ruby, call: Call, inputs: &Rooted, guarded: bool) -> Value {
         let inputs = inputs.to_array(ruby);
         inputs.freeze();
-        let wrapped = ruby.wrap(Self { call, inputs: inputs.into(), guarded }).as_value();
+        let wrapped = ruby
+            .wrap(Self {
+                call,
+                inputs: inputs.into(),
+                guarded,
+            })
+            .as_value();
         // Until the wrapper exists, only the stack keeps the Array alive.
         std::hint::black_box(&inputs);
         wrapped
     }
 
     pub fn root_inputs(&self, ruby: &Ruby, into: &mut Rooted) -> Result<()> {
-        root(ruby, ruby.get_inner(self.inputs), into)
+        Ok(into.extend(ruby, ruby.get_inner(self.inputs))?)
     }
 
     fn op_type(ruby: &Ruby, bound: &Self) -> StaticSymbol {
         // Ruby never frees such a Symbol, so the names of functions stay out.
-        ruby.sym_new(if bound.call.callee.is_some() { "FunctionCall" } else { &bound.call.signature.name })
+        ruby.sym_new(if bound.call.callee.is_some() {
+            "FunctionCall"
+        } else {
+            &bound.call.signature.name
+        })
     }
 
     fn inputs(ruby: &Ruby, bound: &Self) -> RArray {
         ruby.get_inner(bound.inputs)
     }
 
+    fn is_stateful(&self) -> bool {
+        self.call.signature.stateful
+    }
+
+    fn is_guarded(&self) -> bool {
+        self.guarded
+    }
+
     fn attr(ruby: &Ruby, bound: &Self, name: Symbol) -> Result<Option<Value>> {
         let index = bound.call.signature.attr_index(&name.name()?);
-        Ok(index.and_then(|index| bound.call.attr(index)).map(|attr| attrs::to_ruby(ruby, attr)))
+        Ok(index
+            .and_then(|index| bound.call.attr(index))
+            .map(|attr| attrs::to_ruby(ruby, attr)))
     }
 
     /// The same op on other tensors of the same dtypes.
     fn with_inputs(ruby: &Ruby, bound: &Self, tensors: RArray) -> Result<Value> {
-        let (mut old, mut new) = (Rooted::new(ruby), Rooted::new(ruby));
+        let mut old = Rooted::new(ruby);
         bound.root_inputs(ruby, &mut old)?;
-        root(ruby, tensors, &mut new)?;
-        let dtypes = |list: &Rooted| (0..list.len()).map(|at| list.wrapped(at).map(Tensor::dtype)).collect::<Vec<_>>();
+        let mut new = Rooted::new(ruby);
+        new.extend(ruby, tensors)?;
+        let dtypes = |list: &Rooted| {
+            (0..list.len())
+                .map(|at| list.wrapped(at).map(Tensor::dtype))
+                .collect::<Vec<_>>()
+        };
         if dtypes(&old) != dtypes(&new) {
-            return Err(explain(invalid!("the new inputs differ in dtype"), &bound.call, &new));
+            return Err(explain(
+                invalid!("the new inputs differ in dtype"),
+                &bound.call,
+                &new,
+            ));
         }
         Ok(Self::wrap(ruby, bound.call.clone(), &new, bound.guarded))
     }
 
     /// Runs it eagerly, and returns all outputs in one flat Array.
-    fn run(ruby: &Ruby, bound: &Self, device: Option<String>, cancellation: Option<&Cancellation>) -> Result<RArray> {
+    fn run(
+        ruby: &Ruby,
+        bound: &Self,
+        device: Option<String>,
+        cancellation: Option<&Cancellation>,
+    ) -> Result<RArray> {
         let mut inputs = Rooted::new(ruby);
         bound.root_inputs(ruby, &mut inputs)?;
-        let options = Options { device: device.as_deref(), cancellation: cancellation.map(|it| &it.0) };
-        let handles =
-            eager_handles(ruby, &inputs)?.ok_or_else(|| invalid!("a symbolic tensor cannot be computed eagerly"));
-        let outputs = handles.and_then(|handles| run(ruby, &bound.call, &handles, options));
+        let options = Options {
+            device: device.as_deref(),
+            cancellation: cancellation.map(|wrapper| &wrapper.0),
+        };
+        let outputs = match eager_handles(ruby, &inputs)? {
+            Some(handles) => run(ruby, &bound.call, &handles, options),
+            None => Err(invalid!("a symbolic tensor cannot be computed eagerly")),
+        };
         let outputs = outputs.map_err(|error| explain(error, &bound.call, &inputs))?;
         Ok(ruby.ary_from_iter(outputs.into_iter().map(|handle| Tensor::wrap(ruby, handle))))
     }
 
     fn group(ruby: &Ruby, bound: &Self, outputs: RArray) -> Value {
-        group(ruby, &bound.call, (0..).map_while(|index| item(outputs, index)))
+        group(ruby, &bound.call, items(outputs))
     }
 }

@@ -1,49 +1,68 @@
 //! The Ruby-facing classes and conversions.
 
-mod archive;
 mod attrs;
+mod binary;
 mod bind;
 mod call;
+mod cancellation;
+mod deferred_free;
 mod dispatch;
-mod element;
-mod errors;
+mod files;
 mod from_ruby;
+mod function;
 mod graph;
-mod graveyard;
-mod interop;
-mod lite;
+mod hdf5;
+mod lite_model;
+mod lite_runner;
 mod ops;
+mod plan;
+mod process;
+mod proto;
 mod runtime;
+mod scalar;
 mod session;
 mod tensor;
 mod to_ruby;
 mod types;
+mod zip;
 
-use magnus::{prelude::*, RClass, RModule, Ruby, TryConvert};
+use magnus::{prelude::*, RClass, RModule, Ruby, TypedData};
+
+use crate::hooks;
 
 pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
     let root = ruby.define_module("TensorFlow")?;
     let native = root.define_module("Native")?;
+    native.define_singleton_method("register_hooks", magnus::function!(hooks::register, 1))?;
+    process::init(native)?;
     runtime::init(native)?;
     types::init(native)?;
     tensor::init(ruby, root, native)?;
-    interop::init(ruby, native)?;
+    binary::init(ruby, native)?;
     ops::init(native)?;
     call::init(ruby, native)?;
+    cancellation::init(ruby, native)?;
     dispatch::init(native)?;
+    function::init(ruby, native)?;
+    graph::init(ruby, native)?;
+    plan::init(ruby, native)?;
     session::init(ruby, native)?;
-    lite::init(ruby, native)?;
-    archive::init(ruby, native)?;
-    native.define_singleton_method("exchange", magnus::function!(crate::exchange::exchange, 2))?;
-    graph::init(ruby, native)
+    lite_model::init(ruby, native)?;
+    lite_runner::init(ruby, native)?;
+    proto::init(native)?;
+    files::init(native)?;
+    zip::init(ruby, native)?;
+    hdf5::init(ruby, native)
 }
 
-/// magnus looks a type's class up at first use, and panics if a Timeout or a signal arrives just then. So use it now.
-fn define_wrapper<T: magnus::TypedData>(ruby: &Ruby, under: RModule, name: &str) -> Result<RClass, magnus::Error> {
-    under.define_class(name, ruby.class_object()).map(|_| T::class(ruby))
-}
-
-/// A constant under `TensorFlow` that the Ruby half defines; the private ones too.
-fn constant<T: TryConvert>(ruby: &Ruby, name: &str) -> Result<T, magnus::Error> {
-    ruby.class_object().const_get::<_, RModule>("TensorFlow")?.const_get(name)
+/// Defines the class whose instances wrap a `T`.
+fn define_wrapper<T: TypedData>(
+    ruby: &Ruby,
+    under: RModule,
+    name: &str,
+) -> Result<RClass, magnus::Error> {
+    under.define_class(name, ruby.class_object())?;
+    // magnus looks the class up at first use, and panics if a Timeout or a signal arrives just
+    // then.
+    Ok(T::class(ruby))
 }

@@ -6,21 +6,23 @@ use magnus::rb_sys::AsRawId;
 use magnus::value::Id;
 use magnus::{function, prelude::*, RArray, RModule, Ruby, Symbol};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use tensorflow_core::tf::registry::{Arg, ArgType, AttrSpec, Registry, Signature};
 
+use super::attrs;
 use super::runtime::context;
 use super::types::dtype_symbol;
-use super::{attrs, constant};
-use crate::error::Result;
-use crate::tf::registry::{Arg, ArgType, AttrSpec, Registry, Signature};
+use crate::error::{CoreError, Result};
+use crate::hooks;
 
 #[derive(Clone)]
 pub struct Op {
     pub signature: Arc<Signature>,
-    /// Whether Ruby must see each call first; `Guards.cover?` decides.
+    /// Whether Ruby must see each call first.
     pub guarded: bool,
 }
 
-// Only threads that hold the GVL take these locks, and none calls Ruby meanwhile, so nobody ever waits.
+// Only threads that hold the GVL take these locks, and none calls Ruby meanwhile, so nobody ever
+// waits.
 static REGISTRY: Mutex<Option<Arc<Registry>>> = Mutex::new(None);
 static OPS: Mutex<FxHashMap<rb_sys::ID, Op>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
 
@@ -33,13 +35,19 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("describe_op", function!(describe_op, 1))
 }
 
-pub fn registry(ruby: &Ruby) -> Result<Arc<Registry>> {
+fn registry(ruby: &Ruby) -> Result<Arc<Registry>> {
     context(ruby)?;
-    let mut registry = lock(&REGISTRY);
-    Ok(Arc::clone(match &mut *registry {
+    Ok(loaded_registry()?)
+}
+
+/// For a caller that already has a context.
+pub fn loaded_registry() -> Result<Arc<Registry>, CoreError> {
+    let mut cached = lock(&REGISTRY);
+    let registry = match &mut *cached {
         Some(registry) => registry,
-        empty => empty.insert(Arc::new(Registry::read()?)),
-    }))
+        None => cached.insert(Arc::new(Registry::read()?)),
+    };
+    Ok(Arc::clone(registry))
 }
 
 pub fn forget_registry() {
@@ -53,7 +61,8 @@ pub fn find(ruby: &Ruby, name: Symbol) -> Result<Op> {
         return Ok(op.clone());
     }
     let signature = Arc::new(registry(ruby)?.signature(&name.name()?)?);
-    let op = Op { signature, guarded: constant::<RModule>(ruby, "Guards")?.funcall("cover?", (name,))? };
+    let guarded = hooks::get(ruby)?.is_guarded(ruby, name)?;
+    let op = Op { signature, guarded };
     lock(&OPS).insert(key, op.clone());
     Ok(op)
 }
@@ -71,15 +80,37 @@ fn describe_op(ruby: &Ruby, name: Symbol) -> Result<(RArray, RArray, RArray, boo
             ArgType::Fixed(dtype) => dtype_symbol(ruby, dtype).as_value(),
             ArgType::Attr(index) | ArgType::ListAttr(index) => attr_name(index),
         };
-        (ruby.sym_new(arg.name.as_str()), dtype, arg.is_list(), arg.length_attr.map(attr_name))
+        (
+            ruby.sym_new(arg.name.as_str()),
+            dtype,
+            arg.is_list(),
+            arg.length_attr.map(attr_name),
+        )
     };
     let attr = |spec: &AttrSpec| {
-        let default = spec.default.as_ref().map(|default| attrs::to_ruby(ruby, default));
-        let usable = spec.allowed.iter().filter(|option| option.as_type().is_none_or(|dtype| dtype.is_known()));
+        let default = spec
+            .default
+            .as_ref()
+            .map(|default| attrs::to_ruby(ruby, default));
+        let usable = spec
+            .allowed
+            .iter()
+            .filter(|option| option.as_type().is_none_or(|dtype| dtype.is_known()));
         let allowed = ruby.ary_from_iter(usable.map(|option| attrs::to_ruby(ruby, option)));
-        (ruby.sym_new(spec.name.as_str()), ruby.str_new(&spec.kind_name), spec.required, default, allowed)
+        (
+            ruby.sym_new(spec.name.as_str()),
+            ruby.str_new(&spec.kind_name),
+            spec.required,
+            default,
+            allowed,
+        )
     };
     let args = |args: &[Arg]| ruby.ary_from_iter(args.iter().map(arg));
     let attrs = ruby.ary_from_iter(signature.attrs.iter().map(attr));
-    Ok((args(&signature.inputs), args(&signature.outputs), attrs, signature.stateful))
+    Ok((
+        args(&signature.inputs),
+        args(&signature.outputs),
+        attrs,
+        signature.stateful,
+    ))
 }

@@ -2,34 +2,37 @@
 
 use std::cell::OnceCell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::OnceLock;
 
-use magnus::value::StaticSymbol;
-use magnus::{function, method, prelude::*, DataTypeFunctions, RArray, RModule, Ruby, TypedData, Value};
-use tensorflow::Code;
+use magnus::value::{Opaque, StaticSymbol};
+use magnus::{
+    function, method, prelude::*, DataTypeFunctions, RArray, RClass, RModule, Ruby, TypedData,
+    Value,
+};
+use tensorflow_core::host::{HostTensor, Text};
+use tensorflow_core::tf::dtype::DType;
+use tensorflow_core::tf::handle::Handle;
+use tensorflow_core::tf::shape::{self, PartialShape};
+use tensorflow_core::tf::variable::Variable;
 
 use super::call::BoundCall;
-use super::element::with_element;
 use super::from_ruby::{self, Target};
 use super::runtime::context;
 use super::types::{self, dtype_symbol, shape_array};
-use super::{constant, graveyard, ops, to_ruby};
-use crate::error::{Error, Result};
-use crate::tf::dtype::DType;
-use crate::tf::handle::Handle;
-use crate::tf::host::{HostTensor, Text};
-use crate::tf::shape::{self, PartialShape};
-use crate::tf::variable::Variable;
+use super::{deferred_free, ops, to_ruby};
+use crate::error::{Code, Error, Result};
 use crate::vm::gvl::without_gvl;
-use crate::vm::memory::Charge;
+use crate::vm::memory::ReportedMemory;
 use crate::vm::values::wrapped;
 
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+static SYMBOLIC_CLASS: OnceLock<Opaque<RClass>> = OnceLock::new();
 
 #[derive(TypedData)]
 #[magnus(class = "TensorFlow::Tensor", free_immediately, size, wb_protected)]
 pub struct Tensor {
     body: Body,
-    charge: Charge,
+    memory: ReportedMemory,
     /// Orders tensors by age, which tells a trace's own constants from what it captured.
     serial: u64,
     /// What a resource refers to.
@@ -44,12 +47,12 @@ enum Body {
 impl DataTypeFunctions for Tensor {
     fn free(self: Box<Self>) {
         if let Body::Eager(handle) = self.body {
-            graveyard::bury(handle);
+            deferred_free::free_later(handle);
         }
     }
 
     fn size(&self) -> usize {
-        size_of::<Self>() + self.charge.bytes()
+        size_of::<Self>() + self.memory.bytes()
     }
 }
 
@@ -58,9 +61,12 @@ pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::E
     class.define_method("dtype", method!(Tensor::dtype_symbol, 0))?;
     class.define_method("shape", method!(Tensor::shape, 0))?;
     class.define_method("value", method!(Tensor::value, 0))?;
-    class.define_method("byte_size", method!(|tensor: &Tensor| tensor.handle().map(Handle::byte_size), 0))?;
-    class.define_method("device", method!(|tensor: &Tensor| tensor.handle()?.device(), 0))?;
-    root.define_class("SymbolicTensor", class)?;
+    class.define_method("byte_size", method!(Tensor::byte_size, 0))?;
+    class.define_method("device", method!(Tensor::device, 0))?;
+
+    let symbolic_class = root.define_class("SymbolicTensor", class)?;
+    ruby.gc_register_mark_object(symbolic_class);
+    SYMBOLIC_CLASS.get_or_init(|| symbolic_class.into());
 
     native.define_singleton_method("convert", function!(convert, 2))?;
     native.define_singleton_method("symbolic", function!(symbolic, 2))?;
@@ -69,20 +75,29 @@ pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::E
     native.define_singleton_method("serial", function!(|tensor: &Tensor| tensor.serial, 1))?;
     native.define_singleton_method("next_serial", function!(|| NEXT_SERIAL.load(Relaxed), 0))?;
     native.define_singleton_method("describe_variable", function!(describe_variable, 2))?;
-    native.define_singleton_method("stranded?", function!(is_stranded, 1))?;
+    native.define_singleton_method("lost_in_fork?", function!(is_lost_in_fork, 1))?;
     native.define_singleton_method("variable_spec", function!(variable_spec, 1))
 }
 
 impl Tensor {
-    fn new(body: Body, charge: Charge) -> Self {
-        Self { body, charge, serial: NEXT_SERIAL.fetch_add(1, Relaxed), variable: OnceCell::new() }
+    fn new(body: Body, memory: ReportedMemory) -> Self {
+        Self {
+            body,
+            memory,
+            serial: NEXT_SERIAL.fetch_add(1, Relaxed),
+            variable: OnceCell::new(),
+        }
     }
 
     pub fn wrap(ruby: &Ruby, handle: Handle) -> Value {
-        graveyard::free_one();
-        let overhead = if handle.dtype() == DType::STRING { handle.len() * size_of::<Text>() } else { 0 };
-        let charge = Charge::new(ruby, handle.byte_size() + overhead);
-        ruby.wrap(Self::new(Body::Eager(handle), charge)).as_value()
+        deferred_free::free_one();
+        let overhead = if handle.dtype() == DType::STRING {
+            handle.element_count() * size_of::<Text>()
+        } else {
+            0
+        };
+        let memory = ReportedMemory::new(ruby, handle.byte_size() + overhead);
+        ruby.wrap(Self::new(Body::Eager(handle), memory)).as_value()
     }
 
     pub fn from_host(ruby: &Ruby, host: &HostTensor) -> Result<Value> {
@@ -107,25 +122,31 @@ impl Tensor {
     #[inline]
     pub fn operand(&self, ruby: &Ruby) -> Result<Option<&Handle>> {
         match (self.as_eager(), self.variable.get()) {
-            (Some(own), Some(variable)) => variable.handle_in(context(ruby)?, own, || ops::registry(ruby)).map(Some),
+            (Some(own), Some(variable)) => Ok(Some(variable.handle_in(
+                context(ruby)?,
+                own,
+                ops::loaded_registry,
+            )?)),
             (own, _) => Ok(own),
         }
     }
 
     pub fn handle(&self) -> Result<&Handle> {
         self.as_eager().ok_or_else(|| {
-            let message = "a symbolic tensor has no value until its graph runs. Return it from the Tf.function block \
-                           or fetch it with Session#run, and use Tf.cond or Tf.while_loop to branch on it";
-            Error::Status(Code::FailedPrecondition, message.into())
+            let message = "a symbolic tensor has no value until its graph runs. \
+                           Return it from the Tf.function block or fetch it with Session#run, \
+                           and use Tf.cond or Tf.while_loop to branch on it";
+            Error::status(Code::FailedPrecondition, message)
         })
     }
 
     pub fn host(&self, ruby: &Ruby) -> Result<HostTensor> {
         context(ruby)?;
-        match self.handle()? {
-            handle if handle.is_remote() => without_gvl(ruby, || handle.to_host())?,
-            handle => handle.to_host(),
+        let handle = self.handle()?;
+        if handle.is_remote() {
+            return Ok(without_gvl(ruby, || handle.to_host())??);
         }
+        Ok(handle.to_host()?)
     }
 
     /// Such as `float[2, 3]`, for messages.
@@ -147,6 +168,14 @@ impl Tensor {
         }
     }
 
+    fn byte_size(&self) -> Result<usize> {
+        Ok(self.handle()?.byte_size())
+    }
+
+    fn device(&self) -> Result<String> {
+        Ok(self.handle()?.device()?)
+    }
+
     fn value(ruby: &Ruby, tensor: &Self) -> Result<Value> {
         to_ruby::value(ruby, &tensor.host(ruby)?)
     }
@@ -155,46 +184,57 @@ impl Tensor {
 fn convert(ruby: &Ruby, value: Value, dtype: Value) -> Result<Value> {
     match types::optional_dtype(dtype)? {
         None if wrapped::<Tensor>(&value).is_some() => Ok(value),
-        dtype => from_ruby::convert(ruby, value, dtype.map_or(Target::Inferred, Target::Requested)),
+        dtype => from_ruby::convert(
+            ruby,
+            value,
+            dtype.map_or(Target::Inferred, Target::Requested),
+        ),
     }
 }
 
 fn symbolic(ruby: &Ruby, dtype: Value, shape: Value) -> Result<Value> {
     let body = Body::Symbolic(types::dtype(dtype)?, types::partial_shape(shape)?);
-    Ok(ruby.wrap_as(Tensor::new(body, Charge::default()), constant(ruby, "SymbolicTensor")?).as_value())
+    let tensor = Tensor::new(body, ReportedMemory::default());
+    let class = *SYMBOLIC_CLASS.get().expect("`init` has set it");
+    Ok(ruby.wrap_as(tensor, ruby.get_inner(class)).as_value())
 }
 
 fn same_values(ruby: &Ruby, a: &Tensor, b: &Tensor) -> Result<bool> {
-    let (a, b) = (a.host(ruby)?, b.host(ruby)?);
-    Ok(a.dtype() == b.dtype()
-        && a.dims() == b.dims()
-        && with_element!(a.dtype(),
-            T => a.elements::<T>() == b.elements::<T>(),
-            _ => a.strings().iter().map(Text::bytes).eq(b.strings().iter().map(Text::bytes))
-        ))
+    Ok(a.host(ruby)?.has_same_values(&b.host(ruby)?))
 }
 
 fn excerpt(ruby: &Ruby, tensor: &Tensor, indices: Vec<Vec<usize>>) -> Result<Value> {
     to_ruby::excerpt(ruby, &tensor.host(ruby)?, &indices)
 }
 
-/// Also charges the handle for the variable's memory, which lives as long as it does.
+/// Also reports the variable's memory, which lives as long as the handle.
 fn describe_variable(ruby: &Ruby, resource: &Tensor, create: &BoundCall) -> Result<()> {
     const BOOKKEEPING_BYTES: usize = 1024;
+    const MAX_REPORTED_BYTES: usize = 1 << 40;
     let variable = Variable::new(create.call.clone(), context(ruby)?)?;
-    let known_dims = (0..variable.shape.dims().unwrap_or(0)).filter_map(|axis| variable.shape[axis]);
-    let bytes = known_dims.fold(variable.dtype.size(), |bytes, dim| bytes.saturating_mul(dim as usize));
+    let known_dims =
+        (0..variable.shape.dims().unwrap_or(0)).filter_map(|axis| variable.shape[axis]);
+    let bytes = known_dims.fold(variable.dtype.size(), |bytes, dim| {
+        bytes.saturating_mul(dim as usize)
+    });
     if resource.variable.set(Box::new(variable)).is_ok() {
-        resource.charge.add(ruby, bytes.min(1 << 40) + BOOKKEEPING_BYTES);
+        resource
+            .memory
+            .add(ruby, bytes.min(MAX_REPORTED_BYTES) + BOOKKEEPING_BYTES);
     }
     Ok(())
 }
 
 fn variable_spec(ruby: &Ruby, resource: &Tensor) -> Option<(StaticSymbol, Option<RArray>)> {
-    resource.variable.get().map(|spec| (dtype_symbol(ruby, spec.dtype), shape_array(ruby, &spec.shape)))
+    resource.variable.get().map(|spec| {
+        (
+            dtype_symbol(ruby, spec.dtype),
+            shape_array(ruby, &spec.shape),
+        )
+    })
 }
 
 /// Whether a resource comes from before a fork, and cannot be carried over.
-fn is_stranded(resource: &Tensor) -> bool {
+fn is_lost_in_fork(resource: &Tensor) -> bool {
     resource.variable.get().is_none() && resource.as_eager().is_some_and(Handle::is_inherited)
 }

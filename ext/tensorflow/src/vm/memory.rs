@@ -8,15 +8,16 @@ const CHECK_EVERY_BYTES: usize = 1 << 20;
 
 static UNCHECKED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
-/// Bytes that count towards the next collection until this is dropped. Keep it inside a Ruby object.
+/// Bytes that count towards the next collection until this is dropped. Keep it inside a Ruby
+/// object.
 #[derive(Default)]
-pub struct Charge(AtomicUsize);
+pub struct ReportedMemory(AtomicUsize);
 
-impl Charge {
+impl ReportedMemory {
     pub fn new(ruby: &Ruby, bytes: usize) -> Self {
-        let charge = Self::default();
-        charge.add(ruby, bytes);
-        charge
+        let memory = Self::default();
+        memory.add(ruby, bytes);
+        memory
     }
 
     /// May run the garbage collector.
@@ -28,10 +29,12 @@ impl Charge {
         self.0.store(self.bytes() + bytes, Relaxed);
         ruby.gc_adjust_memory_usage(bytes as isize);
         let unchecked = UNCHECKED_BYTES.load(Relaxed) + bytes;
-        UNCHECKED_BYTES.store(if unchecked < CHECK_EVERY_BYTES { unchecked } else { 0 }, Relaxed);
-        if unchecked >= CHECK_EVERY_BYTES {
-            // SAFETY: we hold the GVL. Ruby weighs reported bytes only in its own malloc, which a loop
-            // that makes nothing but tensors never calls.
+        if unchecked < CHECK_EVERY_BYTES {
+            UNCHECKED_BYTES.store(unchecked, Relaxed);
+        } else {
+            UNCHECKED_BYTES.store(0, Relaxed);
+            // SAFETY: we hold the GVL. Ruby weighs reported bytes only in its own malloc, which a
+            // loop that makes nothing but tensors never calls.
             unsafe { rb_sys::ruby_xfree(rb_sys::ruby_xmalloc(1)) }
         }
     }
@@ -41,10 +44,10 @@ impl Charge {
     }
 }
 
-impl Drop for Charge {
+impl Drop for ReportedMemory {
     fn drop(&mut self) {
         if self.bytes() > 0 {
-            // SAFETY: Ruby frees objects with the GVL held, and a decrease never starts a collection.
+            // SAFETY: a decrease is an atomic subtraction, and never starts a collection.
             unsafe { rb_sys::rb_gc_adjust_memory_usage(-(self.bytes() as isize) as _) }
         }
     }

@@ -1,74 +1,117 @@
-//! Exports read-only, row-major buffers through Ruby's MemoryView protocol.
+//! Exports tensors as read-only, row-major buffers through Ruby's MemoryView protocol.
 
 use std::ffi::{c_int, CStr};
 
 use magnus::rb_sys::{AsRawValue, FromRawValue};
 use magnus::{RClass, TypedData, Value};
 use rb_sys::{rb_memory_view_entry_t, rb_memory_view_t, VALUE};
+use tensorflow_core::host::HostTensor;
+use tensorflow_core::tf::dtype::DType;
+use tensorflow_core::tf::handle::Handle;
 
 use super::values::wrapped;
 
 const WRITABLE: c_int = 1;
 const ROW_MAJOR: c_int = 1 << 4;
 const COLUMN_MAJOR: c_int = 1 << 5;
-const FLAG_ORDER: c_int = ROW_MAJOR | COLUMN_MAJOR;
+const ANY_ORDER: c_int = ROW_MAJOR | COLUMN_MAJOR;
 
-pub trait Buffer {
-    fn bytes(&self) -> &[u8];
-    fn dims(&self) -> &[i64];
+pub trait Exporter: TypedData + 'static {
+    /// `None` if it has no values.
+    fn tensor(&self) -> Option<&Handle>;
 }
 
-pub trait Exporter: TypedData {
-    type Buffer: Buffer;
-
-    /// A `pack` template for one item, and its size; `None` if there is no view.
-    fn item(&self) -> Option<(&'static CStr, usize)>;
-    fn buffer(&self) -> Option<Self::Buffer>;
-}
-
-struct Loan<B> {
-    buffer: B,
+/// What a view points into, until it is released.
+struct Exported {
+    tensor: HostTensor,
     strides: Vec<isize>,
 }
 
 pub fn register<T: Exporter>(class: RClass) {
     let entry = rb_memory_view_entry_t {
         get_func: Some(get::<T>),
-        release_func: Some(release::<T>),
+        release_func: Some(release),
         available_p_func: Some(available::<T>),
     };
     // SAFETY: the entry is leaked, so it outlives the class.
     unsafe { rb_sys::rb_memory_view_register(class.as_raw(), Box::leak(Box::new(entry))) };
 }
 
-unsafe extern "C" fn available<T: Exporter>(object: VALUE) -> bool {
-    wrapped::<T>(&Value::from_raw(object)).and_then(T::item).is_some()
+/// The `pack` template of one element.
+fn format(dtype: DType) -> Option<&'static CStr> {
+    Some(match dtype {
+        DType::FLOAT => c"f",
+        DType::DOUBLE => c"d",
+        DType::COMPLEX64 => c"ff",
+        DType::COMPLEX128 => c"dd",
+        DType::INT8 | DType::QINT8 => c"c",
+        DType::UINT8 | DType::QUINT8 | DType::BOOL => c"C",
+        DType::INT16 | DType::QINT16 => c"s",
+        DType::UINT16 | DType::QUINT16 => c"S",
+        DType::INT32 | DType::QINT32 => c"l",
+        DType::UINT32 => c"L",
+        DType::INT64 => c"q",
+        DType::UINT64 => c"Q",
+        _ => return None,
+    })
 }
 
-unsafe extern "C" fn get<T: Exporter>(object: VALUE, view: *mut rb_memory_view_t, flags: c_int) -> bool {
+/// The tensor inside `object` and its format, if it can be exported.
+fn exportable<T: Exporter>(object: &Value) -> Option<(&Handle, &'static CStr)> {
+    let handle = wrapped::<T>(object)?.tensor()?;
+    Some((handle, format(handle.dtype())?))
+}
+
+fn strides(tensor: &HostTensor) -> Vec<isize> {
+    let mut strides = vec![0; tensor.dims().len()];
+    let mut stride = tensor.dtype().size() as isize;
+    for (axis, &dim) in tensor.dims().iter().enumerate().rev() {
+        strides[axis] = stride;
+        // Only an empty tensor's can overflow, and those are never followed.
+        stride = stride.wrapping_mul(dim as isize);
+    }
+    strides
+}
+
+unsafe extern "C" fn available<T: Exporter>(object: VALUE) -> bool {
+    exportable::<T>(&Value::from_raw(object)).is_some()
+}
+
+unsafe extern "C" fn get<T: Exporter>(
+    object: VALUE,
+    view: *mut rb_memory_view_t,
+    flags: c_int,
+) -> bool {
+    if flags & WRITABLE != 0 || flags & ANY_ORDER == COLUMN_MAJOR {
+        return false;
+    }
     let value = Value::from_raw(object);
-    let exporter = wrapped::<T>(&value).filter(|_| flags & WRITABLE == 0 && flags & FLAG_ORDER != COLUMN_MAJOR);
-    let Some(((format, item_size), buffer)) = exporter.and_then(|it| it.item().zip(it.buffer())) else { return false };
-    let stride = |axis| buffer.dims()[axis + 1..].iter().fold(item_size as isize, |n, &dim| n.wrapping_mul(dim as _));
-    let strides = (0..buffer.dims().len()).map(stride).collect();
-    let loan = Box::leak(Box::new(Loan { buffer, strides }));
+    let Some((handle, format)) = exportable::<T>(&value) else {
+        return false;
+    };
+    let Ok(tensor) = handle.to_host() else {
+        return false;
+    };
+    let strides = strides(&tensor);
+    let exported = Box::into_raw(Box::new(Exported { tensor, strides }));
+    let Exported { tensor, strides } = &*exported;
     *view = rb_memory_view_t {
         obj: object,
-        data: loan.buffer.bytes().as_ptr().cast_mut().cast(),
-        byte_size: loan.buffer.bytes().len() as _,
+        data: tensor.bytes().as_ptr().cast_mut().cast(),
+        byte_size: tensor.bytes().len() as _,
         readonly: true,
         format: format.as_ptr(),
-        item_size: item_size as _,
-        ndim: loan.strides.len() as _,
-        shape: loan.buffer.dims().as_ptr().cast(),
-        strides: loan.strides.as_ptr().cast(),
-        private_data: std::ptr::from_mut(loan).cast(),
+        item_size: tensor.dtype().size() as _,
+        ndim: strides.len() as _,
+        shape: tensor.dims().as_ptr().cast(),
+        strides: strides.as_ptr().cast(),
+        private_data: exported.cast(),
         ..std::mem::zeroed()
     };
     true
 }
 
-unsafe extern "C" fn release<T: Exporter>(_: VALUE, view: *mut rb_memory_view_t) -> bool {
-    drop(Box::from_raw((*view).private_data.cast::<Loan<T::Buffer>>()));
+unsafe extern "C" fn release(_: VALUE, view: *mut rb_memory_view_t) -> bool {
+    drop(Box::from_raw((*view).private_data.cast::<Exported>()));
     true
 }

@@ -1,4 +1,4 @@
-//! Holds back the calls of traced functions, so that a save or a restore comes between two training steps.
+//! Holds back calls of traced functions, so that a save or a restore falls between training steps.
 //!
 //! A lock in Ruby would not do: a `trap` handler could start a save while its own thread held it.
 
@@ -7,25 +7,42 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
 use magnus::{Error, Ruby};
+use tensorflow_core::process::ProcessLocal;
 
 use super::gvl::without_gvl;
 
 const POLL: Duration = Duration::from_micros(200);
 
-static PAUSED: AtomicBool = AtomicBool::new(false);
-static RUNNING: AtomicUsize = AtomicUsize::new(0);
+#[derive(Default)]
+struct Calls {
+    paused: AtomicBool,
+    running: AtomicUsize,
+}
+
+static CALLS: ProcessLocal<Calls> = ProcessLocal::empty();
 
 thread_local! {
-    static IS_PAUSER: Cell<bool> = const { Cell::new(false) };
+    /// The thread that has paused the others may still call functions itself.
+    static HAS_PAUSED_OTHERS: Cell<bool> = const { Cell::new(false) };
+}
+
+fn calls() -> &'static Calls {
+    CALLS.get_or_init(Calls::default)
 }
 
 /// As `without_gvl`, once no other thread has paused such calls. The wait can be interrupted.
-pub fn unless_paused<T>(ruby: &Ruby, mut work: impl FnMut() -> T) -> Result<T, Error> {
+pub fn when_not_paused<T: Send>(
+    ruby: &Ruby,
+    mut work: impl FnMut() -> T + Send,
+) -> Result<T, Error> {
     loop {
         let result = without_gvl(ruby, || {
-            RUNNING.fetch_add(1, SeqCst);
-            let result = (!PAUSED.load(SeqCst) || IS_PAUSER.get()).then(&mut work);
-            RUNNING.fetch_sub(1, SeqCst);
+            let calls = calls();
+            // Count first and then look, so that `pause` either sees this call or is seen by it.
+            calls.running.fetch_add(1, SeqCst);
+            let may_run = !calls.paused.load(SeqCst) || HAS_PAUSED_OTHERS.get();
+            let result = may_run.then(&mut work);
+            calls.running.fetch_sub(1, SeqCst);
             result
         })?;
         match result {
@@ -35,22 +52,17 @@ pub fn unless_paused<T>(ruby: &Ruby, mut work: impl FnMut() -> T) -> Result<T, E
     }
 }
 
-/// Returns once the running calls have ended. One thread at a time may pause, and must then `resume`.
+/// Returns once the running calls have ended. One thread at a time may pause, and must `resume`.
 pub fn pause(ruby: &Ruby) -> Result<(), Error> {
-    PAUSED.store(true, SeqCst);
-    IS_PAUSER.set(true);
-    while RUNNING.load(SeqCst) > 0 {
+    calls().paused.store(true, SeqCst);
+    HAS_PAUSED_OTHERS.set(true);
+    while calls().running.load(SeqCst) > 0 {
         ruby.thread_sleep(POLL)?;
     }
     Ok(())
 }
 
 pub fn resume() {
-    IS_PAUSER.set(false);
-    PAUSED.store(false, SeqCst);
-}
-
-/// The threads that were running them are gone in a forked child.
-pub fn forget_running() {
-    RUNNING.store(0, SeqCst);
+    HAS_PAUSED_OTHERS.set(false);
+    calls().paused.store(false, SeqCst);
 }

@@ -30,7 +30,7 @@ module TensorFlow
       end
 
       guard(/AssignVariableOp|\w*Iterator\w*|Queue\w+V2/) do |*inputs|
-        next unless inputs.any? { |input| input.dtype == :resource && Native.stranded?(input) }
+        next unless inputs.any? { |input| input.dtype == :resource && Native.lost_in_fork?(input) }
 
         raise FailedPreconditionError,
               "#{@call.type}: this iterator or resource was made before a fork; make it again here"

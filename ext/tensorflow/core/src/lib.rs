@@ -1,0 +1,20 @@
+//! The part of the `tensorflow` gem's extension that needs no Ruby. See docs/architecture.md.
+//!
+//! No argument can make a safe function here misuse memory, with one limit: the libraries that the
+//! user has us load (TensorFlow, LiteRT, op libraries and plug-ins) are trusted to be sound.
+
+mod c_table;
+pub mod error;
+pub mod files;
+#[allow(unsafe_code)]
+pub mod host;
+#[allow(unsafe_code)]
+pub mod lite;
+#[allow(unsafe_code)]
+pub mod process;
+pub mod proto;
+mod stack;
+#[cfg(test)]
+mod testing;
+#[allow(unsafe_code)]
+pub mod tf;

@@ -1,0 +1,262 @@
+//! Reaches the tensors of the interpreter inside LiteRT, and supplies the kernel of the op that
+//! `rewrite` adds.
+//!
+//! LiteRT shows its interpreter only to an accelerator's delegate. Ours speeds nothing up: it notes
+//! each subgraph's context and installs the kernel. LiteRT's own custom ops would not do, as they
+//! refuse empty tensors and overflow on high ranks.
+
+use std::ffi::{c_int, c_void, CStr};
+use std::ptr::{null, null_mut, NonNull};
+use std::sync::Arc;
+
+use super::api::{api, check, fetch_raw, Raw, Status, CPU, SUCCESS};
+use super::outline::Outline;
+use super::rewrite::COLLECT_OP;
+use super::schema::Element;
+use super::tflite::{self, Context, Delegate, Node, Registration, Tensor};
+use crate::error::{invalid, Result};
+use crate::host::HostTensor;
+use crate::tf::{dtype::DType, shape::Dims};
+
+/// Names the accelerator, and the option through which it finds one compilation's delegate.
+const NAME: &CStr = c"tensorflow_ruby";
+
+/// A copy of an output, made when the op that gives it had run.
+pub struct Output {
+    pub element: &'static Element,
+    pub dims: Vec<i32>,
+    pub bytes: Vec<u8>,
+}
+
+impl Output {
+    pub fn to_host(&self) -> Result<HostTensor> {
+        let dtype = DType::from_name(self.element.dtype).expect("each element has a dtype's name");
+        let dims: Dims = self.dims.iter().map(|&dim| i64::from(dim)).collect();
+        HostTensor::from_bytes(&self.bytes, dtype, &dims)
+    }
+}
+
+/// One interpreter's subgraphs. It must outlive that interpreter, which points into it.
+pub struct Access(NonNull<Shared>);
+
+// SAFETY: we own what it points to, and an interpreter may move between threads.
+unsafe impl Send for Access {}
+
+/// What both the callbacks and `Access` use, though never at the same time.
+struct Shared {
+    delegate: Delegate,
+    outline: Arc<Outline>,
+    /// One for each subgraph, once the delegate has been applied.
+    contexts: Vec<*mut Context>,
+    signature: usize,
+    collected: Option<Result<()>>,
+    outputs: Vec<Output>,
+}
+
+/// Makes LiteRT apply our delegate in each compilation, after its own.
+///
+/// # Safety
+/// `environment` must be live, and each compilation in it must have options that `Access::add_to`
+/// has seen.
+pub unsafe fn register(environment: Raw) -> Result<()> {
+    unsafe extern "C" fn name(_: Raw, out: *mut *const libc::c_char) -> Status {
+        *out = NAME.as_ptr();
+        SUCCESS
+    }
+    unsafe extern "C" fn hardware(_: Raw, out: *mut c_int) -> Status {
+        *out = CPU;
+        SUCCESS
+    }
+    let api = api();
+    let accelerator = fetch_raw(|out| (api.LiteRtCreateAccelerator)(out))?;
+    check((api.LiteRtSetAcceleratorGetName)(accelerator, name))?;
+    check((api.LiteRtSetAcceleratorGetHardwareSupport)(
+        accelerator,
+        hardware,
+    ))?;
+    check((api.LiteRtSetDelegateFunction)(accelerator, find_delegate))?;
+    check((api.LiteRtRegisterAccelerator)(
+        environment,
+        accelerator,
+        null_mut(),
+        do_not_free,
+    ))
+}
+
+/// The destructor for what LiteRT only borrows.
+unsafe extern "C" fn do_not_free(_: Raw) {}
+
+unsafe extern "C" fn find_delegate(
+    _: Raw,
+    _: Raw,
+    _: Raw,
+    options: Raw,
+    wrapper: *mut Raw,
+) -> Status {
+    let api = api();
+    let delegate = fetch_raw(|out| (api.LiteRtGetOpaqueOptions)(options, out)).and_then(|list| {
+        fetch_raw(|out| (api.LiteRtFindOpaqueOptionsData)(list, NAME.as_ptr(), out))
+    });
+    // LiteRT refuses a null one.
+    (api.LiteRtWrapDelegate)(delegate.unwrap_or(null_mut()), do_not_free, wrapper)
+}
+
+/// Called for each subgraph in turn, though the first call can do them all.
+unsafe extern "C" fn prepare_delegate(context: *mut Context, delegate: *mut Delegate) -> c_int {
+    let shared = (*delegate).data.cast::<Shared>();
+    let outline = Arc::clone(&(*shared).outline);
+    let mut contexts = Vec::new();
+    for (index, subgraph) in outline.subgraphs.iter().enumerate() {
+        let mut own = null_mut();
+        if ((*context).acquire_subgraph_context)(context, index as c_int, &mut own) != tflite::OK {
+            return tflite::FAILED;
+        }
+        let collects = outline
+            .signatures
+            .iter()
+            .any(|signature| signature.subgraph == index);
+        let ready = !collects || install_kernel(own, subgraph.operator_count, shared);
+        ((*context).release_subgraph_context)(context, index as c_int);
+        if !ready {
+            return tflite::FAILED;
+        }
+        contexts.push(own);
+    }
+    (*shared).contexts = contexts;
+    tflite::OK
+}
+
+unsafe fn install_kernel(context: *mut Context, node_index: usize, shared: *mut Shared) -> bool {
+    unsafe extern "C" fn nothing_to_prepare(_: *mut Context, _: *mut Node) -> c_int {
+        tflite::OK
+    }
+    let mut node = null_mut::<Node>();
+    let mut registration = null_mut::<Registration>();
+    if ((*context).get_node_and_registration)(
+        context,
+        node_index as c_int,
+        &mut node,
+        &mut registration,
+    ) != tflite::OK
+    {
+        return false;
+    }
+    let name = (*registration).custom_name;
+    if name.is_null() || CStr::from_ptr(name) != COLLECT_OP {
+        return false;
+    }
+    (*registration).prepare = Some(nothing_to_prepare);
+    (*registration).invoke = Some(collect);
+    (*node).user_data = shared.cast();
+    true
+}
+
+unsafe extern "C" fn collect(context: *mut Context, node: *mut Node) -> c_int {
+    let shared = &mut *(*node).user_data.cast::<Shared>();
+    let subgraph = shared.outline.signatures[shared.signature].subgraph;
+    // One signature's graph may call another's, whose outputs are not wanted.
+    if shared.contexts[subgraph] == context {
+        shared.collected = Some(shared.copy_outputs(Context::tensors(context)));
+    }
+    tflite::OK
+}
+
+impl Shared {
+    /// Keeps the last run's memory, to spare a tiny model the allocations.
+    fn copy_outputs(&mut self, tensors: &[Tensor]) -> Result<()> {
+        let slots = &self.outline.signatures[self.signature].outputs;
+        self.outputs.truncate(slots.len());
+        for (index, slot) in slots.iter().enumerate() {
+            let tensor = &tensors[slot.tensor];
+            let element = tensor.element()?;
+            if index == self.outputs.len() {
+                self.outputs.push(Output {
+                    element,
+                    dims: Vec::new(),
+                    bytes: Vec::new(),
+                });
+            }
+            let output = &mut self.outputs[index];
+            output.element = element;
+            tensor.dims().clone_into(&mut output.dims);
+            output.bytes.clear();
+            output
+                .bytes
+                .try_reserve(tensor.bytes().len())
+                .map_err(|_| super::api::out_of_memory())?;
+            output.bytes.extend_from_slice(tensor.bytes());
+        }
+        Ok(())
+    }
+}
+
+impl Access {
+    pub fn new(outline: Arc<Outline>) -> Self {
+        let delegate = Delegate {
+            data: null_mut(),
+            prepare: prepare_delegate,
+            buffer_handle_functions: [null(); 3],
+            flags: tflite::ALLOW_DYNAMIC_TENSORS,
+            opaque_delegate_builder: null(),
+        };
+        let shared = Shared {
+            delegate,
+            outline,
+            contexts: vec![],
+            signature: 0,
+            collected: None,
+            outputs: vec![],
+        };
+        let mut access = Self(NonNull::from(Box::leak(Box::new(shared))));
+        access.shared().delegate.data = access.0.as_ptr().cast();
+        access
+    }
+
+    fn shared(&mut self) -> &mut Shared {
+        // SAFETY: the callbacks run only inside calls to the interpreter, whose owner borrows us
+        // for them.
+        unsafe { self.0.as_mut() }
+    }
+
+    /// # Safety
+    /// `options` must be live, and serve one compilation.
+    pub unsafe fn add_to(&mut self, options: Raw) -> Result<()> {
+        let delegate: *mut c_void = (&raw mut (*self.0.as_ptr()).delegate).cast();
+        let option = fetch_raw(|out| {
+            (api().LiteRtCreateOpaqueOptions)(NAME.as_ptr(), delegate, do_not_free, out)
+        })?;
+        check((api().LiteRtAddOpaqueOptions)(options, option))
+    }
+
+    /// # Safety
+    /// The interpreter must be live.
+    pub unsafe fn tensors(&mut self, subgraph: usize) -> Result<&mut [Tensor]> {
+        let context = self.shared().contexts.get(subgraph).copied();
+        Ok(Context::tensors(context.ok_or_else(|| {
+            invalid!("LiteRT did not show its interpreter")
+        })?))
+    }
+
+    /// The outputs of the one run of `signature` that `run` makes.
+    pub fn collect_outputs(
+        &mut self,
+        signature: usize,
+        run: impl FnOnce() -> Result<()>,
+    ) -> Result<&[Output]> {
+        self.shared().signature = signature;
+        self.shared().collected = None;
+        run()?;
+        let shared = self.shared();
+        match shared.collected.take() {
+            Some(copied) => copied.map(|()| &shared.outputs[..]),
+            None => Err(invalid!("the model ended without giving its outputs")),
+        }
+    }
+}
+
+impl Drop for Access {
+    fn drop(&mut self) {
+        // SAFETY: it came from a box, and its interpreter is gone.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}

@@ -1,0 +1,188 @@
+//! A .tflite file that is ready to compile, which any number of runners may share.
+
+use std::ffi::CString;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::access::{self, Access};
+use super::api::{api, check, fetch_raw, Owned, Setting, CPU, INVALID_FLATBUFFER};
+use super::first_log;
+use super::flatbuffer::{damaged, Table};
+use super::outline::Outline;
+use super::rewrite::Image;
+use crate::error::{Code, Error, Result};
+use crate::stack::on_large_stack;
+
+const BUFFERED_ERRORS: &str = "error_reporter_mode = 2\n";
+
+/// Fields drop in this order, each before what it points into.
+pub struct Model {
+    /// LiteRT does not promise that two threads may compile from them at once.
+    handles: Mutex<Handles>,
+    image: Image,
+    pub(super) outline: Arc<Outline>,
+}
+
+/// The model must drop before its environment.
+struct Handles {
+    model: Owned,
+    environment: Owned,
+}
+
+/// Fields drop in this order, each before what it points into.
+pub(super) struct Compiled {
+    pub interpreter: Owned,
+    _options: Owned,
+    pub access: Access,
+    _model: Arc<Model>,
+}
+
+impl Model {
+    pub fn new(file: &[u8]) -> Result<Self> {
+        if !super::is_loaded() {
+            return Err(Error::Library("LiteRT is not loaded".into()));
+        }
+        on_large_stack(|| Self::load(file))
+    }
+
+    fn load(file: &[u8]) -> Result<Self> {
+        let outline = Outline::read(Table::root(file)?)?;
+        if outline
+            .custom_ops
+            .iter()
+            .any(|name| name.starts_with("Flex"))
+        {
+            let message = format!(
+                "LiteRT lacks TensorFlow's ops, and this model needs {}",
+                custom_ops(&outline)
+            );
+            return Err(Error::Status(
+                Code::Unimplemented,
+                message + "; load its SavedModel instead",
+            ));
+        }
+        let mut image = Image::new(file, &outline)?;
+        let environment = environment()?;
+        // SAFETY: it is an environment.
+        unsafe { verify(&environment, image.bytes())? };
+        // LiteRT reads the bytes twice. Now it makes a graph for NPU compilers, which refuses state
+        // tensors and more, so we show it an empty model. Each compilation then builds the
+        // interpreter from the bytes alone, and that one takes whatever Python's does.
+        // SAFETY: the image outlives the model, and the trial compilation is dropped at once.
+        let model = image.with_empty_root(|bytes, length| unsafe {
+            let create =
+                |out| (api().LiteRtCreateModelFromBuffer)(environment.raw(), bytes, length, out);
+            let model = Owned::new(api().LiteRtDestroyModel, create)?;
+            first_log::silence(|| compile(&environment, &model, &options(1)?).map(drop))?;
+            Ok::<_, Error>(model)
+        })?;
+        // SAFETY: from here on, only `Self::compile` uses the environment.
+        unsafe { access::register(environment.raw())? };
+        Ok(Self {
+            handles: Mutex::new(Handles { model, environment }),
+            image,
+            outline: Arc::new(outline),
+        })
+    }
+
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    pub fn size(&self) -> usize {
+        self.image.bytes().len()
+    }
+
+    pub(super) fn compile(self: &Arc<Self>, threads: i32) -> Result<Compiled> {
+        let mut access = Access::new(Arc::clone(&self.outline));
+        let options = options(threads)?;
+        // SAFETY: these options serve this compilation alone.
+        unsafe { access.add_to(options.raw())? };
+        let handles = self.handles.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: each is of its kind, and `Compiled` keeps all three until its interpreter is
+        // gone.
+        let compiled = unsafe { compile(&handles.environment, &handles.model, &options) };
+        let interpreter = compiled.map_err(|error| {
+            if self.outline.custom_ops.is_empty() {
+                return error.within("the model does not compile");
+            }
+            let needed = custom_ops(&self.outline);
+            error.within(format!("the model, which needs {needed}, does not compile"))
+        })?;
+        Ok(Compiled {
+            interpreter,
+            _options: options,
+            access,
+            _model: Arc::clone(self),
+        })
+    }
+}
+
+fn custom_ops(outline: &Outline) -> String {
+    Vec::from_iter(outline.custom_ops.iter().map(String::as_str)).join(", ")
+}
+
+fn environment() -> Result<Owned> {
+    let settings = [Setting::SILENT, Setting::ONLY_THE_CPU];
+    // SAFETY: the settings outlive the call.
+    unsafe {
+        let create =
+            |out| (api().LiteRtCreateEnvironment)(settings.len() as i32, settings.as_ptr(), out);
+        Owned::new(api().LiteRtDestroyEnvironment, create)
+    }
+}
+
+/// # Safety
+/// The handles must be of these kinds. The result points into all three, and must be dropped first.
+unsafe fn compile(environment: &Owned, model: &Owned, options: &Owned) -> Result<Owned> {
+    let create =
+        |out| (api().LiteRtCreateCompiledModel)(environment.raw(), model.raw(), options.raw(), out);
+    Owned::new(api().LiteRtDestroyCompiledModel, create)
+}
+
+/// Has LiteRT check that each link in the file stays inside it. Its other objections are those of
+/// the graph for NPUs, and are ignored.
+///
+/// # Safety
+/// `environment` must be one.
+unsafe fn verify(environment: &Owned, file: &[u8]) -> Result<()> {
+    let mut model = std::ptr::null_mut();
+    let status = (api().LiteRtCreateModelFromBuffer)(
+        environment.raw(),
+        file.as_ptr(),
+        file.len(),
+        &mut model,
+    );
+    if !model.is_null() {
+        (api().LiteRtDestroyModel)(model);
+    }
+    if status == INVALID_FLATBUFFER {
+        return Err(damaged());
+    }
+    Ok(())
+}
+
+fn options(threads: i32) -> Result<Owned> {
+    let api = api();
+    // SAFETY: the options own each text, and free it with the function given.
+    unsafe {
+        let options = Owned::new(api.LiteRtDestroyOptions, |out| {
+            (api.LiteRtCreateOptions)(out)
+        })?;
+        check((api.LiteRtSetOptionsHardwareAccelerators)(
+            options.raw(),
+            CPU,
+        ))?;
+        let threads = format!("num_threads = {threads}\n");
+        for (name, settings) in [
+            (c"xnnpack", &*threads),
+            (c"runtime_options_string", BUFFERED_ERRORS),
+        ] {
+            let payload = libc::strdup(CString::new(settings).unwrap_or_default().as_ptr()).cast();
+            let opaque = fetch_raw(|out| {
+                (api.LiteRtCreateOpaqueOptions)(name.as_ptr(), payload, libc::free, out)
+            })?;
+            check((api.LiteRtAddOpaqueOptions)(options.raw(), opaque))?;
+        }
+        Ok(options)
+    }
+}

@@ -1,0 +1,278 @@
+//! What a .tflite file declares: its signatures, and whether it loops or keeps state.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::flatbuffer::{damaged, Table};
+use super::schema::{
+    self, builtin, call_once_options, model, operator, operator_code, quantization_parameters,
+};
+use super::schema::{signature_def, subgraph, tensor, tensor_map, Element};
+use crate::error::{Code, Error, Result};
+
+const DEFAULT_SIGNATURE: &str = "serving_default";
+/// Their time can follow the inputs' values, even where all sizes are fixed.
+const OPEN_ENDED_OPS: [i32; 7] = [
+    builtin::CUSTOM,
+    builtin::IF,
+    builtin::WHILE,
+    builtin::NON_MAX_SUPPRESSION_V4,
+    builtin::NON_MAX_SUPPRESSION_V5,
+    builtin::STABLEHLO_WHILE,
+    builtin::STABLEHLO_CASE,
+];
+const WRITING_OPS: [i32; 2] = [builtin::ASSIGN_VARIABLE, builtin::HASHTABLE_IMPORT];
+
+pub struct Outline {
+    pub signatures: Vec<Signature>,
+    pub custom_ops: BTreeSet<String>,
+    pub has_open_ended_ops: bool,
+    /// Whether a run can change a resource variable or a table. Only a new interpreter undoes that.
+    pub writes_resources: bool,
+    pub(super) subgraphs: Vec<Subgraph>,
+}
+
+pub(super) struct Subgraph {
+    pub operator_count: usize,
+    /// The tensors in which ops such as a fused LSTM keep their state.
+    pub state_tensors: Vec<usize>,
+}
+
+pub struct Signature {
+    pub key: String,
+    pub inputs: Vec<Slot>,
+    pub outputs: Vec<Slot>,
+    pub(super) subgraph: usize,
+}
+
+/// An input or an output.
+pub struct Slot {
+    /// Its name in the signature.
+    pub key: String,
+    pub name: String,
+    pub element: &'static Element,
+    pub shape: Vec<i32>,
+    /// With -1 for each open dimension. `None` where the file leaves the whole shape to the op.
+    pub shape_signature: Option<Vec<i32>>,
+    /// The scale and the zero point, or zeros unless there is exactly one of each.
+    pub quantization: (f32, i64),
+    pub(super) tensor: usize,
+}
+
+impl Outline {
+    pub(super) fn read(root: Table) -> Result<Self> {
+        let graphs = root.tables(model::SUBGRAPHS)?;
+        let codes = root.tables(model::OPERATOR_CODES)?;
+        let mut custom_ops = BTreeSet::new();
+        let mut has_open_ended_ops = false;
+        // Both hold subgraphs' indices.
+        let mut writers = HashSet::new();
+        let mut initializers = HashSet::new();
+        for (index, graph) in graphs.iter().enumerate() {
+            for op in graph.tables(subgraph::OPERATORS)? {
+                let code = *codes
+                    .get(op.index(operator::OPCODE_INDEX)?)
+                    .ok_or_else(damaged)?;
+                let kind = builtin_code(code)?;
+                has_open_ended_ops |= OPEN_ENDED_OPS.contains(&kind);
+                if kind == builtin::CUSTOM {
+                    custom_ops.insert(code.text(operator_code::CUSTOM_CODE)?);
+                } else if kind == builtin::CALL_ONCE {
+                    let options = op.table(operator::BUILTIN_OPTIONS)?.ok_or_else(damaged)?;
+                    initializers.insert(options.index(call_once_options::INIT_SUBGRAPH_INDEX)?);
+                } else if WRITING_OPS.contains(&kind) {
+                    writers.insert(index);
+                }
+            }
+        }
+        Ok(Self {
+            signatures: signatures(root, &graphs)?,
+            custom_ops,
+            has_open_ended_ops,
+            writes_resources: !writers.is_subset(&initializers),
+            subgraphs: graphs
+                .into_iter()
+                .map(Subgraph::read)
+                .collect::<Result<_>>()?,
+        })
+    }
+
+    pub fn keeps_state(&self) -> bool {
+        self.writes_resources
+            || self
+                .subgraphs
+                .iter()
+                .any(|graph| !graph.state_tensors.is_empty())
+    }
+}
+
+/// Old files have only the narrow field, and new ones cap it at 127.
+fn builtin_code(code: Table) -> Result<i32> {
+    let narrow = i8::from_le_bytes(code.scalar(operator_code::DEPRECATED_BUILTIN_CODE)?);
+    Ok(i32::from_le_bytes(code.scalar(operator_code::BUILTIN_CODE)?).max(narrow.into()))
+}
+
+impl Subgraph {
+    fn read(graph: Table) -> Result<Self> {
+        let tensors = graph.tables(subgraph::TENSORS)?;
+        let operators = graph.tables(subgraph::OPERATORS)?;
+        let mut lists = vec![(graph, subgraph::INPUTS), (graph, subgraph::OUTPUTS)];
+        lists.extend(
+            operators
+                .iter()
+                .flat_map(|&op| [(op, operator::INPUTS), (op, operator::OUTPUTS)]),
+        );
+        for (table, field) in lists {
+            // -1 stands for an optional input that is left out.
+            let is_tensor = |index: i32| (-1..tensors.len() as i64).contains(&index.into());
+            if !table
+                .numbers(field, i32::from_le_bytes)?
+                .into_iter()
+                .all(is_tensor)
+            {
+                return Err(damaged());
+            }
+        }
+        let mut state_tensors = Vec::new();
+        for (index, declared) in tensors.into_iter().enumerate() {
+            if declared.flag(tensor::IS_VARIABLE)? {
+                state_tensors.push(index);
+            }
+        }
+        Ok(Self {
+            operator_count: operators.len(),
+            state_tensors,
+        })
+    }
+}
+
+/// A file that declares none has one for its first graph.
+fn signatures(root: Table, graphs: &[Table]) -> Result<Vec<Signature>> {
+    let declared = root.tables(model::SIGNATURE_DEFS)?;
+    if declared.is_empty() {
+        return Ok(vec![Signature::read(
+            DEFAULT_SIGNATURE.into(),
+            graphs,
+            0,
+            [vec![], vec![]],
+        )?]);
+    }
+    let read = |definition: Table| {
+        let names = [
+            definition.tables(signature_def::INPUTS)?,
+            definition.tables(signature_def::OUTPUTS)?,
+        ];
+        let graph = definition.index(signature_def::SUBGRAPH_INDEX)?;
+        Signature::read(
+            definition.text(signature_def::SIGNATURE_KEY)?,
+            graphs,
+            graph,
+            names,
+        )
+    };
+    declared.into_iter().map(read).collect()
+}
+
+impl Signature {
+    fn read(
+        key: String,
+        graphs: &[Table],
+        index: usize,
+        [inputs, outputs]: [Vec<Table>; 2],
+    ) -> Result<Self> {
+        let graph = *graphs.get(index).ok_or_else(damaged)?;
+        let inputs = slots(graph, subgraph::INPUTS, &inputs)?;
+        let outputs = slots(graph, subgraph::OUTPUTS, &outputs)?;
+        Ok(Self {
+            key,
+            inputs,
+            outputs,
+            subgraph: index,
+        })
+    }
+}
+
+/// The graph's inputs or outputs in its own order, under the signature's names. One tensor may have
+/// several names.
+fn slots(graph: Table, side: usize, names: &[Table]) -> Result<Vec<Slot>> {
+    let read_name = |entry: &Table| {
+        Ok((
+            entry.index(tensor_map::TENSOR_INDEX)?,
+            entry.text(tensor_map::NAME)?,
+        ))
+    };
+    let mut unused_names = names.iter().map(read_name).collect::<Result<Vec<_>>>()?;
+    let mut named = Vec::new();
+    for index in graph.numbers(side, |bytes| u32::from_le_bytes(bytes) as usize)? {
+        match unused_names.iter().position(|(own, _)| *own == index) {
+            Some(position) => named.push(unused_names.remove(position)),
+            None => named.push((index, String::new())),
+        }
+    }
+    named.append(&mut unused_names);
+
+    let tensors = graph.tables(subgraph::TENSORS)?;
+    let mut keys = HashSet::new();
+    let mut slots = Vec::new();
+    for (index, key) in named {
+        let mut slot = Slot::read(key, index, *tensors.get(index).ok_or_else(damaged)?)?;
+        // Tensors' own names need not differ, and results go into a Hash.
+        while !keys.insert(slot.key.clone()) {
+            slot.key = format!("{}_{}", slot.key, slots.len());
+        }
+        slots.push(slot);
+    }
+    Ok(slots)
+}
+
+impl Slot {
+    fn read(key: String, index: usize, declared: Table) -> Result<Self> {
+        let name = declared.text(tensor::NAME)?;
+        let [kind] = declared.scalar(tensor::TYPE)?;
+        let Some(element) = schema::ELEMENTS
+            .iter()
+            .find(|element| element.in_file == kind)
+        else {
+            let kind = if kind == schema::STRING_IN_FILE {
+                "a string"
+            } else {
+                "a packed or opaque"
+            };
+            return Err(Error::Status(
+                Code::Unimplemented,
+                format!("LiteRT cannot pass {name:?}, {kind} tensor"),
+            ));
+        };
+        let shape = declared.numbers(tensor::SHAPE, i32::from_le_bytes)?;
+        let open_shape = declared.numbers(tensor::SHAPE_SIGNATURE, i32::from_le_bytes)?;
+        let shape_signature = if !open_shape.is_empty() {
+            Some(open_shape)
+        } else if !shape.is_empty() || declared.flag(tensor::HAS_RANK)? {
+            Some(shape.clone())
+        } else {
+            None
+        };
+        let key = if key.is_empty() { name.clone() } else { key };
+        Ok(Self {
+            key,
+            name,
+            element,
+            shape,
+            shape_signature,
+            quantization: quantization(declared)?,
+            tensor: index,
+        })
+    }
+}
+
+fn quantization(declared: Table) -> Result<(f32, i64)> {
+    let Some(parameters) = declared.table(tensor::QUANTIZATION)? else {
+        return Ok((0.0, 0));
+    };
+    let scales = parameters.numbers(quantization_parameters::SCALE, f32::from_le_bytes)?;
+    let zero_points =
+        parameters.numbers(quantization_parameters::ZERO_POINT, i64::from_le_bytes)?;
+    Ok(match (&scales[..], &zero_points[..]) {
+        (&[scale], &[zero_point]) => (scale, zero_point),
+        _ => (0.0, 0),
+    })
+}

@@ -1,0 +1,231 @@
+//! Puts a new root in front of a .tflite file. In it, each signature's graph has no outputs, and
+//! ends in an op that takes the real outputs as inputs. Everything else is shared with the file.
+
+use std::ffi::CStr;
+
+use super::flatbuffer::{root_link, Field, Prefix, Table};
+use super::outline::{Outline, Signature};
+use super::schema::{
+    self, buffer, builtin, model, operator, operator_code, signature_def, subgraph, tensor_map,
+};
+use crate::error::{Code, Error, Result};
+
+pub const COLLECT_OP: &CStr = c"TensorFlowRubyCollect";
+const SCHEMA_VERSION: u32 = 3;
+/// The most that any kernel asks of its weights.
+const ALIGNMENT: usize = 64;
+/// XNNPACK's kernels read a little past the end of a tensor.
+const PADDING: usize = 128;
+
+/// The rewritten file, which has a second root: that of a model with nothing in it.
+pub struct Image {
+    block: Vec<u8>,
+    range: std::ops::Range<usize>,
+    real_root: [u8; 4],
+    empty_root: [u8; 4],
+}
+
+impl Image {
+    pub fn new(file: &[u8], outline: &Outline) -> Result<Self> {
+        let root = Table::root(file)?;
+        let mut prefix = Prefix::default();
+        let real_root = new_root(&mut prefix, root, outline)?;
+        let empty_root = empty_model(&mut prefix);
+        let prefix = prefix.finish(schema::IDENTIFIER, ALIGNMENT);
+
+        let length = prefix.len() + file.len();
+        let mut block: Vec<u8> =
+            bytemuck::try_zeroed_vec(ALIGNMENT + length + PADDING).map_err(|()| {
+                Error::Status(
+                    Code::ResourceExhausted,
+                    "not enough memory for a Lite model".into(),
+                )
+            })?;
+        let start = block.as_ptr().align_offset(ALIGNMENT);
+        let (front, back) = block[start..start + length].split_at_mut(prefix.len());
+        front.copy_from_slice(&prefix);
+        back.copy_from_slice(file);
+        for (position, offset) in absolute_offsets(root)? {
+            let moved = offset.saturating_add(prefix.len() as u64).to_le_bytes();
+            back[position..][..moved.len()].copy_from_slice(&moved);
+        }
+
+        let [real_root, empty_root] =
+            [real_root, empty_root].map(|root| root_link(root, prefix.len()));
+        let mut image = Self {
+            block,
+            range: start..start + length,
+            real_root,
+            empty_root,
+        };
+        image.set_root(real_root);
+        Ok(image)
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.block[self.range.clone()]
+    }
+
+    /// Shows `read` the same memory as a model with nothing in it.
+    pub fn with_empty_root<T>(&mut self, read: impl FnOnce(*const u8, usize) -> T) -> T {
+        self.set_root(self.empty_root);
+        let result = read(self.bytes().as_ptr(), self.range.len());
+        self.set_root(self.real_root);
+        result
+    }
+
+    fn set_root(&mut self, link: [u8; 4]) {
+        self.block[self.range.start..][..link.len()].copy_from_slice(&link);
+    }
+}
+
+fn new_root(prefix: &mut Prefix, root: Table, outline: &Outline) -> Result<Field> {
+    let mut codes = links(root.tables(model::OPERATOR_CODES)?);
+    let collect_index = codes.len();
+    codes.push(collect_code(prefix));
+
+    let mut graphs = Vec::new();
+    for (index, graph) in root.tables(model::SUBGRAPHS)?.into_iter().enumerate() {
+        let users = Vec::from_iter(
+            outline
+                .signatures
+                .iter()
+                .filter(|signature| signature.subgraph == index),
+        );
+        graphs.push(match users.is_empty() {
+            true => Field::Link(graph.place()),
+            false => collecting_graph(prefix, graph, &users, collect_index)?,
+        });
+    }
+    let signatures = outline.signatures.iter().enumerate();
+    let signatures = Vec::from_iter(
+        signatures.map(|(index, signature)| numbered_signature(prefix, index, signature)),
+    );
+
+    let mut fields = vec![
+        (
+            model::VERSION,
+            Field::Number(root.index(model::VERSION)? as u32),
+        ),
+        (model::OPERATOR_CODES, prefix.vector(&codes)),
+        (model::SUBGRAPHS, prefix.vector(&graphs)),
+        (model::SIGNATURE_DEFS, prefix.vector(&signatures)),
+    ];
+    for field in [
+        model::BUFFERS,
+        model::METADATA,
+        model::EXTERNAL_BUFFER_GROUPS,
+        model::EXTERNAL_BUFFERS,
+    ] {
+        fields.push((field, root.share(field)?));
+    }
+    Ok(prefix.table(&fields))
+}
+
+fn links(tables: Vec<Table>) -> Vec<Field> {
+    tables
+        .into_iter()
+        .map(|table| Field::Link(table.place()))
+        .collect()
+}
+
+fn collect_code(prefix: &mut Prefix) -> Field {
+    let name = prefix.text(&COLLECT_OP.to_string_lossy());
+    let custom = Field::Number(builtin::CUSTOM as u32);
+    prefix.table(&[
+        (operator_code::DEPRECATED_BUILTIN_CODE, custom),
+        (operator_code::CUSTOM_CODE, name),
+        (operator_code::BUILTIN_CODE, custom),
+    ])
+}
+
+fn collecting_graph(
+    prefix: &mut Prefix,
+    graph: Table,
+    users: &[&Signature],
+    code_index: usize,
+) -> Result<Field> {
+    let outputs = users.iter().flat_map(|signature| &signature.outputs);
+    let outputs = prefix.vector(&Vec::from_iter(
+        outputs.map(|slot| Field::Number(slot.tensor as u32)),
+    ));
+    let nothing = prefix.vector(&[]);
+    let mut operators = links(graph.tables(subgraph::OPERATORS)?);
+    operators.push(prefix.table(&[
+        (operator::OPCODE_INDEX, Field::Number(code_index as u32)),
+        (operator::INPUTS, outputs),
+        (operator::OUTPUTS, nothing),
+    ]));
+    let operators = prefix.vector(&operators);
+    Ok(prefix.table(&[
+        (subgraph::TENSORS, graph.share(subgraph::TENSORS)?),
+        (subgraph::INPUTS, graph.share(subgraph::INPUTS)?),
+        (subgraph::OUTPUTS, nothing),
+        (subgraph::OPERATORS, operators),
+        (subgraph::NAME, graph.share(subgraph::NAME)?),
+    ]))
+}
+
+/// LiteRT finds signatures and inputs by name, so each gets one that is sure to be its own.
+fn numbered_signature(prefix: &mut Prefix, index: usize, signature: &Signature) -> Field {
+    let mut inputs = Vec::new();
+    for (position, slot) in signature.inputs.iter().enumerate() {
+        let name = prefix.text(&position.to_string());
+        let tensor = Field::Number(slot.tensor as u32);
+        inputs.push(prefix.table(&[(tensor_map::NAME, name), (tensor_map::TENSOR_INDEX, tensor)]));
+    }
+    let fields = [
+        (signature_def::INPUTS, prefix.vector(&inputs)),
+        (signature_def::OUTPUTS, prefix.vector(&[])),
+        (
+            signature_def::SIGNATURE_KEY,
+            prefix.text(&index.to_string()),
+        ),
+        (
+            signature_def::SUBGRAPH_INDEX,
+            Field::Number(signature.subgraph as u32),
+        ),
+    ];
+    prefix.table(&fields)
+}
+
+fn empty_model(prefix: &mut Prefix) -> Field {
+    let nothing = prefix.vector(&[]);
+    let sides = [
+        subgraph::TENSORS,
+        subgraph::INPUTS,
+        subgraph::OUTPUTS,
+        subgraph::OPERATORS,
+    ];
+    let graph = prefix.table(&sides.map(|field| (field, nothing)));
+    let graphs = prefix.vector(&[graph]);
+    prefix.table(&[
+        (model::VERSION, Field::Number(SCHEMA_VERSION)),
+        (model::OPERATOR_CODES, nothing),
+        (model::SUBGRAPHS, graphs),
+        (model::BUFFERS, nothing),
+    ])
+}
+
+/// A large model keeps its weights after the FlatBuffer, at offsets from the start of the file,
+/// which a prefix moves. Gives where each such offset is stored, and its value.
+fn absolute_offsets(root: Table) -> Result<Vec<(usize, u64)>> {
+    let mut fields = Vec::from_iter(
+        root.tables(model::BUFFERS)?
+            .into_iter()
+            .map(|table| (table, buffer::OFFSET)),
+    );
+    for graph in root.tables(model::SUBGRAPHS)? {
+        let operators = graph.tables(subgraph::OPERATORS)?.into_iter();
+        fields.extend(operators.map(|table| (table, operator::LARGE_CUSTOM_OPTIONS_OFFSET)));
+    }
+    let mut offsets = Vec::new();
+    for (table, field) in fields {
+        let offset = u64::from_le_bytes(table.scalar(field)?);
+        // The schema counts 0 and 1 as unset.
+        if let (Some(position), 2..) = (table.position(field)?, offset) {
+            offsets.push((position, offset));
+        }
+    }
+    Ok(offsets)
+}

@@ -1,0 +1,94 @@
+//! Graphs and functions.
+//!
+//! `tf::xla` writes these back after changing them, and prost drops any field that is not declared.
+//! So they are declared whole. What we need not look into stays serialised, and shares the buffer
+//! that it was decoded from.
+
+use std::collections::BTreeMap;
+
+use prost::Message;
+
+use super::data::{messages, Text};
+use super::Bytes;
+
+/// Serialised `AttrValue`s by name.
+pub type Attrs = BTreeMap<String, Bytes>;
+
+#[derive(Message, PartialEq)]
+pub struct GraphDef {
+    #[prost(message, repeated, tag = 1)]
+    pub node: Vec<NodeDef>,
+    #[prost(message, optional, tag = 2)]
+    pub library: Option<FunctionDefLibrary>,
+    #[prost(int32, tag = 3)]
+    pub version: i32,
+    /// Repeated, as is the next: where two graphs were joined, TensorFlow merges these messages.
+    #[prost(bytes = "bytes", repeated, tag = 4)]
+    pub versions: Vec<Bytes>,
+    #[prost(bytes = "bytes", repeated, tag = 5)]
+    pub debug_info: Vec<Bytes>,
+}
+
+#[derive(Message, PartialEq)]
+pub struct NodeDef {
+    #[prost(string, tag = 1)]
+    pub name: String,
+    #[prost(string, tag = 2)]
+    pub op: String,
+    #[prost(string, repeated, tag = 3)]
+    pub input: Vec<String>,
+    #[prost(string, tag = 4)]
+    pub device: String,
+    #[prost(btree_map = "string, bytes", tag = 5)]
+    pub attr: Attrs,
+    #[prost(bytes = "bytes", optional, tag = 6)]
+    pub experimental_debug_info: Option<Bytes>,
+    #[prost(bytes = "bytes", optional, tag = 7)]
+    pub experimental_type: Option<Bytes>,
+}
+
+#[derive(Message, PartialEq)]
+pub struct FunctionDefLibrary {
+    #[prost(message, repeated, tag = 1)]
+    pub function: Vec<FunctionDef>,
+    #[prost(bytes = "bytes", repeated, tag = 2)]
+    pub gradient: Vec<Bytes>,
+    #[prost(bytes = "bytes", repeated, tag = 3)]
+    pub registered_gradients: Vec<Bytes>,
+}
+
+#[derive(Message, PartialEq)]
+pub struct FunctionDef {
+    /// A serialised `OpDef`.
+    #[prost(bytes = "bytes", tag = 1)]
+    pub signature: Bytes,
+    #[prost(message, repeated, tag = 3)]
+    pub node_def: Vec<NodeDef>,
+    #[prost(bytes = "bytes", repeated, tag = 4)]
+    pub ret: Vec<Bytes>,
+    #[prost(btree_map = "string, bytes", tag = 5)]
+    pub attr: Attrs,
+    #[prost(bytes = "bytes", repeated, tag = 6)]
+    pub control_ret: Vec<Bytes>,
+    #[prost(bytes = "bytes", repeated, tag = 7)]
+    pub arg_attr: Vec<Bytes>,
+    #[prost(bytes = "bytes", repeated, tag = 8)]
+    pub resource_arg_unique_id: Vec<Bytes>,
+}
+
+messages! {
+    /// A `GraphDef` without its attrs, which hold the weights.
+    pub struct GraphDefOutline {
+        #[prost(message, repeated, tag = 1)]
+        pub node: Vec<NodeDefOutline>,
+    }
+
+    pub struct NodeDefOutline {
+        #[prost(bytes = "vec", tag = 1)]
+        pub name: Text,
+        #[prost(bytes = "vec", tag = 2)]
+        pub op: Text,
+        #[prost(bytes = "vec", repeated, tag = 3)]
+        pub input: Vec<Text>,
+    }
+}

@@ -1,0 +1,138 @@
+//! The eager context: one for each process and each cluster that it joins, never deleted.
+
+use std::ffi::CString;
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::Mutex;
+
+use prost::Message;
+use rustc_hash::FxBuildHasher;
+
+use super::api::{c, copy_text, TFE_Context};
+use super::call::Call;
+use super::status::checked;
+use crate::error::Result;
+use crate::process::ProcessLocal;
+use crate::proto::config::{ConfigProto, GpuOptions};
+
+/// TensorFlow caches a kernel of about 2 KB for each distinct set of attrs, and never evicts one.
+const MAX_CACHED_KERNELS: usize = 4096;
+const SEEN_KERNELS_WORDS: usize = 1024;
+
+static CURRENT: ProcessLocal<&'static Context> = ProcessLocal::empty();
+
+static KEEP_KERNELS: AtomicBool = AtomicBool::new(false);
+
+/// The cache can only be emptied whole, which destroys whatever its kernels own. So once a kernel
+/// owns state, the cache is never emptied.
+pub(super) fn keep_kernels_if_needed(call: &Call) {
+    if call.keeps_state_in_kernel() {
+        KEEP_KERNELS.store(true, Relaxed);
+    }
+}
+
+/// With 0 threads, TensorFlow takes one for each core.
+pub(super) fn config(threads: i32) -> ConfigProto {
+    ConfigProto {
+        intra_op_parallelism_threads: threads,
+        inter_op_parallelism_threads: threads,
+        gpu_options: Some(GpuOptions { allow_growth: true }),
+        allow_soft_placement: true,
+        use_per_session_threads: false,
+    }
+}
+
+pub struct Context {
+    pub(super) raw: *mut TFE_Context,
+    /// Unique among the contexts of this process and its ancestors, and never 0.
+    pub(super) id: u32,
+    pub(super) clustered: bool,
+    /// Whether every op must run in the same place.
+    pub(super) single_device: bool,
+    /// A bit for each hash of attrs seen, so that counting kernels takes no lock.
+    seen_kernels: [AtomicU64; SEEN_KERNELS_WORDS],
+    kernel_count: AtomicUsize,
+    /// Functions dropped by the garbage collector, which is no place to call into the context.
+    pub(super) dropped_functions: Mutex<Vec<CString>>,
+}
+
+// SAFETY: TensorFlow's eager context is made to be shared between threads.
+unsafe impl Sync for Context {}
+
+impl Context {
+    /// `None` at first, and again in a forked child.
+    #[inline]
+    pub fn current() -> Option<&'static Self> {
+        CURRENT.get().copied()
+    }
+
+    pub fn make_current(&'static self) {
+        CURRENT.set(self);
+    }
+
+    pub fn new(threads: i32, clustered: bool) -> Result<&'static Self> {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        let config = config(threads).encode_to_vec();
+        // SAFETY: the options and the config outlive the calls that read them.
+        let raw = unsafe {
+            let options = c!(TFE_NewContextOptions());
+            let raw = checked(|status| {
+                c!(TFE_ContextOptionsSetConfig(
+                    options,
+                    config.as_ptr().cast(),
+                    config.len(),
+                    status
+                ))
+            })
+            .and_then(|()| checked(|status| c!(TFE_NewContext(options, status))));
+            c!(TFE_DeleteContextOptions(options));
+            raw?
+        };
+        let mut context = Self {
+            raw,
+            id: COUNT.fetch_add(1, Relaxed) + 1,
+            clustered,
+            single_device: false,
+            seen_kernels: [const { AtomicU64::new(0) }; SEEN_KERNELS_WORDS],
+            kernel_count: AtomicUsize::new(0),
+            dropped_functions: Mutex::default(),
+        };
+        context.single_device = !clustered && context.devices()?.len() == 1;
+        Ok(Box::leak(Box::new(context)))
+    }
+
+    pub fn devices(&self) -> Result<Vec<String>> {
+        // SAFETY: indices stay below the count, and the names are copied before the list is
+        // deleted.
+        unsafe {
+            let list = checked(|status| c!(TFE_ContextListDevices(self.raw, status)))?;
+            let name = |index| {
+                checked(|status| c!(TF_DeviceListName(list, index, status)))
+                    .map(|name| copy_text(name))
+            };
+            let names = (0..c!(TF_DeviceListCount(list))).map(name).collect();
+            c!(TF_DeleteDeviceList(list));
+            names
+        }
+    }
+
+    /// Counts a kernel, and empties TensorFlow's cache when there are too many.
+    pub(super) fn note_kernel(&self, key: impl Hash) {
+        let hash = FxBuildHasher.hash_one(key) as usize;
+        let word = &self.seen_kernels[hash / 64 % SEEN_KERNELS_WORDS];
+        let bit = 1 << (hash % 64);
+        if word.load(Relaxed) & bit != 0 {
+            return;
+        }
+        word.fetch_or(bit, Relaxed);
+        let cached = self.kernel_count.fetch_add(1, Relaxed);
+        if cached == MAX_CACHED_KERNELS && !KEEP_KERNELS.load(Relaxed) {
+            self.seen_kernels
+                .iter()
+                .for_each(|word| word.store(0, Relaxed));
+            self.kernel_count.store(0, Relaxed);
+            // SAFETY: running kernels are reference-counted, so this is safe at any time.
+            unsafe { c!(TFE_ContextClearCaches(self.raw)) }
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Runs one op eagerly, on the calling thread.
+
+use std::cell::RefCell;
+use std::ffi::CStr;
+use std::hash::Hasher;
+use std::ptr::{null, null_mut};
+
+use rustc_hash::FxHasher;
+use smallvec::{smallvec, SmallVec};
+
+use super::api::{c, c_string, TFE_CancellationManager, TFE_Op};
+use super::call::Call;
+use super::context::{keep_kernels_if_needed, Context};
+use super::handle::Handle;
+use super::op_key::{KeptKey, OpKey};
+use super::status::Status;
+use crate::error::{invalid, Code, Error, Result};
+use crate::process::Generation;
+use crate::stack::on_large_stack;
+
+pub type Outputs = SmallVec<[Handle; 1]>;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    pub device: Option<&'a str>,
+    pub cancellation: Option<&'a Cancellation>,
+}
+
+/// Stops loops and waits inside TensorFlow, though not a kernel that is computing.
+pub struct Cancellation(*mut TFE_CancellationManager);
+
+// SAFETY: a cancellation manager exists to be used from several threads.
+unsafe impl Send for Cancellation {}
+// SAFETY: as above; it locks itself.
+unsafe impl Sync for Cancellation {}
+
+impl Default for Cancellation {
+    fn default() -> Self {
+        // SAFETY: it has no preconditions.
+        Self(unsafe { c!(TFE_NewCancellationManager()) })
+    }
+}
+
+impl Cancellation {
+    pub fn cancel(&self) {
+        // SAFETY: we own the manager.
+        unsafe { c!(TFE_CancellationManagerStartCancel(self.0)) }
+    }
+}
+
+impl Drop for Cancellation {
+    fn drop(&mut self) {
+        // SAFETY: we own the manager, and each op that borrowed it has ended.
+        unsafe { c!(TFE_DeleteCancellationManager(self.0)) }
+    }
+}
+
+/// A `TFE_Op` that outlives its call. A run clears only its inputs, so the same call again needs no
+/// reset, which spares TensorFlow encoding, hashing and placing it: a third of a small op.
+struct ReusableOp {
+    raw: *mut TFE_Op,
+    /// The call that it is still set up for.
+    ready_for: Option<KeptKey>,
+    status: Status,
+    generation: Generation,
+    context_id: u32,
+}
+
+const KEYED_OPS: usize = 256;
+
+thread_local! {
+    /// By their keys' hashes, and then one for the calls that have no key.
+    static OPS: RefCell<Vec<Option<ReusableOp>>> =
+        RefCell::new((0..=KEYED_OPS).map(|_| None).collect());
+}
+
+pub fn execute(
+    context: &Context,
+    call: &Call,
+    inputs: &[&Handle],
+    options: Options,
+) -> Result<Outputs> {
+    if call.signature.uses_refs {
+        let message =
+            "needs TensorFlow 1's reference variables; use the Resource or V2 form of the op";
+        return Err(Error::Status(Code::Unimplemented, message.into()));
+    }
+    if inputs.len() != call.input_count() {
+        return Err(invalid!(
+            "takes {} inputs, got {}",
+            call.input_count(),
+            inputs.len()
+        ));
+    }
+    // An op keeps the device of its last run, which with several devices may not suit the next
+    // inputs.
+    let reusable =
+        context.single_device && options.device.is_none() && options.cancellation.is_none();
+    let mut key = OpKey::default();
+    let key = if reusable { key.fill(call) } else { None };
+    OPS.with_borrow_mut(|ops| {
+        let index = key.map_or(KEYED_OPS, |key| key.hash() % KEYED_OPS);
+        let op = match &mut ops[index] {
+            Some(op) if op.context_id == context.id => op,
+            stale => stale.insert(ReusableOp::new(context)?),
+        };
+        let kept = op
+            .ready_for
+            .take()
+            .filter(|kept| key.is_some_and(|key| key.matches(kept)));
+        let result = on_large_stack(|| {
+            if kept.is_none() {
+                op.set_up(context, call, options.device)?;
+            }
+            op.run(context, call, inputs, options.cancellation)
+        });
+        if result.is_err() || options.cancellation.is_some() || op.holds_inputs() {
+            // Lets go of the inputs and of the cancellation manager.
+            op.reset(c"NoOp", None)?;
+        } else {
+            op.ready_for = kept.or_else(|| key.map(|key| key.keep(call)));
+        }
+        result
+    })
+}
+
+/// For a trivial op in any context, even an ancestor's.
+pub(super) fn execute_once(context: &Context, call: &Call, inputs: &[&Handle]) -> Result<Outputs> {
+    let op = ReusableOp::new(context)?;
+    op.set_up(context, call, None)?;
+    op.run(context, call, inputs, None)
+}
+
+impl ReusableOp {
+    fn new(context: &Context) -> Result<Self> {
+        let status = Status::new();
+        // SAFETY: the context is never deleted.
+        let raw = status
+            .check(|status| unsafe { c!(TFE_NewOp(context.raw, c"NoOp".as_ptr(), status)) })?;
+        Ok(Self {
+            raw,
+            ready_for: None,
+            status,
+            generation: Generation::current(),
+            context_id: context.id,
+        })
+    }
+
+    /// When a pass such as oneDNN's swaps in another op, TensorFlow runs and clears that one
+    /// instead.
+    fn holds_inputs(&self) -> bool {
+        // SAFETY: we own the op.
+        let count = self
+            .status
+            .check(|status| unsafe { c!(TFE_OpGetFlatInputCount(self.raw, status)) });
+        !matches!(count, Ok(..=0))
+    }
+
+    fn reset(&self, name: &CStr, device: Option<&str>) -> Result<()> {
+        let device = device.map(c_string).transpose()?;
+        let device = device.as_deref().map_or(null(), CStr::as_ptr);
+        // SAFETY: we own the op, which copies both names.
+        self.status
+            .check(|status| unsafe { c!(TFE_OpReset(self.raw, name.as_ptr(), device, status)) })
+    }
+
+    fn run(
+        &self,
+        context: &Context,
+        call: &Call,
+        inputs: &[&Handle],
+        stop: Option<&Cancellation>,
+    ) -> Result<Outputs> {
+        let (op, status) = (self.raw, &self.status);
+        let mut raw: SmallVec<[_; 2]> = smallvec![null_mut(); call.output_count()];
+        let mut count = raw.len() as i32;
+        // SAFETY: the inputs are live and as many as the op takes, `raw` has room for `count`
+        // outputs, and each output gets exactly one owner, even if another is refused.
+        unsafe {
+            for input in inputs {
+                input.check_reachable()?;
+                status.check(|status| c!(TFE_OpAddInput(op, input.raw, status)))?;
+            }
+            if let Some(cancellation) = stop {
+                status
+                    .check(|status| c!(TFE_OpSetCancellationManager(op, cancellation.0, status)))?;
+            }
+            status.check(|status| c!(TFE_Execute(op, raw.as_mut_ptr(), &mut count, status)))?;
+            let mut outputs = Outputs::new();
+            let mut refusal = None;
+            for &output in &raw {
+                match Handle::from_raw(output, status, context.clustered) {
+                    Ok(handle) => outputs.push(handle),
+                    Err(error) => refusal = Some(error),
+                }
+            }
+            refusal.map_or(Ok(outputs), Err)
+        }
+    }
+
+    fn set_up(&self, context: &Context, call: &Call, device: Option<&str>) -> Result<()> {
+        self.reset(&call.signature.c_name, device)?;
+        keep_kernels_if_needed(call);
+        let mut attrs_hash = None;
+        for (name, value) in call.encoded_attrs(false) {
+            attrs_hash
+                .get_or_insert_with(FxHasher::default)
+                .write(&value);
+            // SAFETY: we own the op, which copies the name and the value.
+            self.status.check(|status| unsafe {
+                c!(TFE_OpSetAttrValueProto(
+                    self.raw,
+                    name.as_ptr(),
+                    value.as_ptr().cast(),
+                    value.len(),
+                    status
+                ))
+            })?;
+        }
+        // A function's kernel goes when the function does.
+        if let (Some(hash), None) = (attrs_hash, &call.callee) {
+            context.note_kernel((hash.finish(), &call.signature.name));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for ReusableOp {
+    fn drop(&mut self) {
+        if !self.generation.is_inherited() {
+            // SAFETY: we own the op, and its context belongs to this process.
+            unsafe { c!(TFE_DeleteOp(self.raw)) }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Tells whether the shapes of a graph's inputs decide how long it runs, whatever their values.
+//!
+//! That holds if each op on the way to the outputs is one that we know, and every size, axis or
+//! count that it takes comes from constants and shapes alone. Any other graph might loop or grow,
+//! so a quick run of it proves nothing.
+
+use std::collections::{HashMap, HashSet};
+
+use prost::Message;
+
+use crate::proto::graph::{FunctionDef, GraphDef, NodeDef};
+use crate::proto::ops::{AttrValue, OpDef, Value};
+use crate::proto::Bytes;
+
+/// Which of an op's inputs are sizes, axes or counts.
+#[derive(Clone, Copy)]
+enum Sizes {
+    None,
+    /// All from this position on.
+    From(usize),
+    First,
+    Last,
+}
+
+const SHAPE_OPS: [&str; 4] = ["Rank", "Shape", "ShapeN", "Size"];
+/// Their values come from outside the graph.
+const SOURCES: [&str; 5] = [
+    "HashTableV2",
+    "Placeholder",
+    "PlaceholderWithDefault",
+    "VarHandleOp",
+    "VariableV2",
+];
+const CALLS: [&str; 2] = ["PartitionedCall", "StatefulPartitionedCall"];
+const WITHOUT_SIZES: &str = "\
+    Abs Add AddN AddV2 AsString Assert AvgPool BatchMatMul BatchMatMulV2 BatchMatMulV3 BiasAdd \
+    Bucketize Cast Ceil CheckNumerics ClipByValue Const Conv2D Cos Cumsum DepthwiseConv2dNative \
+    Div DivNoNan Einsum Elu EnsureShape Equal Erf Erfc Exp Expm1 Floor FloorDiv FloorMod \
+    FusedBatchNorm FusedBatchNormV3 Greater GreaterEqual Identity IdentityN IsFinite IsInf IsNan \
+    LeakyRelu Less LessEqual Log Log1p LogSoftmax LogicalAnd LogicalNot LogicalOr \
+    LookupTableFindV2 MatMul MaxPool Maximum Minimum Mul Neg NoOp NotEqual OnesLike Pack Pow \
+    ReadVariableOp RealDiv Reciprocal Relu Relu6 ResourceGather Round Rsqrt Select SelectV2 Selu \
+    Sigmoid Sign Sin Softmax Softplus Softsign Sqrt Square SquaredDifference Squeeze StopGradient \
+    StringToHashBucketFast Sub Tanh Unpack ZerosLike";
+const DATA_THEN_SIZES: &str = "\
+    All Any ArgMax ArgMin BroadcastTo ExpandDims Max Mean Min OneHot Pad PadV2 Prod Reshape \
+    ReverseV2 Slice SplitV StridedSlice Sum Tile TopKV2 Transpose";
+
+fn sizes_of(op: &str) -> Option<Sizes> {
+    let among = |names: &str| names.split_ascii_whitespace().any(|name| name == op);
+    match op {
+        "Range" => Some(Sizes::From(0)),
+        "Fill" | "Split" => Some(Sizes::First),
+        "ConcatV2" | "GatherV2" => Some(Sizes::Last),
+        _ if among(DATA_THEN_SIZES) => Some(Sizes::From(1)),
+        _ if among(WITHOUT_SIZES) || SHAPE_OPS.contains(&op) || SOURCES.contains(&op) => {
+            Some(Sizes::None)
+        }
+        _ => None,
+    }
+}
+
+/// The node in "node", "node:0", "node:output:0" or "^node".
+fn node_name(input: &str) -> &str {
+    input
+        .trim_start_matches('^')
+        .split(':')
+        .next()
+        .unwrap_or_default()
+}
+
+/// A decoded graph, which can be asked about each of its signatures.
+pub struct GraphCost {
+    nodes: Vec<NodeDef>,
+    functions: HashMap<String, FunctionDef>,
+}
+
+impl GraphCost {
+    /// `None` for a damaged graph.
+    pub fn read(graph_def: &Bytes) -> Option<Self> {
+        let graph = GraphDef::decode(graph_def.clone()).ok()?;
+        let mut functions = HashMap::new();
+        for function in graph.library.unwrap_or_default().function {
+            let signature = OpDef::decode(function.signature.clone()).ok()?;
+            functions.insert(signature.name, function);
+        }
+        Some(Self {
+            nodes: graph.node,
+            functions,
+        })
+    }
+
+    pub fn follows_shapes(&self, feeds: &[String], fetches: &[String]) -> bool {
+        let mut graph = Body::new(&self.nodes);
+        for feed in feeds {
+            graph.0.remove(node_name(feed));
+        }
+        let Some(mut waiting) = graph.callees(fetches.iter().map(String::as_str)) else {
+            return false;
+        };
+        // A function that called itself would need a branch to stop, and no op that we know
+        // branches.
+        let mut seen = HashSet::new();
+        while let Some(name) = waiting.pop() {
+            let Some(function) = self.functions.get(&name) else {
+                return false;
+            };
+            if !seen.insert(name) {
+                continue;
+            }
+            let every_node = function.node_def.iter().map(|node| node.name.as_str());
+            let Some(callees) = Body::new(&function.node_def).callees(every_node) else {
+                return false;
+            };
+            waiting.extend(callees);
+        }
+        true
+    }
+}
+
+/// The nodes of a graph or a function, by name, without those that are fed.
+struct Body<'a>(HashMap<&'a str, &'a NodeDef>);
+
+impl<'a> Body<'a> {
+    fn new(nodes: &'a [NodeDef]) -> Self {
+        Self(
+            nodes
+                .iter()
+                .map(|node| (node.name.as_str(), node))
+                .collect(),
+        )
+    }
+
+    /// The functions that it calls on the way to `ends`, or `None` if one of its own ops may follow
+    /// values. An op that we do not know counts as a function, which the caller then fails to find.
+    fn callees(&self, ends: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
+        let mut callees = Vec::new();
+        let mut size_inputs = Vec::new();
+        let mut waiting: Vec<_> = ends.collect();
+        let mut seen = HashSet::new();
+        while let Some(input) = waiting.pop() {
+            let Some(node) = self.0.get(node_name(input)) else {
+                continue;
+            };
+            if !seen.insert(&node.name) {
+                continue;
+            }
+            waiting.extend(node.input.iter().map(String::as_str));
+            let data: Vec<_> = data_inputs(node).collect();
+            match sizes_of(&node.op) {
+                Some(Sizes::None) => {}
+                Some(Sizes::From(position)) => size_inputs.extend(data.iter().skip(position)),
+                Some(Sizes::First) => size_inputs.extend(data.first()),
+                Some(Sizes::Last) => size_inputs.extend(data.last()),
+                None if CALLS.contains(&node.op.as_str()) => callees.push(called_function(node)?),
+                None => callees.push(node.op.clone()),
+            }
+        }
+        self.follow_from_shapes(size_inputs).then_some(callees)
+    }
+
+    /// Whether these values are computed from constants and shapes alone.
+    fn follow_from_shapes(&self, mut waiting: Vec<&'a str>) -> bool {
+        let mut seen = HashSet::new();
+        while let Some(input) = waiting.pop() {
+            // What is no node is fed, or is a function's argument.
+            let Some(node) = self.0.get(node_name(input)) else {
+                return false;
+            };
+            if SOURCES.contains(&node.op.as_str()) {
+                return false;
+            }
+            if seen.insert(&node.name) && !SHAPE_OPS.contains(&node.op.as_str()) {
+                waiting.extend(data_inputs(node));
+            }
+        }
+        true
+    }
+}
+
+fn data_inputs(node: &NodeDef) -> impl Iterator<Item = &str> {
+    node.input
+        .iter()
+        .map(String::as_str)
+        .filter(|input| !input.starts_with('^'))
+}
+
+fn called_function(node: &NodeDef) -> Option<String> {
+    let attr = AttrValue::decode(node.attr.get("f")?.clone()).ok()?;
+    match attr.value? {
+        Value::Func(function) => Some(function.name),
+        _ => None,
+    }
+}

@@ -1,0 +1,80 @@
+//! `Native::LiteModel`: a .tflite file, from which runners are compiled.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use magnus::{function, method, prelude::*, RArray, RModule, RString, Ruby};
+use tensorflow_core::lite::outline::Slot;
+use tensorflow_core::lite::{self, model::Model};
+
+use crate::error::Result;
+use crate::vm::memory::ReportedMemory;
+use crate::vm::strings;
+
+#[magnus::wrap(class = "TensorFlow::Native::LiteModel", free_immediately)]
+pub struct LiteModel {
+    pub inner: Arc<Model>,
+    _memory: ReportedMemory,
+}
+
+pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
+    native.define_singleton_method("load_lite", function!(load_library, 1))?;
+    native.define_singleton_method("lite_loaded?", function!(lite::is_loaded, 0))?;
+
+    let class = super::define_wrapper::<LiteModel>(ruby, native, "LiteModel")?;
+    class.define_singleton_method("new", function!(LiteModel::new, 1))?;
+    class.define_method("signatures", method!(LiteModel::signatures, 0))?;
+    class.define_method("keeps_state?", method!(LiteModel::keeps_state, 0))?;
+    class.define_method("writes_resources?", method!(LiteModel::writes_resources, 0))
+}
+
+fn load_library(path: PathBuf) -> Option<String> {
+    lite::load(path.as_os_str())
+}
+
+impl LiteModel {
+    /// It keeps the GVL, so that no Ruby thread writes to stderr while LiteRT's first log is
+    /// silenced.
+    fn new(ruby: &Ruby, file: RString) -> Result<Self> {
+        let model = Model::new(&strings::share(file))?;
+        let memory = ReportedMemory::new(ruby, model.size());
+        Ok(Self {
+            inner: Arc::new(model),
+            _memory: memory,
+        })
+    }
+
+    /// Each is a key, inputs and outputs.
+    fn signatures(ruby: &Ruby, own: &Self) -> RArray {
+        let signatures = own.inner.outline().signatures.iter();
+        ruby.ary_from_iter(signatures.map(|signature| {
+            let inputs = describe_slots(ruby, &signature.inputs);
+            let outputs = describe_slots(ruby, &signature.outputs);
+            (signature.key.as_str(), inputs, outputs)
+        }))
+    }
+
+    fn keeps_state(&self) -> bool {
+        self.inner.outline().keeps_state()
+    }
+
+    fn writes_resources(&self) -> bool {
+        self.inner.outline().writes_resources
+    }
+}
+
+fn describe_slots(ruby: &Ruby, slots: &[Slot]) -> RArray {
+    ruby.ary_from_iter(slots.iter().map(|slot| {
+        let (scale, zero_point) = slot.quantization;
+        let dtype = ruby.sym_new(slot.element.dtype);
+        (
+            slot.key.as_str(),
+            slot.name.as_str(),
+            dtype,
+            slot.shape.clone(),
+            slot.shape_signature.clone(),
+            scale,
+            zero_point,
+        )
+    }))
+}

@@ -1,0 +1,131 @@
+//! `Native::LiteRunner`: one interpreter of a model, which one thread at a time may use.
+
+use std::cell::{RefCell, RefMut};
+
+use magnus::{function, method, prelude::*, RArray, RModule, Ruby};
+use smallvec::SmallVec;
+use tensorflow_core::host::HostTensor;
+use tensorflow_core::lite::runner::{Output, Runner};
+
+use super::dispatch::model_inputs;
+use super::lite_model::LiteModel;
+use super::runtime::context;
+use super::tensor::Tensor;
+use crate::error::{closed, invalid, Result};
+use crate::vm::gvl::without_gvl;
+use crate::vm::memory::ReportedMemory;
+use crate::vm::quick_runs::{InputSizes, QuickRuns};
+use crate::vm::rooted::Rooted;
+
+/// Stands for its arena and threads. The packed weights are counted as the file's size.
+const RUNNER_BYTES: usize = 1 << 20;
+
+type ShortList<T> = SmallVec<[T; 4]>;
+
+#[magnus::wrap(class = "TensorFlow::Native::LiteRunner", free_immediately)]
+struct LiteRunner {
+    open: RefCell<Option<Open>>,
+    /// One for each signature.
+    quick_runs: Vec<QuickRuns>,
+}
+
+struct Open {
+    runner: Runner,
+    _memory: ReportedMemory,
+}
+
+pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
+    let class = super::define_wrapper::<LiteRunner>(ruby, native, "LiteRunner")?;
+    class.define_singleton_method("new", function!(LiteRunner::new, 2))?;
+    class.define_method("resize", method!(LiteRunner::resize, 2))?;
+    class.define_method("run", method!(LiteRunner::run, 2))?;
+    class.define_method(
+        "reset_state_tensors",
+        method!(LiteRunner::reset_state_tensors, 0),
+    )?;
+    class.define_method("inherited?", method!(LiteRunner::is_inherited, 0))?;
+    class.define_method("close", method!(LiteRunner::close, 0))
+}
+
+impl LiteRunner {
+    fn new(ruby: &Ruby, model: &LiteModel, threads: i32) -> Result<Self> {
+        let model = &model.inner;
+        let runner = without_gvl(ruby, || Runner::new(model, threads))??;
+        let memory = ReportedMemory::new(ruby, RUNNER_BYTES + model.size());
+        let signatures = model.outline().signatures.iter();
+        Ok(Self {
+            open: RefCell::new(Some(Open {
+                runner,
+                _memory: memory,
+            })),
+            quick_runs: signatures.map(|_| QuickRuns::default()).collect(),
+        })
+    }
+
+    /// Returns the outputs' shapes.
+    fn resize(
+        ruby: &Ruby,
+        own: &Self,
+        signature: usize,
+        shapes: Vec<Vec<i64>>,
+    ) -> Result<Vec<Vec<i32>>> {
+        let runner = &mut *own.runner()?;
+        let shapes = shapes.iter().map(Vec::as_slice);
+        without_gvl(ruby, || runner.resize(signature, shapes))??;
+        Ok(runner.output_shapes(signature)?)
+    }
+
+    fn run(ruby: &Ruby, own: &Self, signature: usize, tensors: RArray) -> Result<RArray> {
+        context(ruby)?;
+        let mut inputs = Rooted::new(ruby);
+        inputs.extend(ruby, tensors)?;
+        let mut hosts = ShortList::new();
+        for handle in model_inputs(&inputs)? {
+            hosts.push(handle.to_host()?);
+        }
+        let views: ShortList<_> = hosts
+            .iter()
+            .map(|host| (host.dims(), host.bytes()))
+            .collect();
+
+        let runner = &mut *own.runner()?;
+        let follows_shapes = runner.cost_follows_shapes();
+        let work = || {
+            runner
+                .run(signature, &views)?
+                .iter()
+                .map(Output::to_host)
+                .collect()
+        };
+        let outputs: ShortList<HostTensor> = match own.quick_runs.get(signature) {
+            Some(quick_runs) if follows_shapes => {
+                let sizes = views.iter().map(|(dims, bytes)| (*dims, bytes.len()));
+                quick_runs.run(ruby, InputSizes::new(sizes), work)??
+            }
+            _ => without_gvl(ruby, work)??,
+        };
+        ruby.ary_try_from_iter(outputs.iter().map(|host| Tensor::from_host(ruby, host)))
+    }
+
+    fn reset_state_tensors(&self) -> Result<()> {
+        Ok(self.runner()?.reset_state_tensors()?)
+    }
+
+    fn is_inherited(&self) -> bool {
+        self.runner().is_ok_and(|runner| runner.is_inherited())
+    }
+
+    /// One that is running is left to the garbage collector.
+    fn close(&self) {
+        if let Ok(mut open) = self.open.try_borrow_mut() {
+            *open = None;
+        }
+    }
+
+    fn runner(&self) -> Result<RefMut<'_, Runner>> {
+        let Ok(open) = self.open.try_borrow_mut() else {
+            return Err(invalid!("another thread is using this interpreter"));
+        };
+        RefMut::filter_map(open, |open| Some(&mut open.as_mut()?.runner)).map_err(|_| closed())
+    }
+}

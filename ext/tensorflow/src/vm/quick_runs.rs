@@ -1,0 +1,75 @@
+//! Learns when a model may keep the GVL, which beside a busy thread takes 100 ms to get back.
+
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+use magnus::{Error, Ruby};
+use smallvec::SmallVec;
+
+use super::gvl::without_gvl;
+
+const QUICK: Duration = Duration::from_micros(200);
+
+/// The rank, the dimensions and the byte size of each input in turn.
+pub struct InputSizes(SmallVec<[i64; 16]>);
+
+impl InputSizes {
+    /// Takes each input's dims and byte size.
+    pub fn new<'a>(inputs: impl Iterator<Item = (&'a [i64], usize)>) -> Self {
+        let mut all = SmallVec::new();
+        for (dims, bytes) in inputs {
+            all.push(dims.len() as i64);
+            all.extend_from_slice(dims);
+            all.push(bytes as i64);
+        }
+        Self(all)
+    }
+
+    fn fit_within(&self, limits: &Self) -> bool {
+        let mut pairs = self.0.iter().zip(&limits.0);
+        self.0.len() == limits.0.len() && pairs.all(|(size, limit)| size <= limit)
+    }
+}
+
+/// Only for work whose time follows its inputs' shapes. Of any other, no earlier run says how long
+/// the next will be.
+#[derive(Default)]
+pub struct QuickRuns {
+    /// The inputs of a run that was quick, unless a slow one has come since.
+    quick_up_to: RefCell<Option<InputSizes>>,
+}
+
+impl QuickRuns {
+    /// Keeps the GVL only if a run on inputs at least this large, in every dimension, was quick.
+    pub fn run<T: Send, E: Send>(
+        &self,
+        ruby: &Ruby,
+        inputs: InputSizes,
+        work: impl FnOnce() -> Result<T, E> + Send,
+    ) -> Result<Result<T, E>, Error> {
+        let known_quick = self.is_known_quick(&inputs);
+        let timed = || {
+            let start = Instant::now();
+            let result = work();
+            (result, start.elapsed())
+        };
+        let (result, duration) = if known_quick {
+            timed()
+        } else {
+            without_gvl(ruby, timed)?
+        };
+        if duration >= QUICK {
+            self.quick_up_to.replace(None);
+        } else if !known_quick && result.is_ok() {
+            self.quick_up_to.replace(Some(inputs));
+        }
+        Ok(result)
+    }
+
+    fn is_known_quick(&self, inputs: &InputSizes) -> bool {
+        self.quick_up_to
+            .borrow()
+            .as_ref()
+            .is_some_and(|quick| inputs.fit_within(quick))
+    }
+}
