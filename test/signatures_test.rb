@@ -48,11 +48,11 @@ class SignaturesTest < Minitest::Test
     end
   end
 
-  # An alias hides its parameters, so it must repeat a function's signature: that of its namesake, if it has one.
+  # An alias repeats a function's signature: that of its namesake, if it has one.
   def test_aliases_repeat_their_function
     homes = [*namespaces, Tf::Data::Dataset] - [Tf::Keras::Activations]
     functions = homes.flat_map { |owner| declared(owner, :singleton).map { |name| [owner, name] } }
-    aliases, originals = functions.partition { |owner, name| parameters_of(owner.singleton_class, name) == FORWARDED }
+    aliases, originals = functions.partition { |owner, name| alias?(owner.method(name)) }
 
     refute_empty aliases
     aliases.each do |owner, name|
@@ -80,6 +80,7 @@ class SignaturesTest < Minitest::Test
 
   private
 
+  def alias?(method) = method.source_location.first.end_with?("aliases.rb")
   def environment = DeclaredTypes.environment
   def type_name(name) = DeclaredTypes.type_name(name)
   def holder(owner, kind) = kind == :singleton ? owner.singleton_class : owner

@@ -5,9 +5,14 @@ module TensorFlow
   module Image
     extend Functions::Namespace
 
-    functions { %w[geometry resizing color adjustments boxes quality].each { |file| require_relative "image/#{file}" } }
-
-    forward :IO, *%i[decode_and_crop_jpeg decode_bmp decode_gif decode_image decode_jpeg decode_png decode_webp
-                     encode_jpeg encode_png extract_jpeg_shape is_jpeg]
+    functions do
+      require_relative "image/geometry"
+      require_relative "image/resizing"
+      require_relative "image/color"
+      require_relative "image/adjustments"
+      require_relative "image/boxes"
+      require_relative "image/quality"
+      require_relative "image/aliases"
+    end
   end
 end

@@ -6,10 +6,12 @@ module TensorFlow
     extend Functions::Namespace
 
     functions do
-      %w[products diagonals decompositions solvers exponential].each { |file| require_relative "linalg/#{file}" }
+      require_relative "linalg/products"
+      require_relative "linalg/diagonals"
+      require_relative "linalg/decompositions"
+      require_relative "linalg/solvers"
+      require_relative "linalg/exponential"
+      require_relative "linalg/aliases"
     end
-
-    forward :Tf, :einsum, :eye, :norm, :tensordot
-    forward :Math, :l2_normalize
   end
 end

@@ -6,10 +6,13 @@ module TensorFlow
     extend Functions::Namespace
 
     functions do
-      %w[unary binary reductions statistics segments special].each { |file| require_relative "math/#{file}" }
+      require_relative "math/unary"
+      require_relative "math/binary"
+      require_relative "math/reductions"
+      require_relative "math/statistics"
+      require_relative "math/segments"
+      require_relative "math/special"
+      require_relative "math/aliases"
     end
-
-    forward :NN, :log_softmax, :softmax, :softsign
-    forward :Math, mod: :floormod
   end
 end

@@ -6,12 +6,15 @@ module TensorFlow
     extend Functions::Namespace
 
     functions do
-      %w[activations losses normalization layout convolutions transposed_convolutions pooling embedding]
-        .each { |file| require_relative "nn/#{file}" }
+      require_relative "nn/activations"
+      require_relative "nn/losses"
+      require_relative "nn/normalization"
+      require_relative "nn/layout"
+      require_relative "nn/convolutions"
+      require_relative "nn/transposed_convolutions"
+      require_relative "nn/pooling"
+      require_relative "nn/embedding"
+      require_relative "nn/aliases"
     end
-
-    forward :Math, :in_top_k, :l2_normalize, :sigmoid, :softplus, :tanh, :top_k, :zero_fraction
-    forward :NN, lrn: :local_response_normalization, swish: :silu
-    forward :Tf, :space_to_batch
   end
 end

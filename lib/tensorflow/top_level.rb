@@ -9,18 +9,27 @@ module TensorFlow
   extend Functions::Namespace
 
   functions do
-    %w[creation casting shaping joining slicing scattering ordering clipping contraction blocks resources
-       control_flow graphs]
-      .each { |file| require_relative "top_level/#{file}" }
+    require_relative "top_level/creation"
+    require_relative "top_level/casting"
+    require_relative "top_level/shaping"
+    require_relative "top_level/joining"
+    require_relative "top_level/slicing"
+    require_relative "top_level/scattering"
+    require_relative "top_level/ordering"
+    require_relative "top_level/clipping"
+    require_relative "top_level/contraction"
+    require_relative "top_level/blocks"
+    require_relative "top_level/resources"
+    require_relative "top_level/control_flow"
+    require_relative "top_level/graphs"
+    require_relative "top_level/elementwise_aliases"
+    require_relative "top_level/aliases"
   end
 
-  %w[configuration devices tracing gradients models].each { |file| require_relative "top_level/#{file}" }
-
-  forward :Math, *%i[abs acos acosh add add_n argmax argmin asin asinh atan atan2 atanh cos cosh cumsum divide equal exp
-                     floor floordiv floormod greater greater_equal less less_equal logical_and logical_not logical_or
-                     maximum minimum multiply negative not_equal pow reduce_all reduce_any reduce_logsumexp reduce_max
-                     reduce_mean reduce_min reduce_prod reduce_sum round scalar_mul sigmoid sign sin sinh sqrt square
-                     subtract tan tanh truediv]
-  forward :Linalg, :eig, :eigvals, :matmul, matrix_square_root: :sqrtm
-  forward :Strings, :as_string
+  # These take no tensors, or take a block, so they have Ruby's own rules for arguments.
+  require_relative "top_level/configuration"
+  require_relative "top_level/devices"
+  require_relative "top_level/tracing"
+  require_relative "top_level/gradients"
+  require_relative "top_level/models"
 end

@@ -49,9 +49,10 @@ module Sweep
         functions = (owner.singleton_methods - SKIPPED - %i[const_get constants]).sort
         functions.product([false, true]).map { |function, traced| new(owner, function, traced) }
       end
-      targets.reject { |target| target.parameters.any? { |_, name| name == :* } }
+      targets.reject(&:alias?)
     end
 
+    def alias? = owner.method(function).source_location.first.end_with?("aliases.rb")
     def name = "#{owner}.#{function}#{" (traced)" if traced}"
     def parameters = owner.method(function).then { _1.super_method || _1 }.parameters
 

@@ -9,26 +9,26 @@ module TensorFlow
       PATIENCE_SECONDS = 10
       POLL_SECONDS = 0.001
 
-      @lineage = []
+      @birth_order = []
       @forks = 0
 
       class << self
-        # Which child of its parent this process is, and so on upwards: the same on each run, and
-        # unique within it.
-        attr_reader :lineage
+        # Where this process stands in the family: `[2, 1]` is the first child of the second child.
+        # Unlike a process id, it is the same on each run of a program.
+        attr_reader :birth_order
 
         def around(&) = Exclusive.hold_back { when_idle(&) }
 
         private
 
         def when_idle
-          ordinal = (@forks += 1)
+          child_number = (@forks += 1)
           Native.begin_fork
           begin
             wait_until_idle
             pid = yield
           ensure
-            @lineage += [ordinal] if pid&.zero?
+            @birth_order += [child_number] if pid&.zero?
             Native.end_fork
           end
         end

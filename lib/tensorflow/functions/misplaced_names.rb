@@ -2,17 +2,21 @@
 
 module TensorFlow
   module Functions
-    # Says where a function is when it is called in the wrong place, as in `Tf.softmax` or `tensor.sqrt`.
+    # Says where a function is when it is called in the wrong place, as in `Tf.softmax` or
+    # `tensor.sqrt`.
     module MisplacedNames
       NAMESPACES = %i[NN Math Linalg Strings Image IO Random Signal Bitwise Audio].freeze
       # Those with functions of string tensors.
       FOR_STRINGS = %i[Strings Image IO Audio].freeze
 
-      # `dtype` is that of the tensor that was called, if one was. Only a function that could take it is worth naming.
+      # `dtype` is that of the tensor that was called, if one was. Only a function that could take
+      # it is worth naming.
       def self.home_of(name, dtype = nil)
         return "Tf" if TensorFlow.singleton_methods.include?(name)
 
-        found = namespaces_for(dtype).find { |home| TensorFlow.const_get(home).singleton_methods.include?(name) }
+        found = namespaces_for(dtype).find do |home|
+          TensorFlow.const_get(home).singleton_methods.include?(name)
+        end
         "Tf::#{found}" if found
       end
 
@@ -28,9 +32,13 @@ module TensorFlow
       def respond_to_missing?(_name, _include_private) = false
 
       def method_missing(name, ...)
-        home = MisplacedNames.home_of(name, (dtype unless is_a?(::Module))) or return super
-        place = is_a?(::Module) ? self : "a #{self.class}"
-        error = NoMethodError.new("undefined method `#{name}' for #{place}; use #{home}.#{name}", name, receiver: self)
+        on_tensor = !is_a?(::Module)
+        home = MisplacedNames.home_of(name, on_tensor ? dtype : nil)
+        return super unless home
+
+        place = on_tensor ? "a #{self.class}" : self
+        message = "undefined method `#{name}' for #{place}; use #{home}.#{name}"
+        error = NoMethodError.new(message, name, receiver: self)
         error.set_backtrace(caller)
         raise error
       end

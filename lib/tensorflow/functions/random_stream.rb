@@ -2,50 +2,75 @@
 
 module TensorFlow
   module Functions
-    # The seeds behind every random draw. TensorFlow's own generators repeat in each forked child and cost a cached
-    # kernel for each seed, so draws use the stateless ops, and the state is a variable that traced functions share.
+    # The seeds behind every random draw.
+    #
+    # TensorFlow's own generators repeat in each forked child, and cost a cached kernel for each
+    # seed. So draws use the stateless ops, and the state is a variable that traced functions share.
     module RandomStream
       extend Dispatch::Support
 
       PHILOX = 1
+      # The state is three words, at these places.
+      COUNTER = 0
+      PLAIN_KEY = 1
+      OWN_SEED_KEY = 2
 
       @lock = Concurrency::Lock.new
       @seed = nil
-      # How many forks lay behind this process when the seed was set.
-      @depth = 0
+      @forks_before_seed = 0
 
       class << self
         def seed=(seed)
           @seed = seed
-          @depth = Concurrency::ForkGate.lineage.size
+          @forks_before_seed = Concurrency::ForkGate.birth_order.size
           restart
         end
 
         # The key, the counter and the algorithm that a stateless op takes, new for each draw.
+        # `own_seed` is the draw's `seed:`.
         def next_draw(own_seed)
           words = op(:RngReadAndSkip, state, PHILOX, 1)
-          words = op(:BitwiseXor, words, [0, 0, key(known_integer(own_seed, "seed"))]) unless own_seed.nil?
+          words = mix_in(words, known_integer(own_seed, "seed")) unless own_seed.nil?
           words = op(:Bitcast, words, type: :uint64)
-          # The count of draws is the counter's high word, so that no two draws overlap.
-          [op(:Slice, words, [own_seed.nil? ? 1 : 2], [1]), op(:Pad, op(:Slice, words, [0], [1]), [[1, 0]]), PHILOX]
+          key = op(:Slice, words, [own_seed.nil? ? PLAIN_KEY : OWN_SEED_KEY], [1])
+          draws_so_far = op(:Slice, words, [COUNTER], [1])
+          # That count is the counter's high word, so that no two draws overlap.
+          counter = op(:Pad, draws_so_far, [[1, 0]])
+          [key, counter, PHILOX]
         end
 
         private
 
+        def mix_in(words, own_seed) = op(:BitwiseXor, words, [0, 0, spread(own_seed)])
+
         def state
-          @state || @lock.synchronize { @state ||= Variable.new(initial_state, dtype: :int64, name: "random_state") }
+          @state || @lock.synchronize do
+            @state ||= Variable.new(initial_state, dtype: :int64, name: "random_state")
+          end
         end
 
-        def restart = @state && Dispatch::Scope.eagerly { @state.assign(initial_state) }
+        def restart
+          Dispatch::Scope.eagerly { @state.assign(initial_state) } if @state
+        end
 
-        # A counter, the key of plain draws, and the key of draws with their own `seed:`.
         def initial_state
-          keys = [@seed || ::Random.new_seed, @seed || 0]
-          [0, *keys.map { |seed| Concurrency::ForkGate.lineage.drop(@depth).reduce(key(seed)) { |mixed, child| key(mixed + child) } }]
+          plain_key = key_for_this_process(@seed || ::Random.new_seed)
+          own_seed_key = key_for_this_process(@seed || 0)
+          [0, plain_key, own_seed_key]
         end
 
-        # Any Integer, spread over 63 bits. Ruby's generator would take -1 and 1 for the same seed.
-        def key(seed) = ::Random.new(seed.negative? ? (-2 * seed) - 1 : 2 * seed).rand(2**63)
+        # Each child that was forked after the seed was set draws other numbers than its siblings.
+        def key_for_this_process(seed)
+          child_numbers = Concurrency::ForkGate.birth_order.drop(@forks_before_seed)
+          child_numbers.reduce(spread(seed)) { |key, child_number| spread(key + child_number) }
+        end
+
+        # Any Integer, spread over 63 bits.
+        def spread(seed)
+          # Ruby's generator would take -1 and 1 for the same seed.
+          natural = seed.negative? ? (-2 * seed) - 1 : 2 * seed
+          ::Random.new(natural).rand(2**63)
+        end
       end
 
       Dispatch::Runtime.on_start { restart }

@@ -20,6 +20,7 @@ require_relative "../tracking"
 require_relative "../library/search"
 require_relative "../concurrency/fork_gate"
 require_relative "../concurrency/interruptible"
+require_relative "../concurrency/process_local"
 require_relative "../loading"
 
 require_relative "../dispatch/structure"
