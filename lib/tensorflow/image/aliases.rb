@@ -7,8 +7,9 @@ module TensorFlow
       # Another name for {IO.decode_and_crop_jpeg}.
       def decode_and_crop_jpeg(contents, crop_window, channels: 0, ratio: 1, fancy_upscaling: true,
                                try_recover_truncated: false, acceptable_fraction: 1, dct_method: "")
-        IO.decode_and_crop_jpeg(contents, crop_window, channels:, ratio:, fancy_upscaling:,
-                                                       try_recover_truncated:, acceptable_fraction:, dct_method:)
+        IO.decode_and_crop_jpeg(contents, crop_window,
+                                channels:, ratio:, fancy_upscaling:, try_recover_truncated:,
+                                acceptable_fraction:, dct_method:)
       end
 
       # Another name for {IO.decode_bmp}.
