@@ -3,19 +3,25 @@
 require_relative "data/dataset"
 
 module TensorFlow
-  # Python's tf.data.
+  # Input pipelines, as in Python's `tf.data`. Start with {Dataset}.
   module Data
-    # For `prefetch` and `num_parallel_calls:`.
+    # Lets TensorFlow choose the size for `prefetch` or `num_parallel_calls:`.
     AUTOTUNE = -1
 
-    # Python's names for `Dataset.text_lines` and `Dataset.tf_records`.
+    # Python's name for {Dataset.text_lines}.
     module TextLineDataset
-      def self.new(...) = Dataset.text_lines(...)
+      # Gives a {Dataset} of the files' lines.
+      def self.new(filenames, compression_type: nil)
+        Dataset.text_lines(filenames, compression_type:)
+      end
     end
 
-    # See TextLineDataset.
+    # Python's name for {Dataset.tf_records}.
     module TFRecordDataset
-      def self.new(...) = Dataset.tf_records(...)
+      # Gives a {Dataset} of the files' records.
+      def self.new(filenames, compression_type: nil)
+        Dataset.tf_records(filenames, compression_type:)
+      end
     end
   end
 end

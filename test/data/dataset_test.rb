@@ -94,7 +94,7 @@ class DatasetTest < Minitest::Test
 
   def test_tf_records
     Dir.mktmpdir do |folder|
-      records = Dataset.from_tensor_slices(["a", "\0b"]).__send__(:engine).build
+      records = Dataset.from_tensor_slices(["a", "\0b"]).engine.build
       Tf::RawOps.dataset_to_tf_record(input_dataset: records, filename: "#{folder}/r", compression_type: "")
 
       assert_equal ["a", "\0b"], values(Dataset.tf_records("#{folder}/r"))

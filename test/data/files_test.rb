@@ -16,7 +16,7 @@ class FilesTest < Minitest::Test
   def values(dataset) = dataset.each.map(&:value)
 
   def record_bytes(records)
-    dataset = Dataset.from_tensor_slices(records).__send__(:engine).build
+    dataset = Dataset.from_tensor_slices(records).engine.build
     Tf::RawOps.dataset_to_tf_record(input_dataset: dataset, filename: "#{@folder}/records", compression_type: "")
     File.binread("#{@folder}/records")
   end

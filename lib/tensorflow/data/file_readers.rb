@@ -2,16 +2,16 @@
 
 module TensorFlow
   module Data
-    # The pipelines of `text_lines` and `tf_records`. One traced function opens each file in its turn, so a file costs
-    # no tracing, and nothing until it is reached.
+    # The pipelines of `text_lines` and `tf_records`. One traced function opens each file in its
+    # turn, so a file costs no tracing, and nothing until it is reached.
     module FileReaders
       extend Dispatch::Support
 
       BUFFER_BYTES = 256 * 1024
-      # A NUL after it means UTF-16, which has its own message.
+      # A CR that is no part of a CRLF. A NUL after it means UTF-16, which has its own message.
       LONE_CR = /\r[^\r\n\0]/
       STRING = TensorSpec.new([], :string)
-      STRINGS = {output_types: [:string], output_shapes: [[]]}.freeze
+      STRING_ATTRS = {output_types: [:string], output_shapes: [[]]}.freeze
 
       # Each takes a file's path, and its name and compression for TensorFlow's reader.
       OPEN_TEXT = Function.new { |path, *reader| open_text(path, reader) }
@@ -26,7 +26,9 @@ module TensorFlow
           read(files, OPEN_TEXT)
         end
 
-        def tf_records(filenames, compression) = read(source_files(filenames, compression), OPEN_RECORDS)
+        def tf_records(filenames, compression)
+          read(source_files(filenames, compression), OPEN_RECORDS)
+        end
 
         private
 
@@ -39,21 +41,26 @@ module TensorFlow
 
         def file_name(name)
           name = name.to_path if name.respond_to?(:to_path)
-          name.is_a?(String) ? name : invalid!("a file name must be a String or a Pathname, got #{brief(name)}")
+          return name if name.is_a?(String)
+
+          invalid!("a file name must be a String or a Pathname, got #{brief(name)}")
         end
 
         def read(files, opener)
           columns = [files.map(&:path), files.map(&:reader_name), files.map(&:reader_compression)]
           tensors = Dispatch::Scope.eagerly { columns.map { |column| tensor(column, :string) } }
           # The trace is kept for every later caller, so it must not take this one's device.
-          f = Dispatch::Scope.with(builder: nil, tapes: [], device: nil) { opener.concrete_function(STRING, STRING, STRING) }
-          names = Pipeline.slices(tensors)
+          f = Dispatch::Scope.with(builder: nil, tapes: [], device: nil) do
+            opener.concrete_function(STRING, STRING, STRING)
+          end
+          names = Sources.slices(tensors)
           Pipeline.new(STRING, max_size: -> { files.sum(&:max_elements) }) do |attrs|
             op(:FlatMapDataset, names.build, f.captured_inputs, f:, **attrs)
           end
         end
 
-        # TensorFlow drops every CR, so such lines would be joined. A spreadsheet's cell may still hold an LF.
+        # TensorFlow drops every CR, so lines that end in one would be joined. Such a file may still
+        # have some LFs, within a spreadsheet's cells, so the two are counted.
         def check_line_ends(file)
           head = file.head.chomp
           return if head.scan(LONE_CR).size <= head.count("\n")
@@ -64,15 +71,18 @@ module TensorFlow
         def open_text(path, reader)
           lines = op(:TextLineDataset, *reader, BUFFER_BYTES)
           f = CLEAN_FIRST_LINE.concrete_function(STRING, STRING)
-          first = op(:MapDataset, op(:TakeDataset, lines, 1, STRINGS), [path], f:, **STRINGS)
-          op(:ConcatenateDataset, first, op(:SkipDataset, lines, 1, STRINGS), STRINGS)
+          first = op(:TakeDataset, lines, 1, STRING_ATTRS)
+          cleaned = op(:MapDataset, first, [path], f:, **STRING_ATTRS)
+          rest = op(:SkipDataset, lines, 1, STRING_ATTRS)
+          op(:ConcatenateDataset, cleaned, rest, STRING_ATTRS)
         end
 
+        # Refuses UTF-16's byte order mark, and drops that of UTF-8.
         def clean_first_line(line, path)
-          wide = Tf.reduce_any(Strings.substr(line, 0, 2).eq(["\xFF\xFE", "\xFE\xFF"]))
-          RawOps.assert(condition: ~wide, data: [path + " is UTF-16; save it as UTF-8"])
-          marked = Strings.substr(line, 0, 3).eq("\uFEFF")
-          Strings.substr(line, Tf.where(marked, 3, 0), -1)
+          utf16 = Tf.reduce_any(Strings.substr(line, 0, 2).eq(["\xFF\xFE", "\xFE\xFF"]))
+          RawOps.assert(condition: ~utf16, data: [path + " is UTF-16; save it as UTF-8"])
+          has_mark = Strings.substr(line, 0, 3).eq("\uFEFF")
+          Strings.substr(line, Tf.where(has_mark, 3, 0), -1)
         end
       end
     end

@@ -4,8 +4,9 @@ module TensorFlow
   module Data
     # Closes every pass, also one that is dropped halfway.
     #
-    # An Enumerator that is read with `next` stops in a Fiber, and no `ensure` runs if it is never resumed. Only the
-    # garbage collector can tell that it was dropped, and the collector cannot see a pass's buffers or threads.
+    # An Enumerator that is read with `next` stops in a Fiber, and no `ensure` runs if it is never
+    # resumed. Only the garbage collector can tell that it was dropped. But the collector cannot see
+    # a pass's buffers or threads, so it is started from here when passes pile up.
     module OpenPasses
       # Each pass, and whether it is known to be dropped.
       @passes = {}.compare_by_identity
@@ -14,7 +15,7 @@ module TensorFlow
 
       class << self
         def open
-          make_room if crowded?
+          close_dropped_passes if at_limit?
           pass = Pass.new
           # Only this frame refers to it, so it is collected with the Fiber.
           owner = Object.new
@@ -30,7 +31,7 @@ module TensorFlow
 
         private
 
-        def crowded? = @passes.size >= @limit
+        def at_limit? = @passes.size >= @limit
 
         # Other threads add passes meanwhile, which a Hash refuses while it is walked.
         def snapshot = @passes.dup
@@ -51,22 +52,23 @@ module TensorFlow
           end
         end
 
-        def make_room
-          close_dropped(full_mark: false)
-          return unless crowded?
+        def close_dropped_passes
+          collect_and_close(full_mark: false)
+          return unless at_limit?
 
-          close_dropped(full_mark: true)
-          # The rest are in use. Doubling keeps collections rare in a program that needs many at once.
+          collect_and_close(full_mark: true)
+          # The rest are in use. Doubling keeps collections rare where many are needed at once.
           @limit = [@limit, 2 * @passes.size].max
         end
 
-        def close_dropped(full_mark:)
+        def collect_and_close(full_mark:)
           GC.start(full_mark:)
           snapshot.each { |pass, dropped| close(pass) if dropped }
         end
       end
 
-      # This object lives until exit. Unlike `at_exit`, its finalizer runs after all code that might still read a pass.
+      # This object lives until exit. Unlike `at_exit`, its finalizer runs after all code that might
+      # still read a pass.
       @lifetime = Object.new
       ObjectSpace.define_finalizer(@lifetime, ->(_id) { close_all })
     end

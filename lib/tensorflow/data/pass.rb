@@ -2,22 +2,27 @@
 
 module TensorFlow
   module Data
-    # One reading of a Pipeline: TensorFlow's iterator, with its threads and buffers, and the caches that it fills.
+    # One reading of a Pipeline: TensorFlow's iterator, with its threads and buffers, and the caches
+    # that it fills.
     #
-    # OpenPasses holds each pass until it is closed. So a pass must not refer to a user's block, through which it would
-    # keep its own Enumerator alive.
+    # OpenPasses holds each pass until it is closed. So a pass must not refer to a user's block,
+    # through which it would keep its own Enumerator alive.
     class Pass
       include Dispatch::Support
 
       def initialize
         @pid = Process.pid
-        @caches = []
-        @loss_counts = []
-        @failed = @reading_ahead = @sound = false
+        @cache_writers = []
+        @failed_read_counters = []
+        @failed = false
+        @reading_ahead = false
+        @last_read_finished = false
         @lock = Concurrency::Lock.new
       end
 
-      def fills(cache) = @caches << cache
+      # The writer's `after_read` follows each read that finishes. When the pass stops, it gets
+      # `before_close` if the last read finished, and then always `close`.
+      def add_cache_writer(writer) = @cache_writers << writer
 
       # The block builds the input of a step that reads ahead on other threads.
       def reading_ahead
@@ -28,20 +33,22 @@ module TensorFlow
         @reading_ahead = outer
       end
 
-      # The source of a cache. Where nothing reads ahead, each of its errors reaches `advance`, and needs no count.
-      def watch(source, attrs)
+      # Wraps the source of a cache. Where nothing reads ahead, `advance` sees each of its errors,
+      # so there is nothing to count.
+      def count_failed_reads(source, attrs)
         return source unless @reading_ahead
 
-        count = LossCount.new
-        @loss_counts << count
-        count.watch(source, attrs)
+        counter = FailedReadCounter.new
+        @failed_read_counters << counter
+        counter.wrap(source, attrs)
       end
 
-      # An AnonymousIterator's handle is only a name, so the garbage collector never destroys the iterator. That waits
-      # for its threads, and `close` does it without the GVL.
+      # Destroying an iterator waits for its threads, so `close` does it, without the GVL. The
+      # garbage collector never does, since an AnonymousIterator's handle is only a name.
       def start(dataset, attrs)
         @attrs = attrs
         Dispatch::Scope.eagerly do
+          # An interrupt before the assignment would leak the iterator.
           Thread.handle_interrupt(Object => :never) { @iterator = op(:AnonymousIterator, attrs) }
           op(:MakeIterator, dataset, @iterator)
         end
@@ -49,11 +56,11 @@ module TensorFlow
 
       # The tensors of the next element, or nil at the end.
       def advance
-        # An interrupt cancels the read, after which the steps may end too soon.
-        @sound = false
+        # An interrupt cancels the read, after which a cache may look whole although it is not.
+        @last_read_finished = false
         tensors = next_tensors
-        @sound = true
-        @caches.each(&:note_progress)
+        @last_read_finished = true
+        @cache_writers.each(&:after_read)
         tensors
       end
 
@@ -64,12 +71,13 @@ module TensorFlow
 
         Thread.handle_interrupt(Object => :never) do
           @lock.synchronize do
-            note_stop if @sound
+            check_caches if @last_read_finished
           ensure
-            @sound = false
+            @last_read_finished = false
+            # This stops the threads that read ahead, so the counts are final after it.
             destroy_iterator if @iterator
-            @failed ||= @loss_counts.any?(&:any?)
-            @caches.shift.close(failed: @failed) until @caches.empty?
+            @failed ||= @failed_read_counters.any?(&:failed?)
+            @cache_writers.shift.close(failed: @failed) until @cache_writers.empty?
           end
         end
       end
@@ -81,17 +89,17 @@ module TensorFlow
       rescue OutOfRangeError
         nil
       rescue Error
-        # A prefetch reads on past an error, so a cache may now look whole although it lacks an element.
+        # A prefetch reads on past an error, so a cache may look whole although it lacks an element.
         @failed = true
         raise
       end
 
-      def note_stop
-        # At exit no thread can start, as a read needs.
+      def check_caches
+        # A check reads on a helper thread, and at exit no thread can start.
         return unless Thread.main.alive?
 
-        # Later steps go first, since asking an unfinished cache cuts short what it gives them.
-        @caches.reverse_each(&:note_stop)
+        # Later steps go first, since checking an unfinished cache cuts short what it gives them.
+        @cache_writers.reverse_each(&:before_close)
       end
 
       def destroy_iterator

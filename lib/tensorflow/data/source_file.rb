@@ -13,11 +13,13 @@ module TensorFlow
       SAMPLE_BYTES = 4096
       # The most that deflate can shrink data by.
       MAX_COMPRESSION_RATIO = 1032
+      GZIP_MAGIC = "\x1F\x8B".b.freeze
 
       class << self
         def url?(name) = name.b.match?(URL)
 
-        # Adds the file system of ext/tensorflow/core/src/tf/library/decompression, which notices a cut-off file.
+        # Adds the extension's file system for `ruby.gzip://` and `ruby.zlib://`. TensorFlow's own
+        # decompression takes a cut-off file for a whole one.
         def register_decompression
           return if @registered
 
@@ -33,7 +35,9 @@ module TensorFlow
 
       # `compression` is "", "GZIP" or "ZLIB".
       def initialize(name, compression)
-        raise InvalidArgumentError, "the file name #{name.inspect} holds a NUL byte" if name.b.include?("\0")
+        if name.b.include?("\0")
+          raise InvalidArgumentError, "the file name #{name.inspect} holds a NUL byte"
+        end
 
         @path = name.delete_prefix("file://")
         @compression = compression
@@ -44,7 +48,7 @@ module TensorFlow
       def reader_name = decompressed_here? ? "ruby.#{@compression.downcase}://#{@path}" : @path
       def reader_compression = decompressed_here? ? "" : @compression
 
-      # It has no more lines or records than this. An absent file gives none, and raises when it is read.
+      # An upper bound on its lines or records. It is 0 for an absent file, which raises when read.
       def max_elements
         return Float::INFINITY if SourceFile.url?(@path)
 
@@ -58,7 +62,7 @@ module TensorFlow
         sample = read(SAMPLE_BYTES)
         return unless compressed?(sample)
 
-        format = sample.start_with?("\x1F\x8B".b) ? :gzip : :zlib
+        format = sample.start_with?(GZIP_MAGIC) ? :gzip : :zlib
         raise InvalidArgumentError, "#{@path} is compressed; pass compression_type: :#{format}"
       end
 
@@ -67,7 +71,9 @@ module TensorFlow
         bytes = read(HEAD_BYTES)
         return bytes if @compression.empty?
 
-        with_inflater { |inflater| inflater.inflate(bytes[0, SAMPLE_BYTES]) + inflater.flush_next_out }
+        with_inflater do |inflater|
+          inflater.inflate(bytes[0, SAMPLE_BYTES]) + inflater.flush_next_out
+        end
       rescue Zlib::Error
         ""
       end
@@ -76,7 +82,12 @@ module TensorFlow
 
       def decompressed_here? = !@compression.empty? && !SourceFile.url?(@path)
 
-      def read(count) = File.file?(@path) && File.readable?(@path) ? File.binread(@path, count).to_s : ""
+      # Only a regular file is read, since a pipe would lose those bytes.
+      def read(count)
+        return "" unless File.file?(@path) && File.readable?(@path)
+
+        File.binread(@path, count) || ""
+      end
 
       # The first bytes alone do not tell: a line or a record's length can start as a header does.
       def compressed?(sample)

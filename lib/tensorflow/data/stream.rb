@@ -2,24 +2,29 @@
 
 module TensorFlow
   module Data
-    # A dataset that comes from Ruby. TensorFlow's threads never call Ruby, so its steps run here, on the caller's
-    # thread, which also keeps a database cursor on its own connection.
+    # A dataset that comes from Ruby, with the same steps as a Pipeline. TensorFlow's threads never
+    # call Ruby, so the steps run on the caller's thread. That also keeps a database cursor on its
+    # own connection.
     class Stream
       include Dispatch::Support
+      # So that `zip` looks into a Struct of streams.
+      include Dispatch::Structure::TensorLike
 
       class << self
-        def converting(source, signature)
+        # `source` is a lambda that gives the Enumerable for one pass.
+        def from_source(source, signature)
           new(signature) do |out|
             source.call.each do |*values|
               value = values.size == 1 ? values.first : values
-              out << Dispatch::Scope.eagerly { signature ? conform(signature, value) : Dispatch::Tuples.tensors(value) }
+              out << Dispatch::Scope.eagerly { convert(value, signature) }
             end
           end
         end
 
         def zip(engines)
+          parts = Dispatch::Structure.flatten(engines)
           new do |out|
-            cursors = Dispatch::Structure.flatten(engines).map { |engine| Concurrency::Cursor.new(engine) }
+            cursors = parts.map { |part| Concurrency::Cursor.new(part) }
             while (elements = next_of_each(cursors))
               out << Dispatch::Structure.pack(engines, elements)
             end
@@ -30,17 +35,29 @@ module TensorFlow
 
         private
 
-        # nil as soon as one has ended.
-        def next_of_each(cursors) = cursors.map { |cursor| cursor.next or return nil }
+        # nil as soon as one has ended, without reading the rest.
+        def next_of_each(cursors)
+          cursors.map do |cursor|
+            element = cursor.next
+            break unless element
 
-        def conform(signature, value)
+            element
+          end
+        end
+
+        def convert(value, signature)
+          return Dispatch::Tuples.tensors(value) unless signature
+
           values = Dispatch::Structure.flatten_like(signature, value)
           raise InvalidArgumentError, "an element does not match #{signature}" unless values
 
-          Dispatch::Structure.pack(signature, Dispatch::Structure.flatten(signature).zip(values).map { |spec, item| spec.convert(item) })
+          specs = Dispatch::Structure.flatten(signature)
+          tensors = specs.zip(values).map { |spec, item| spec.convert(item) }
+          Dispatch::Structure.pack(signature, tensors)
         end
       end
 
+      # The block writes the elements of one pass, as that of `Enumerator.new` does.
       def initialize(spec = nil, &)
         @spec = spec
         @elements = Enumerator.new(&)
@@ -48,36 +65,39 @@ module TensorFlow
 
       def each(&) = @elements.each(&)
       def size = nil
-
-      # Unless it was declared, it is read off the first element, with every dimension left open.
-      def spec
-        @spec ||= Dispatch::Structure.map(@elements.first || invalid!("an empty dataset has no element_spec")) do |tensor|
-          TensorSpec.new([nil] * tensor.num_dims, tensor.dtype)
-        end
-      end
+      def spec = @spec ||= spec_of_first_element
 
       def map(block, _parallel)
-        function = Function.new(reduce_retracing: true) { |element| Dispatch::Tuples.tensors(block.call(element)) }
-        Stream.new { |out| each { |element| out << function.call(element) } }
+        function = Function.new(reduce_retracing: true) do |element|
+          Dispatch::Tuples.tensors(block.call(element))
+        end
+        Stream.new do |out|
+          each { |element| out << function.call(element) }
+        end
       end
 
       def filter(block)
-        function = Function.new(reduce_retracing: true) do |element|
+        predicate = Function.new(reduce_retracing: true) do |element|
           ranked(tensor(block.call(element), :bool), 0, "a filter's result")
         end
-        alike { |out| each { |element| out << element if function.call(element).value } }
+        with_same_spec do |out|
+          each { |element| out << element if predicate.call(element).value }
+        end
       end
 
       def shuffle(size, seeds, _reshuffle)
-        alike do |out|
+        with_same_spec do |out|
           random = ::Random.new(seeds.call.sum)
           buffer = []
-          each { |element| out << take_any(buffer, random) if buffer.push(element).size >= size }
+          each do |element|
+            buffer << element
+            out << take_any(buffer, random) if buffer.size >= size
+          end
           out << take_any(buffer, random) until buffer.empty?
         end
       end
 
-      def batch(size, drop)
+      def batch(size, drop_remainder)
         Stream.new do |out|
           # each_slice would allocate the whole size up front.
           group = []
@@ -85,47 +105,75 @@ module TensorFlow
             group << element
             out << stack(group.shift(size)) if group.size == size
           end
-          out << stack(group) unless drop || group.empty?
+          out << stack(group) unless drop_remainder || group.empty?
         end
       end
 
-      # An Enumerable that can be read only once ends the repetition, which would otherwise spin for good.
       def repeat(count)
-        passes = count.negative? ? 1.step : count.times
-        alike do |out|
-          passes.each do
+        rounds = count.negative? ? 1.step : count.times
+        with_same_spec do |out|
+          rounds.each do
             empty = true
             each do |element|
               empty = false
               out << element
             end
+            # Otherwise a source that can be read only once would spin here for good.
             break if empty
           end
         end
       end
 
-      def take(count) = count.negative? ? self : alike { |out| @elements.lazy.take(count).each { out << _1 } }
-      def skip(count) = count.negative? ? take(0) : alike { |out| @elements.lazy.drop(count).each { out << _1 } }
+      def take(count)
+        return self if count.negative?
+
+        with_same_spec do |out|
+          @elements.lazy.take(count).each { |element| out << element }
+        end
+      end
+
+      def skip(count)
+        return take(0) if count.negative?
+
+        with_same_spec do |out|
+          @elements.lazy.drop(count).each { |element| out << element }
+        end
+      end
+
       def prefetch(_size) = self
 
       def shard(count, index)
-        alike { |out| @elements.each_with_index { |element, at| out << element if at % count == index } }
+        with_same_spec do |out|
+          @elements.each_with_index { |element, place| out << element if place % count == index }
+        end
       end
 
       def cache(filename)
-        raise UnimplementedError, "a dataset from an Enumerable can be cached only in memory" unless filename.empty?
+        unless filename.empty?
+          raise UnimplementedError, "a dataset from an Enumerable can be cached only in memory"
+        end
 
         kept = nil
-        alike do |out|
-          next kept.each { |element| out << element } if kept
-
-          kept = @elements.map { |element| element.tap { out << element } }
+        with_same_spec do |out|
+          # A pass that is left early never gets to this assignment.
+          kept = (kept || @elements).map do |element|
+            # The reader may change the Array, Hash or Struct that it is given.
+            out << Dispatch::Structure.copy(element)
+            element
+          end
         end
       end
 
       private
 
-      def alike(&) = Stream.new(@spec, &)
+      def with_same_spec(&) = Stream.new(@spec, &)
+
+      # Every dimension is left open, since later elements may differ.
+      def spec_of_first_element
+        first = @elements.first
+        invalid!("an empty dataset has no element_spec") unless first
+        Dispatch::Structure.map(first) { |x| TensorSpec.new([nil] * x.num_dims, x.dtype) }
+      end
 
       def take_any(buffer, random)
         index = random.rand(buffer.size)
@@ -134,13 +182,14 @@ module TensorFlow
       end
 
       def stack(group)
-        rows = group.map do |element|
-          Dispatch::Structure.flatten_like(group.first, element) or invalid!("the elements of a batch differ in structure")
+        rows = group.map { |element| Dispatch::Structure.flatten_like(group.first, element) }
+        invalid!("the elements of a batch differ in structure") unless rows.all?
+        columns = rows.transpose
+        if columns.any? { |tensors| tensors.uniq(&:dtype).size > 1 }
+          invalid!("the elements of a batch differ in dtype; " \
+                   "give from_enumerable an output_signature:")
         end
-        if rows.transpose.any? { |tensors| tensors.uniq(&:dtype).size > 1 }
-          invalid!("the elements of a batch differ in dtype; give from_enumerable an output_signature:")
-        end
-        Dispatch::Structure.pack(group.first, rows.transpose.map { |tensors| Tf.stack(tensors) })
+        Dispatch::Structure.pack(group.first, columns.map { |tensors| Tf.stack(tensors) })
       end
     end
     private_constant :Stream

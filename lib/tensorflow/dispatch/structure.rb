@@ -32,6 +32,12 @@ module TensorFlow
           kind.map(structure) { |item| map(item, depth + 1, &) }
         end
 
+        # The same leaves in new containers. `map` gives back a Struct whose leaves stay the same.
+        def copy(structure)
+          kind = Kinds.of(structure)
+          kind ? kind.rebuild(structure) { |item| copy(item) } : structure
+        end
+
         # The leaves, with those of a Hash in the order of its keys.
         def flatten(structure)
           leaves = []

@@ -2,24 +2,31 @@
 
 module TensorFlow
   module Dispatch
-    # An Array whose items are not all alike. It finds the odd one, and tells a table with a header from a tuple of
-    # columns: taken for a tuple, a table would be sliced along its other side.
+    # An Array whose items are not all alike. It may be a tuple of columns, or a table with one odd
+    # row, such as a header. Taken for a tuple, a table would silently be sliced by column. This
+    # class tells the two apart, and names the odd row.
     class Table
       include Support
 
       # As many as [x, y, weights] has. So few items are always a tuple.
       SHORT_TUPLE = 3
-      # More columns than people slice together, and more inputs than they give a model, without naming them.
+      # More columns than people slice together without naming them.
       LONG_SLICED_TUPLE = 16
+      # More inputs than people give a model without naming them.
       LONG_TUPLE = 64
       LISTED_CELLS = 5
       TUPLE_HINT = "If the items are columns, pass them as a Hash or as tensors"
-      VALUES = {number: "numbers", string: "Strings", bool: "booleans"}.freeze
+      LEAF_NAMES = {number: "numbers", string: "Strings", bool: "booleans"}.freeze
 
-      # How deep a value is nested, and what its first leaf is.
+      # An item's kind is a pair: how many Arrays deep it is, and what its first leaf is.
       def self.kind(item)
         depth = 0
-        item = item.first while item.is_a?(Array) && (depth += 1) <= Structure::MAX_DEPTH
+        while item.is_a?(Array)
+          depth += 1
+          break if depth > Structure::MAX_DEPTH
+
+          item = item.first
+        end
         case item
         when Numeric, nil, Array then [depth, :number]
         when String then [depth, :string]
@@ -32,18 +39,14 @@ module TensorFlow
         @items = items
       end
 
-      # Raises if the items are records, or rows with an odd one among them.
-      def refuse_as_tuple(sliced:)
+      # Raises if the items are no tuple, but records or rows. Warns where they could be either.
+      def check_tuple(sliced:)
         return unless sliced || @items.size > LONG_TUPLE
 
-        if records?
-          invalid!("got records (an Array of Hashes), but tensors are made from columns; " \
-                   "pass one Hash of Arrays, as in {age: [30, 40]}")
-        end
+        refuse_records if records?
         kinds = @items.map { |item| Table.kind(item) }
-        invalid!("#{odd_item(kinds)}. #{TUPLE_HINT}") if rows?(kinds, sliced)
-
-        warn_of_odd_row(kinds) if sliced
+        invalid!("#{describe_odd_row(kinds)}. #{TUPLE_HINT}") if rows?(kinds, sliced)
+        warn_of_odd_row(kinds) if sliced && one_odd_row?(kinds)
       end
 
       # Why the items do not make one tensor, if that is because they mix kinds of value.
@@ -51,20 +54,30 @@ module TensorFlow
         layouts = @items.map { |item| layout(item) }
         leaves = layouts.uniq.flatten(1).map(&:last).uniq
         return if leaves.size < 2 || leaves.include?(:other)
-        return odd_item(layouts) if layouts.uniq.size > 1
+        return describe_odd_row(layouts) if layouts.uniq.size > 1
 
-        "each row mixes #{VALUES.values_at(*leaves).join(" and ")}, but a tensor has one dtype; " \
-          "pass the columns as a Hash"
+        names = LEAF_NAMES.values_at(*leaves).join(" and ")
+        "each row mixes #{names}, but a tensor has one dtype; pass the columns as a Hash"
       end
 
       private
 
+      # Hashes or Structs that hold single values, or many of them with the same keys.
       def records?
-        return false unless @items.all?(Hash)
+        return false unless @items.all? { |item| !item.is_a?(Array) && Structure.container?(item) }
 
-        keys = @items.first.keys
-        flat = @items.first.each_value.any? { |value| scalar?(value) }
-        flat || (@items.size > SHORT_TUPLE && @items.all? { |item| item.keys == keys })
+        first = Structure.entries(@items.first).to_h
+        return true if first.each_value.any? { |value| scalar?(value) }
+
+        @items.size > SHORT_TUPLE && @items.all? { |item| keys_of(item) == first.keys }
+      end
+
+      def keys_of(record) = Structure.entries(record).map(&:first)
+
+      def refuse_records
+        containers = @items.first.is_a?(Hash) ? "Hashes" : "Structs"
+        invalid!("got records (an Array of #{containers}), but tensors are made from columns; " \
+                 "pass one Hash of Arrays, as in {age: [30, 40]}")
       end
 
       def scalar?(value)
@@ -73,7 +86,7 @@ module TensorFlow
       end
 
       def rows?(kinds, sliced)
-        usual, = most_common(kinds)
+        usual = most_common(kinds)
         depth, leaf = usual
         return false if leaf == :other
         # Scalars cannot be sliced, but otherwise they are the fields of one record.
@@ -87,33 +100,46 @@ module TensorFlow
 
       def header_first?(kinds) = header?(@items.first) && kinds.drop(1).all?([1, :number])
 
+      def one_odd_row?(kinds)
+        usual = most_common(kinds)
+        depth, leaf = usual
+        return false if @items.size <= SHORT_TUPLE || leaf == :other
+
+        # Items of different depth, as in [x, y, weights, ids], are seldom the rows of one table.
+        kinds.count(usual) == @items.size - 1 && kinds.map(&:first).all?(depth)
+      end
+
       # A table with few rows looks just like a tuple of columns.
       def warn_of_odd_row(kinds)
-        (depth, leaf), count = most_common(kinds)
-        return unless @items.size > SHORT_TUPLE && count == @items.size - 1 && leaf != :other
-        # Items of different depth, as in [x, y, weights, ids], are seldom the rows of one table.
-        return unless kinds.all? { |own_depth, _| own_depth == depth }
-
-        doubt = header_first?(kinds) ? "If the first is a header row, drop it" : "If they are rows, #{odd_item(kinds)}"
-        warn "from_tensor_slices takes these #{@items.size} Arrays for columns. #{doubt}. #{TUPLE_HINT}."
+        doubt = "If they are rows, #{describe_odd_row(kinds)}"
+        doubt = "If the first is a header row, drop it" if header_first?(kinds)
+        warn "from_tensor_slices takes these #{@items.size} Arrays for columns. " \
+             "#{doubt}. #{TUPLE_HINT}."
       end
 
       # The kinds of a row's cells, or only one where they are all alike.
       def layout(item)
         return [Table.kind(item)] unless item.is_a?(Array) && !item.empty?
 
-        cells = item.map { |cell| Table.kind(cell) }.map { |depth, leaf| [depth + 1, leaf] }
+        cells = item.map do |cell|
+          depth, leaf = Table.kind(cell)
+          [depth + 1, leaf]
+        end
         cells.uniq.one? ? cells.first(1) : cells
       end
 
       # On a tie the later one wins, since a header comes first.
-      def most_common(kinds) = kinds.reverse.tally.max_by { |_, count| count }
+      def most_common(kinds)
+        kind, _count = kinds.reverse.tally.max_by { |_, count| count }
+        kind
+      end
 
-      def odd_item(kinds)
-        usual, = most_common(kinds)
+      def describe_odd_row(kinds)
+        usual = most_common(kinds)
         odd = kinds.index { |kind| kind != usual }
         example = kinds.index(usual)
-        message = "row #{odd} is #{excerpt(@items[odd])}, unlike row #{example}, #{excerpt(@items[example])}"
+        message = "row #{odd} is #{excerpt(@items[odd])}, " \
+                  "unlike row #{example}, #{excerpt(@items[example])}"
         header?(@items[odd]) ? "#{message}; if it is a header row, drop it" : message
       end
 

@@ -4,24 +4,28 @@ require_relative "table"
 
 module TensorFlow
   module Dispatch
-    # Tells a tuple of tensors from the rows of one tensor: Python has two kinds of list for that, and Ruby one.
+    # Tells a tuple of tensors from the rows of one tensor. Python has tuples and lists for that,
+    # and Ruby has only Arrays.
     module Tuples
-      # Only these first items are looked at. An odd row after them is met when the rows are converted.
+      # Only so many items are looked at. An odd row after them is found by the conversion.
       SAMPLED_ITEMS = 16
       LISTED_SHAPES = 4
 
       class << self
-        # Tensors, in the Hashes and tuples that the value has. Keys get one order, since a function takes them flat.
-        # `sliced:` says that they will be cut along their first axis.
+        # The value with tensors for its leaves. `sliced:` says that they will be cut along their
+        # first axis.
+        #
+        # Keys are sorted, since a function takes the leaves as one flat list. Every container is
+        # new, since the caller may go on to change its own.
         def tensors(value, depth = 0, sliced: false)
           Structure.check_depth(depth)
-          return tuple?(value) ? tuple(value, depth, sliced) : stacked(value) if value.is_a?(Array)
+          return from_array(value, depth, sliced) if value.is_a?(Array)
 
           kind = Structure::Kinds.of(value)
           return Native.convert(value, nil) unless kind
 
           value = Structure.sorted_hash(value) if value.is_a?(Hash)
-          kind.map(value) { |item| tensors(item, depth + 1, sliced:) }
+          kind.rebuild(value) { |item| tensors(item, depth + 1, sliced:) }
         end
 
         # The tensors' common first dimension.
@@ -31,7 +35,8 @@ module TensorFlow
           return sizes.first if sizes.size == 1 && sizes.first
 
           hint = "; a scalar has none" if sizes.include?(nil)
-          raise InvalidArgumentError, "the first dimensions must agree, got shapes #{listed(shapes)}#{hint}"
+          raise InvalidArgumentError,
+                "the first dimensions must agree, got shapes #{listed(shapes)}#{hint}"
         end
 
         private
@@ -42,12 +47,14 @@ module TensorFlow
           kinds.uniq.size > 1 || kinds.any? { |_, leaf| leaf == :other }
         end
 
-        def tuple(items, depth, sliced)
-          Table.new(items).refuse_as_tuple(sliced:)
+        def from_array(items, depth, sliced)
+          return one_tensor(items) unless tuple?(items)
+
+          Table.new(items).check_tuple(sliced:)
           items.map { |item| tensors(item, depth + 1, sliced:) }
         end
 
-        def stacked(rows)
+        def one_tensor(rows)
           Native.convert(rows, nil)
         rescue InvalidArgumentError => e
           raise InvalidArgumentError, Table.new(rows).mixture || e.message, cause: nil

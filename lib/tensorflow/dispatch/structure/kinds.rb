@@ -3,10 +3,11 @@
 module TensorFlow
   module Dispatch
     module Structure
-      # The kinds of container. Each has the same four methods:
+      # The kinds of container. Each has the same five methods:
       #
       # - `keys(container)` and `values(container)`, in one order
       # - `map(container) { |value| ... }`: one like it, with the block's results as its values
+      # - `rebuild(container) { |value| ... }`: as `map`, but always a new container
       # - `values_like(container, other)`: the other's values in the order of the container's keys,
       #   or nil if the other is of another kind or has other keys
       module Kinds
@@ -20,6 +21,7 @@ module TensorFlow
               items = array.map(&)
               array.instance_of?(Array) ? items : array.dup.replace(items)
             end
+            alias rebuild map
 
             def values_like(array, other)
               other if other.is_a?(Array) && other.size == array.size
@@ -33,6 +35,7 @@ module TensorFlow
             def keys(hash) = hash.keys
             def values(hash) = hash.values
             def map(hash, &) = hash.transform_values(&)
+            alias rebuild map
 
             def values_like(hash, other)
               return unless other.is_a?(Hash) && other.size == hash.size
@@ -58,6 +61,8 @@ module TensorFlow
             after = before.transform_values(&)
             same_leaves?(before.values, after.values) ? record : copy(record, after)
           end
+
+          def rebuild(record, &) = copy(record, @to_h.bind_call(record).transform_values(&))
 
           def values_like(record, other)
             values(other) if other.instance_of?(class_of(record))
@@ -111,14 +116,15 @@ module TensorFlow
             end
           end
 
-          private
-
+          # The kind of a Struct or a Data, whatever it holds. It is nil for anything else.
           def record_kind(object)
             case object
             when Struct then STRUCTS
             when DATA_CLASS then DATA
             end
           end
+
+          private
 
           # Without recursion, since such a Struct may refer to itself.
           def holds_tensor?(record)

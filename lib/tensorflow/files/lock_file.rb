@@ -1,0 +1,26 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Files
+    # A lock across threads and processes, on a file that exists only while the lock is wanted.
+    module LockFile
+      def self.hold(path)
+        loop do
+          File.open(path, "a") do |file|
+            file.flock(File::LOCK_EX)
+            # The last holder deleted the file, and a lock on a deleted one keeps nobody out.
+            next unless File.identical?(file, path)
+
+            begin
+              return yield
+            ensure
+              File.delete(path)
+              # Closing alone would leave the lock with a child that was forked meanwhile.
+              file.flock(File::LOCK_UN)
+            end
+          end
+        end
+      end
+    end
+  end
+end
