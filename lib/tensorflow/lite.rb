@@ -5,9 +5,11 @@ require_relative "lite/interpreter"
 require_relative "lite/tensor"
 
 module TensorFlow
-  # .tflite models on Google's LiteRT library, tensor by tensor. `Tf.load_model` is the shorter way to run one.
+  # Runs `.tflite` models on Google's LiteRT library, tensor by tensor. Start with {Interpreter}.
+  # {TensorFlow.load_model} is the shorter way to run one.
   module Lite
-    # real = scale * (quantized - zero_point). Both are 0 for a tensor that is not quantized.
+    # How a tensor's integers stand for real numbers: `real = scale * (quantized - zero_point)`.
+    # Both are 0 for a tensor that is not quantized.
     QuantizationParams = Struct.new(:scale, :zero_point)
   end
 end

@@ -4,38 +4,64 @@ require_relative "model/signature"
 require_relative "model/outputs"
 
 module TensorFlow
-  # A trained model of any format, from `Tf.load_model`. Any number of threads may share it, and it survives a fork.
+  # A trained model of any format, from {TensorFlow.load_model}. Any number of threads may share it,
+  # and it works in a forked child.
+  #
+  # @example
+  #   model = Tf.load_model("models/churn")
+  #   model.signatures.keys # => ["serving_default", "total"]
   class Model
     DEFAULT_SIGNATURE = "serving_default"
     private_constant :DEFAULT_SIGNATURE
 
-    # The file or folder that was loaded.
+    # The real path of the file or folder that was loaded.
     attr_reader :path
-    # Each way to call it, by name.
+    # Each way to call the model: a Hash from name to {Signature}.
     attr_reader :signatures
 
     # @api private
     def initialize(path, engine)
       @path = path
       @engine = engine
-      @signatures = Outputs[engine.signatures.sort_by(&:name).map { |signature| [signature.name, signature] }].freeze
+      @signatures = Outputs.by_name(engine.signatures.sort_by(&:name))
       @default = @signatures.one? ? @signatures.values.first : @signatures[DEFAULT_SIGNATURE]
     end
 
-    # The default signature's specs, by name.
-    def inputs = find_signature(nil).inputs
-    def outputs = find_signature(nil).outputs
+    # A {TensorSpec} for each input of the default signature, by name. The default is
+    # `serving_default`, or the only signature.
+    def inputs = default_signature.inputs
 
-    # Takes a Hash or keywords, or the bare value if there is one input. Returns a Hash of tensors.
+    # A {TensorSpec} for each output of the default signature, by name.
+    def outputs = default_signature.outputs
+
+    # Runs the model, and gives its {Outputs}. The inputs are a Hash or keywords, or the bare value
+    # if only one is needed. Each is converted to the dtype that the model takes, and its shape is
+    # checked. `signature:` picks one of {#signatures} other than the default.
+    #
+    # @example
+    #   model = Tf.load_model("models/churn")
+    #   model.predict(amounts: [[1, 2, 3, 4]], plan: [1])[:churn] # => [30.0]
+    #   model.predict([1, 2, 3], signature: :total) # => {"total" => 6.0}
     def predict(inputs = nil, signature: nil, **named)
-      engine = @engine or raise FailedPreconditionError, "this model is closed"
-      chosen = (@default unless signature) || find_signature(signature)
-      raise InvalidArgumentError, "give the inputs in one Hash, or all as keywords" unless inputs.nil? || named.empty?
+      # Read once, since another thread may close the model.
+      engine = @engine
+      raise FailedPreconditionError, "this model is closed" unless engine
+
+      chosen = signature ? find_signature(signature) : default_signature
+      unless inputs.nil? || named.empty?
+        raise InvalidArgumentError, "give the inputs in one Hash, or all as keywords"
+      end
 
       engine.run(chosen, inputs.nil? ? named : inputs)
     end
 
-    # Frees it now, or when the predictions that are running have ended. The garbage collector does the same.
+    # Frees the model now, or when the predictions that are running have ended. The garbage
+    # collector does the same for a model that is dropped.
+    #
+    # @example
+    #   model = Tf.load_model("models/churn")
+    #   model.close
+    #   model.predict # raises Tf::FailedPreconditionError
     def close
       engine = @engine
       @engine = nil
@@ -43,21 +69,35 @@ module TensorFlow
       nil
     end
 
+    # Whether {#close} has been called.
     def closed? = @engine.nil?
 
-    def inspect = ["#<#{self.class} #{@path}#{" closed" if closed?}", *@signatures.values].join("\n  ").concat(">")
+    # Shows the path and each signature.
+    def inspect
+      lines = ["#{self.class} #{@path}#{" closed" if closed?}", *@signatures.values]
+      "#<#{lines.join("\n  ")}>"
+    end
+    # The same as {#inspect}.
     alias to_s inspect
 
+    # Whether this process cannot use the model, since it is closed or its files have changed.
+    #
     # @api private
-    # Whether this process would have to read files again that have since changed.
-    def stranded? = @engine.respond_to?(:stranded?) && @engine.stranded?
+    def needs_reload?
+      engine = @engine
+      engine.nil? || engine.needs_reload?
+    end
 
     private
 
+    def default_signature = @default || find_signature(DEFAULT_SIGNATURE)
+
     def find_signature(name)
-      found = name ? @signatures[name] : @default
-      found or raise NotFoundError, "the model has no signature #{(name || DEFAULT_SIGNATURE).inspect}; " \
-                                    "pass signature: as one of #{@signatures.keys}"
+      found = @signatures[name]
+      return found if found
+
+      raise NotFoundError, "the model has no signature #{name.inspect}; " \
+                           "pass signature: as one of #{@signatures.keys}"
     end
   end
 end

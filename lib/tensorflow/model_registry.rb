@@ -3,19 +3,26 @@
 require_relative "formats/model_file"
 
 module TensorFlow
-  # `Tf.models`: the models of one folder, each loaded once in a process. `churn` is the folder `churn`, which may
-  # hold numbered versions, or a file such as `churn.tflite`.
+  # The models of one folder, each loaded once in a process. {TensorFlow.models} gives the registry.
+  # The name `churn` stands for the folder `churn`, which may hold numbered versions, or for a file
+  # such as `churn.tflite`.
+  #
+  # @example
+  #   Tf.models.folder = "models"
+  #   Tf.models.names.include?("churn") # => true
+  #   Tf.models[:churn].equal?(Tf.models["churn"]) # => true
   class ModelRegistry
     EXTENSION = /\.(tflite|keras|pb)\z/i
     private_constant :EXTENSION
 
     class << self
-      # The one registry, which `Tf.models` gives.
+      # The one registry, which {TensorFlow.models} gives.
       attr_reader :instance
 
       private :new
     end
 
+    # The absolute path of the folder, or `nil` until it is set.
     attr_reader :folder
 
     # @api private
@@ -24,7 +31,7 @@ module TensorFlow
       @models = {}
     end
 
-    # Forgets what was loaded from another folder.
+    # Sets the folder, and forgets every model that was loaded.
     def folder=(path)
       @lock.synchronize do
         @folder = path && Files::Paths.full(path).freeze
@@ -32,31 +39,53 @@ module TensorFlow
       end
     end
 
-    def names = entries.keys
+    # The names of the models that are in the folder now, sorted. None is loaded for this.
+    def names = paths_by_name.keys
 
+    # The {Model} of that name, which is loaded at first use. It is loaded again if it has been
+    # closed, or if a forked child finds that its files have changed.
     def [](name)
       name = name.to_s
-      usable(name) || @lock.synchronize { usable(name) || (@models[name] = load(name, nil)) }
+      # Another thread may load it while this one waits for the lock.
+      loaded(name) || @lock.synchronize { loaded(name) || reload(name) }
     end
 
-    # Loads the newest version, or the one given, and only then swaps it in. Predictions that are running end on
-    # the old model, which the garbage collector frees; if loading fails, the old one stays.
-    def reload(name, version: nil) = @lock.synchronize { @models[name.to_s] = load(name.to_s, version) }
+    # Loads the newest version, or the one given, and only then swaps it in. If loading fails, the
+    # old model stays. Predictions that are running end on the old model, which the garbage
+    # collector frees.
+    def reload(name, version: nil)
+      @lock.synchronize { @models[name.to_s] = load(name.to_s, version) }
+    end
 
+    # Shows the folder, and which models are loaded.
     def inspect = "#<#{self.class} #{@folder.inspect} loaded=#{@models.keys}>"
 
     private
 
-    def usable(name) = @models[name]&.then { |model| model unless model.closed? || model.stranded? }
+    def loaded(name)
+      model = @models[name]
+      model if model && !model.needs_reload?
+    end
 
-    # A name is looked up in the listing, and never joined to the path.
-    def entries
-      raise FailedPreconditionError, "set Tf.models.folder, or config.tensorflow.models_path in Rails" unless @folder
-      raise NotFoundError, "the models folder #{@folder} does not exist" unless File.directory?(@folder)
+    # A name may come from a request, so it is looked up here and never joined to the path.
+    def paths_by_name
+      check_folder
+      entries = Files::Paths.children(@folder).select { |entry| model_entry?(entry) }.sort
+      # Of `churn` and `churn.tflite`, the first wins.
+      paths = entries.each_with_object({}) do |entry, found|
+        found[entry.sub(EXTENSION, "")] ||= File.join(@folder, entry)
+      end
+      paths.sort.to_h
+    end
 
-      listing = Files::Paths.children(@folder).select { |entry| model_entry?(entry) }
-      # Of `churn` and `churn.tflite`, the first in order wins.
-      listing.sort.reverse.to_h { |entry| [entry.sub(EXTENSION, ""), File.join(@folder, entry)] }.sort.to_h
+    def check_folder
+      unless @folder
+        raise FailedPreconditionError,
+              "set Tf.models.folder, or config.tensorflow.models_path in Rails"
+      end
+      return if File.directory?(@folder)
+
+      raise NotFoundError, "the models folder #{@folder} does not exist"
     end
 
     def model_entry?(entry)
@@ -66,16 +95,23 @@ module TensorFlow
     end
 
     def load(name, version)
-      path = entries[name] or raise NotFoundError, "there is no model #{name.inspect} in #{@folder}; it has #{names}"
-      unless version.nil? || version.to_s.match?(/\A\d+\z/)
-        raise InvalidArgumentError, "version: must be a whole number, got #{version.inspect}"
+      path = paths_by_name.fetch(name) do
+        raise NotFoundError, "there is no model #{name.inspect} in #{@folder}; it has #{names}"
       end
+      _format, real_path = Formats::ModelFile.identify(version_path(path, version))
+      return Tf.load_model(real_path) if inside_folder?(real_path)
 
-      _, real = Formats::ModelFile.identify(File.join(path, *version&.to_s))
-      return Tf.load_model(real) if real.b.start_with?(File.join(File.realpath(@folder), "").b)
-
-      raise PermissionDeniedError, "#{path} leads to #{real}, outside the models folder"
+      raise PermissionDeniedError, "#{path} leads to #{real_path}, outside the models folder"
     end
+
+    def version_path(path, version)
+      return path if version.nil?
+      return File.join(path, version.to_s) if version.to_s.match?(/\A\d+\z/)
+
+      raise InvalidArgumentError, "version: must be a whole number, got #{version.inspect}"
+    end
+
+    def inside_folder?(real_path) = real_path.b.start_with?(File.join(File.realpath(@folder), "").b)
 
     @instance = new
   end

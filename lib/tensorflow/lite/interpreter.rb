@@ -4,48 +4,72 @@ require_relative "state"
 
 module TensorFlow
   module Lite
-    # Write the input tensors, `invoke`, and read the output tensors. That sequence is for one thread at a time.
+    # One signature of a `.tflite` model. Write the input tensors, {#invoke}, and read the output
+    # tensors. That sequence is for one thread at a time.
+    #
+    # @example
+    #   lite = Tf::Lite::Interpreter.new("models/pair.tflite")
+    #   lite.resize_input(0, [2, 1]).resize_input(1, [2, 4])
+    #   lite.input_tensors[1].write([[1, 1, 1, 1], [1, 0, 0, 0]])
+    #   lite.invoke.output_tensors[0].read # => [[10.0], [1.0]]
     class Interpreter
-      attr_reader :input_tensors, :output_tensors
+      # A {Lite::Tensor} for each input.
+      attr_reader :input_tensors
+      # A {Lite::Tensor} for each output.
+      attr_reader :output_tensors
 
-      # `signature:` picks one by name; the default is serving_default, or else the first.
+      # `signature:` picks one by name; the default is `serving_default`, or else the first.
+      # `threads:` defaults to the number from {TensorFlow.configure}, or else one for each core, up
+      # to four.
       def initialize(path, threads: nil, signature: nil)
-        @path = Formats::ModelFile.loading(path.to_s) { Formats::ModelFile.identify(path).last }
-        @state = Formats::ModelFile.loading(@path) { State.new(Serving::LiteSource.new(@path, threads), signature) }
-        @input_tensors, @output_tensors = %i[inputs outputs].map do |side|
-          @state.signature[side].each_index.map { |index| Tensor.new(@state, side, index) }.freeze
+        _format, @path = Formats::ModelFile.loading(path.to_s) { Formats::ModelFile.identify(path) }
+        @state = Formats::ModelFile.loading(@path) do
+          State.new(Serving::LiteSource.new(@path, threads), signature)
         end
+        @input_tensors = tensors_for(:inputs)
+        @output_tensors = tensors_for(:outputs)
       end
 
       # Gives an input another shape. If that changes it, its values and the outputs are dropped.
       def resize_input(index, shape)
-        unless index.is_a?(Integer) && index.between?(0, @input_tensors.size - 1)
-          raise InvalidArgumentError, "there is no input #{index.inspect}; the model has #{@input_tensors.size}"
+        count = @input_tensors.size
+        unless index.is_a?(Integer) && index.between?(0, count - 1)
+          raise InvalidArgumentError, "there is no input #{index.inspect}; the model has #{count}"
         end
 
         @state.resize(index, shape)
         self
       end
 
-      # An input that was never written holds zeros.
+      # Runs the model. An input that was never written holds zeros.
       def invoke
         @state.invoke
         self
       end
 
-      # Puts a model that keeps state between calls, such as one with a fused LSTM, back to its first state.
+      # Puts a model that keeps state between calls, such as one with a fused LSTM, back to its
+      # first state.
       def reset_all_variables
         @state.reset
         self
       end
 
-      # Its tensors raise from here on.
+      # Frees the model. The interpreter and its tensors raise from here on.
       def close = @state.close
+
+      # Whether {#close} has been called.
       def closed? = @state.closed?
 
+      # Shows the path, and each input and output.
       def inspect
         tensors = closed? ? ["closed"] : [*@input_tensors, *@output_tensors].map(&:inspect)
         "#<#{self.class} #{[@path, *tensors].join("\n  ")}>"
+      end
+
+      private
+
+      def tensors_for(side)
+        Array.new(@state.signature[side].size) { |index| Tensor.new(@state, side, index) }.freeze
       end
     end
   end

@@ -2,24 +2,33 @@
 
 module TensorFlow
   module Lite
-    # What an interpreter and its tensors share. Values are ordinary tensors, copied in and out at `invoke`.
+    # What an interpreter and its tensors share. Values are ordinary tensors, which are copied into
+    # LiteRT and out again at `invoke`. A `side` is :inputs or :outputs.
     class State
       attr_reader :signature
 
       def initialize(source, key)
         @source = source
         @lock = Concurrency::Lock.new
-        @signature = choose(source.signatures, key)
+        @signature = find_signature(source.signatures, key)
         @runner = source.compile
         @input_shapes = @signature.inputs.map(&:shape)
         @output_shapes = @signature.outputs.map(&:shape)
         @inputs = []
+        @outputs = nil
+        # Whether a run has left state in the runner, which a new one would lack.
+        @has_state = false
       end
 
       def closed? = @source.nil?
 
-      def open
-        @lock.synchronize { closed? ? raise(FailedPreconditionError, "this interpreter is closed") : yield }
+      # No other thread can close or change it during the block.
+      def while_open
+        @lock.synchronize do
+          raise FailedPreconditionError, "this interpreter is closed" if closed?
+
+          yield
+        end
       end
 
       def close
@@ -29,33 +38,34 @@ module TensorFlow
         end
       end
 
-      # LiteRT hears of it only when all inputs have had their turn, as the shapes in between may not agree.
+      # LiteRT gets the shapes only when it needs them. Until every input has been resized, they may
+      # not agree with each other.
       def resize(index, shape)
         shape = Native.shape(shape)
         unless shape&.all? { |size| size&.positive? }
           raise InvalidArgumentError, "each dimension must be at least 1, got #{shape.inspect}"
         end
 
-        open do
+        while_open do
           @inputs[index] = @outputs = @output_shapes = nil unless @input_shapes[index] == shape
           @input_shapes[index] = shape
         end
       end
 
-      def shape(side, index) = open { (side == :inputs ? @input_shapes : output_shapes)[index].dup }
-
-      def write(index) = open { @inputs[index] = yield(@input_shapes[index]) }
-
-      def read(side, index)
-        open do
-          next input(index) if side == :inputs
-
-          @outputs&.at(index) or raise FailedPreconditionError, "output #{index} has no value yet; call invoke first"
+      def shape(side, index)
+        while_open do
+          shapes = side == :inputs ? @input_shapes : output_shapes
+          shapes[index].dup
         end
       end
 
+      # The block gets the input's shape, and gives its value.
+      def write(index) = while_open { @inputs[index] = yield(@input_shapes[index]) }
+
+      def read(side, index) = while_open { side == :inputs ? input(index) : output(index) }
+
       def invoke
-        open do
+        while_open do
           @outputs = nil
           # Shapes that do not agree are refused here, where that costs the model none of its state.
           output_shapes
@@ -65,7 +75,7 @@ module TensorFlow
       end
 
       def reset
-        open do
+        while_open do
           drop_runner
           @has_state = false
         end
@@ -73,32 +83,48 @@ module TensorFlow
 
       private
 
-      def choose(signatures, key)
-        found = signatures.find { _1.key == (key || "serving_default").to_s } || (signatures.first unless key)
-        found or raise NotFoundError, "the model has no signature #{key.inspect}; it has #{signatures.map(&:key)}"
+      def find_signature(signatures, key)
+        wanted = (key || "serving_default").to_s
+        found = signatures.find { |signature| signature.key == wanted }
+        found ||= signatures.first unless key
+        return found if found
+
+        raise NotFoundError,
+              "the model has no signature #{key.inspect}; it has #{signatures.map(&:key)}"
       end
 
-      def input(index) = @inputs[index] ||= Tf.zeros(@input_shapes[index], dtype: @signature.inputs[index].dtype)
+      def input(index)
+        @inputs[index] ||= Tf.zeros(@input_shapes[index], dtype: @signature.inputs[index].dtype)
+      end
+
+      def output(index)
+        return @outputs[index] if @outputs
+
+        raise FailedPreconditionError, "output #{index} has no value yet; call invoke first"
+      end
 
       def output_shapes = @output_shapes ||= runner.resize(@signature.index, @input_shapes)
 
-      # A runner whose run has failed cannot be used again.
       def run(inputs)
-        own = runner
+        current = runner
         begin
           @has_state = @source.keeps_state?
-          own.run(@signature.index, inputs)
+          current.run(@signature.index, inputs)
         rescue Error
+          # A runner whose run has failed cannot be used again.
           drop_runner
           raise
         end
       end
 
-      # A runner's threads do not survive a fork.
       def runner
+        # A runner's threads do not survive a fork.
         drop_runner if @runner&.inherited?
-        return @runner if @runner
-        return @runner = @source.compile unless @has_state
+        @runner ||= new_runner
+      end
+
+      def new_runner
+        return @source.compile unless @has_state
 
         raise FailedPreconditionError, "the model's state was lost in a failed run or a fork; " \
                                        "call reset_all_variables to start again"

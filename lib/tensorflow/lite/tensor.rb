@@ -2,7 +2,13 @@
 
 module TensorFlow
   module Lite
-    # An input or an output of an Interpreter. It stays valid across resizes, and raises after `close`.
+    # An input or an output of an {Interpreter}. It stays valid across resizes, and raises once the
+    # interpreter is closed.
+    #
+    # @example
+    #   input = Tf::Lite::Interpreter.new("models/int8.tflite").input_tensors[0]
+    #   [input.dtype, input.shape] # => [:int8, [1, 4]]
+    #   input.write([[-5, 0, 0.5, 5]], quantize: true).read # => [[-128, -1, 63, 127]]
     class Tensor
       # @api private
       def initialize(state, side, index)
@@ -11,50 +17,66 @@ module TensorFlow
         @index = index
       end
 
+      # The tensor's name in the model's graph.
       def name = slot.name
+
+      # The type of its elements, such as `:float` or `:int8`.
       def dtype = slot.dtype
 
-      # Inputs and outputs each count from 0.
-      def index = @state.open { @index }
+      # Its place among the inputs, or among the outputs. Both count from 0.
+      def index = @state.while_open { @index }
 
+      # Its present shape. That of an output follows the inputs' shapes, and may change in a run.
       def shape = @state.shape(@side, @index)
 
-      # The shape before any resize, with -1 for an unknown dimension.
+      # The shape that the model declares, with -1 for an unknown dimension.
       def shape_signature = slot.shape_signature.dup
 
+      # The number of dimensions.
       def num_dims = shape.size
+
+      # The number of elements at its present shape.
       def num_elements = shape.reduce(1, :*)
+
+      # The size of its elements in bytes, at its present shape.
       def num_bytes = num_elements * Dispatch::Scope.eagerly { Tf.zeros([], dtype:).byte_size }
+
+      # Its {QuantizationParams}.
       def quantization_params = QuantizationParams.new(slot.scale, slot.zero_point).freeze
 
-      # Takes nested Arrays or a tensor of exactly its shape. With `quantize:` it takes reals, and clamps them to range.
+      # Sets an input from nested Arrays or a tensor, of exactly its shape. With `quantize: true` a
+      # quantized input takes real numbers, which are clamped to its range.
       def write(values, quantize: false)
         store do |shape|
-          next spec(shape, dtype).convert(values) unless quantize && quantized?
-
-          quantized(spec(shape, :double).convert(values.is_a?(TensorFlow::Tensor) ? Tf.cast(values, :double) : values))
+          if quantize && quantized?
+            to_quantized(as_reals(values, shape))
+          else
+            spec(shape, dtype).convert(values)
+          end
         end
       end
 
-      # A `Tf::Tensor` that later calls leave alone; with `dequantize:`, of floats.
+      # Its value, as a {TensorFlow::Tensor} that later runs leave alone. With `dequantize: true` a
+      # quantized tensor gives the floats that it stands for.
       def read(dequantize: false)
         Dispatch::Scope.eagerly do
           values = @state.read(@side, @index)
-          dequantize && quantized? ? Tf.cast((Tf.cast(values, :double) - slot.zero_point) * slot.scale, :float) : values
+          dequantize && quantized? ? from_quantized(values) : values
         end
       end
 
-      # Takes a binary String or an IO::Buffer of exactly `num_bytes`.
+      # Sets an input from a binary String or an `IO::Buffer` of exactly {#num_bytes}.
       def copy_from_buffer(buffer)
         store do |shape|
-          check_size(buffer)
-          TensorFlow::Tensor.from_binary(buffer.is_a?(String) ? buffer : buffer.get_string, dtype:, shape:)
+          check_buffer(buffer)
+          bytes = buffer.is_a?(String) ? buffer : buffer.get_string
+          TensorFlow::Tensor.from_binary(bytes, dtype:, shape:)
         end
       end
 
-      # Overwrites such a buffer, and returns it.
+      # Overwrites a String or an `IO::Buffer` of exactly {#num_bytes}, and returns it.
       def copy_to_buffer(buffer)
-        check_size(buffer)
+        check_buffer(buffer)
         read_only = buffer.is_a?(String) ? buffer.frozen? : buffer.readonly?
         raise InvalidArgumentError, "#{label}: the buffer is read-only" if read_only
 
@@ -62,6 +84,7 @@ module TensorFlow
         buffer
       end
 
+      # Shows its place, name, shape and dtype.
       def inspect
         "#<#{self.class} #{label} #{name.inspect} shape=#{shape} dtype=#{dtype.inspect}>"
       rescue Error => e
@@ -70,33 +93,49 @@ module TensorFlow
 
       private
 
-      def slot = @state.open { @state.signature[@side][@index] }
-      def label = "#{@side.name.chop} #{@index}"
+      def slot = @state.while_open { @state.signature[@side][@index] }
+      def label = "#{@side == :inputs ? "input" : "output"} #{@index}"
       def quantized? = !slot.scale.zero?
       def spec(shape, dtype) = TensorSpec.new(shape, dtype, name: "#{label} (#{name})")
 
       def store(&)
-        raise InvalidArgumentError, "#{label} cannot be written" unless slot && @side == :inputs
+        @state.while_open do
+          raise InvalidArgumentError, "#{label} cannot be written" unless @side == :inputs
 
-        Dispatch::Scope.eagerly { @state.write(@index, &) }
+          Dispatch::Scope.eagerly { @state.write(@index, &) }
+        end
         self
       end
 
-      # Halves round away from zero, as in LiteRT's own kernels.
-      def quantized(reals)
-        raise InvalidArgumentError, "#{label}: NaN cannot be quantized" if Tf.reduce_any(Tf::Math.is_nan(reals)).value
-
-        steps = reals / slot.scale
-        Tf.saturate_cast((Tf::Math.sign(steps) * Tf::Math.floor(steps.abs + 0.5)) + slot.zero_point, dtype)
+      def as_reals(values, shape)
+        values = Tf.cast(values, :double) if values.is_a?(TensorFlow::Tensor)
+        spec(shape, :double).convert(values)
       end
 
-      def check_size(buffer)
-        unless buffer.is_a?(String) || buffer.is_a?(::IO::Buffer)
-          raise InvalidArgumentError, "#{label}: expected a binary String or an IO::Buffer, got #{buffer.class}"
-        end
+      def to_quantized(reals)
+        has_nan = Tf.reduce_any(Tf::Math.is_nan(reals)).value
+        raise InvalidArgumentError, "#{label}: NaN cannot be quantized" if has_nan
 
+        steps = reals / slot.scale
+        # Halves round away from zero, as in LiteRT's own kernels.
+        rounded = Tf::Math.sign(steps) * Tf::Math.floor(steps.abs + 0.5)
+        Tf.saturate_cast(rounded + slot.zero_point, dtype)
+      end
+
+      def from_quantized(values)
+        steps = Tf.cast(values, :double) - slot.zero_point
+        Tf.cast(steps * slot.scale, :float)
+      end
+
+      def check_buffer(buffer)
+        unless buffer.is_a?(String) || buffer.is_a?(::IO::Buffer)
+          raise InvalidArgumentError,
+                "#{label}: expected a binary String or an IO::Buffer, got #{buffer.class}"
+        end
         size = buffer.is_a?(String) ? buffer.bytesize : buffer.size
-        raise InvalidArgumentError, "#{label} has #{num_bytes} bytes, and the buffer #{size}" unless size == num_bytes
+        return if size == num_bytes
+
+        raise InvalidArgumentError, "#{label} has #{num_bytes} bytes, and the buffer #{size}"
       end
     end
   end

@@ -2,54 +2,80 @@
 
 module TensorFlow
   class Model
-    # One way to call a model: its inputs and outputs, each a Hash from name to TensorSpec.
+    # One way to call a model. {Model#signatures} lists them.
+    #
+    # @example
+    #   signature = Tf.load_model("models/churn").signatures[:serving_default]
+    #   signature.inputs.keys # => ["amounts", "plan"]
+    #   signature.inputs[:amounts].shape # => [nil, 4]
     class Signature
-      attr_reader :name, :inputs, :outputs
+      # What to pass as `signature:` to {Model#predict}.
+      attr_reader :name
+      # A {TensorSpec} for each input, by name.
+      attr_reader :inputs
+      # A {TensorSpec} for each output, by name.
+      attr_reader :outputs
 
+      # `defaults:` has the tensors of the inputs that may be left out. `accepted:` has the specs
+      # that inputs are checked against, which may be looser than those the model declares.
+      #
       # @api private
-      # `accepted` may be looser than the specs that the model declares.
       def initialize(name, inputs, outputs, defaults: {}, accepted: inputs)
         @name = name
-        @inputs, @outputs = [inputs, outputs].map { |specs| Outputs[specs.map { |spec| [spec.name, spec] }].freeze }
+        @inputs = Outputs.by_name(inputs)
+        @outputs = Outputs.by_name(outputs)
         @output_names = @outputs.keys.freeze
         @defaults = defaults
         @accepted = accepted
         freeze
       end
 
-      # @api private
       # A checked tensor for each input, from a Hash or the only input's value.
+      #
+      # @api private
       def convert(given)
         return [@accepted.first.convert(given)] if @accepted.size == 1 && !given.is_a?(Hash)
 
-        given = @defaults.merge(given.is_a?(Hash) ? by_name(given) : only_input(given))
-        values = @accepted.map { |spec| given.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") } }
+        named = @defaults.merge(given.is_a?(Hash) ? with_string_keys(given) : only_input(given))
+        values = @accepted.map do |spec|
+          named.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") }
+        end
         @accepted.zip(values).map { |spec, value| spec.convert(value) }
       end
 
+      # The Outputs for an engine's tensors, which come in the order of `outputs`.
+      #
       # @api private
       def label(tensors) = Outputs[@output_names.zip(tensors)]
 
+      # One line with the name, and the dtype and shape of each input and output.
       def to_s = "#{name}(#{list(inputs)}) -> {#{list(outputs)}}"
+
+      # As {#to_s}, with the class.
       def inspect = "#<#{self.class} #{self}>"
 
       private
 
-      def by_name(given)
+      def with_string_keys(given)
         named = given.transform_keys(&:to_s)
         named.each_key { |key| refuse("there is no input #{key.inspect}") unless @inputs.key?(key) }
-        named.size == given.size ? named : refuse("an input is given both as a String and as a Symbol")
+        refuse("an input is given both as a String and as a Symbol") if named.size < given.size
+        named
       end
 
       def only_input(value)
         required = @inputs.keys - @defaults.keys
-        required.one? ? {required.first => value} : refuse("the inputs must be a Hash")
+        refuse("the inputs must be a Hash") unless required.one?
+        {required.first => value}
       end
 
-      def refuse(problem) = raise(InvalidArgumentError, "#{problem}; #{name} takes #{list(inputs) || "no inputs"}")
+      def refuse(problem)
+        expected = inputs.empty? ? "no inputs" : list(inputs)
+        raise InvalidArgumentError, "#{problem}; #{name} takes #{expected}"
+      end
 
       def list(specs)
-        specs.map { |key, spec| "#{key}: #{spec.dtype}#{spec.shape || " of any shape"}" }.join(", ") if specs.any?
+        specs.map { |key, spec| "#{key}: #{spec.dtype}#{spec.shape || " of any shape"}" }.join(", ")
       end
     end
   end

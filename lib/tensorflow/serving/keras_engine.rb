@@ -1,12 +1,13 @@
 # frozen_string_literal: true
 
+require_relative "engine"
+
 module TensorFlow
   module Serving
     # A .keras file behind `predict`, as one traced function.
-    class KerasEngine
-      attr_reader :signatures
-
+    class KerasEngine < Engine
       def initialize(path)
+        super()
         model = Tf::Keras.load_model(path, compile: false)
         @function = model.__send__(:serving_function).concrete_function
         outputs = model.__send__(:output_names, nil).zip(Dispatch::Structure.flatten(@function.result_specs)).map do |name, spec|

@@ -1,74 +1,91 @@
 # frozen_string_literal: true
 
+require_relative "engine"
 require_relative "lite_source"
 
 module TensorFlow
   module Serving
-    # A .tflite file behind `predict`. A runner serves one call at a time, so each concurrent caller gets its own.
+    # A .tflite file. A runner serves one call at a time, so each concurrent caller gets its own.
     # Every run starts from the model's first state.
-    class LiteEngine
+    class LiteEngine < Engine
       def initialize(path)
+        super()
         @source = LiteSource.new(path, nil)
-        @idle = [@source.compile]
-        @indices = @source.signatures.to_h { |found| [signature_for(found), found.index] }.compare_by_identity
-        @row_by_row = @indices.transform_values { |index| one_row?(@source.signatures[index]) }
+        @idle_runners = [@source.compile]
         @keeps_state = @source.keeps_state?
-        @reusable = !@source.writes_resources?
+        @reuses_runners = !@source.writes_resources?
+        @indices = {}.compare_by_identity
+        @one_row_only = {}.compare_by_identity
+        @signatures = @source.signatures.map { |stored| add_signature(stored) }
       end
-
-      def signatures = @indices.keys
 
       def run(signature, given)
         tensors = signature.convert(given)
-        batched = @row_by_row[signature] && tensors.any? { |tensor| tensor.shape.first != 1 }
-        signature.label(batched ? run_rows(signature, tensors) : run_once(signature, tensors))
+        by_row = @one_row_only[signature] && tensors.any? { |tensor| tensor.shape.first != 1 }
+        signature.label(by_row ? run_each_row(signature, tensors) : run_once(signature, tensors))
       end
 
       def close
         @source = nil
-        @idle.pop&.close until @idle.empty?
+        @idle_runners.pop&.close until @idle_runners.empty?
       end
 
       private
 
-      def run_rows(signature, tensors)
-        results = Array.new(batch_size(tensors)) { |row| run_once(signature, tensors.map { |tensor| tensor[row..row] }) }
-        results.transpose.map { |parts| Tf.concat(parts, 0) }
+      def add_signature(stored)
+        inputs = specs(stored.inputs)
+        one_row_only = one_row_only?(stored)
+        accepted = one_row_only ? inputs.map { |spec| spec.with_batch(nil) } : inputs
+        signature = Model::Signature.new(stored.key, inputs, specs(stored.outputs), accepted:)
+        @indices[signature] = stored.index
+        @one_row_only[signature] = one_row_only
+        signature
       end
 
-      # Such a model often has the 1 built into its ops too, so a batch goes through it row by row.
-      def one_row?(found)
-        found.inputs.any? && (found.inputs + found.outputs).all? { |slot| slot.shape_signature.first == 1 }
+      def specs(slots)
+        slots.map { |slot| TensorSpec.new(slot.shape_signature, slot.dtype, name: slot.key) }
+      end
+
+      # A model made for batches of 1 often has that number built into its ops too, so it cannot be
+      # resized. A larger batch goes through it row by row.
+      def one_row_only?(stored)
+        slots = stored.inputs + stored.outputs
+        stored.inputs.any? && slots.all? { |slot| slot.shape_signature.first == 1 }
+      end
+
+      def run_each_row(signature, tensors)
+        results = Array.new(batch_size(tensors)) do |row|
+          run_once(signature, tensors.map { |tensor| tensor[row..row] })
+        end
+        results.transpose.map { |parts| Tf.concat(parts, 0) }
       end
 
       def batch_size(tensors)
         rows, *others = tensors.map { |tensor| tensor.shape.first }
         return rows if rows.positive? && others.all?(rows)
 
-        raise InvalidArgumentError, "the inputs need one batch size of at least 1, got #{tensors.map(&:shape)}"
+        raise InvalidArgumentError,
+              "the inputs need one batch size of at least 1, got #{tensors.map(&:shape)}"
       end
 
-      def signature_for(found)
-        inputs, outputs = [found.inputs, found.outputs].map do |slots|
-          slots.map { |slot| TensorSpec.new(slot.shape_signature, slot.dtype, name: slot.key) }
-        end
-        accepted = one_row?(found) ? inputs.map { |spec| spec.with_batch(nil) } : inputs
-        Model::Signature.new(found.key, inputs, outputs, accepted:)
-      end
-
-      # A runner that has failed is not used again.
       def run_once(signature, tensors)
-        runner = take
+        runner = take_runner
         runner.reset_state_tensors if @keeps_state
         outputs = runner.run(@indices[signature], tensors)
       ensure
-        outputs && @reusable && @source ? @idle.push(runner) : runner&.close
+        # Without outputs the run has failed, and without a source the model is closed.
+        if outputs && @reuses_runners && @source
+          @idle_runners.push(runner)
+        else
+          runner&.close
+        end
       end
 
-      def take
-        runner = @idle.pop
-        runner = @idle.pop while runner&.inherited?
-        runner || @source&.compile or raise FailedPreconditionError, "this model is closed"
+      def take_runner
+        runner = @idle_runners.pop
+        # A runner's threads do not survive a fork.
+        runner = @idle_runners.pop while runner&.inherited?
+        runner || @source&.compile || raise_closed
       end
     end
   end

@@ -7,18 +7,24 @@ module TensorFlow
   module Serving
     # A .tflite file in memory, from which runners are compiled.
     class LiteSource
+      # One input or output. `key` is its name in the signature, and `name` that of its tensor.
       Slot = Struct.new(:key, :name, :dtype, :shape, :shape_signature, :scale, :zero_point)
       Signature = Struct.new(:index, :key, :inputs, :outputs)
-      # More rarely helps a model of this size.
-      MOST_DEFAULT_THREADS = 4
+      # Lite models are small, so more threads rarely help.
+      MAX_DEFAULT_THREADS = 4
 
       def self.load_library
         return if Native.lite_loaded?
 
-        tried = [*Library::Search.lite_paths, Library::Search::LITE_NAME].map do |path|
-          Native.load_lite(path) or return nil
+        failures = []
+        loaded = [*Library::Search.lite_paths, Library::Search::LITE_NAME].any? do |path|
+          failure = Native.load_lite(path)
+          failures << "  #{failure}\n" if failure
+          failure.nil?
         end
-        raise LibraryError, "No usable LiteRT library was found. Tried:\n  #{tried.join("\n  ")}\n" \
+        return if loaded
+
+        raise LibraryError, "No usable LiteRT library was found. Tried:\n#{failures.join}" \
                             "Run `tensorflow-ruby install`."
       end
 
@@ -27,11 +33,13 @@ module TensorFlow
       def initialize(path, threads)
         @threads = threads ? Dispatch::Runtime.thread_count(threads) : default_threads
         bytes = Formats::ModelFile.read(path)
-        raise InvalidArgumentError, "#{path} is not a .tflite model" unless bytes.byteslice(4, 4) == "TFL3"
+        unless Formats::ModelFile.lite?(bytes)
+          raise InvalidArgumentError, "#{path} is not a .tflite model"
+        end
 
         LiteSource.load_library
         @model = Native::LiteModel.new(bytes)
-        @signatures = @model.signatures.each_with_index.map { |fields, index| describe(index, *fields) }
+        @signatures = @model.signatures.map.with_index { |fields, index| describe(index, *fields) }
       end
 
       def compile = Native::LiteRunner.new(@model, @threads)
@@ -39,12 +47,14 @@ module TensorFlow
       # Whether a run can change what the next one gives.
       def keeps_state? = @model.keeps_state?
 
-      # Whether some of that state is in variables or tables, which only a new runner has at their first values.
+      # Whether some of that state is in variables or tables. Only a new runner resets those.
       def writes_resources? = @model.writes_resources?
 
       private
 
-      def default_threads = Dispatch::Runtime.threads.nonzero? || [Etc.nprocessors, MOST_DEFAULT_THREADS].min
+      def default_threads
+        Dispatch::Runtime.threads.nonzero? || [Etc.nprocessors, MAX_DEFAULT_THREADS].min
+      end
 
       def describe(index, key, *sides)
         inputs, outputs = sides.map { |slots| slots.map { |fields| Slot.new(*fields) } }
@@ -54,7 +64,8 @@ module TensorFlow
         signature
       end
 
-      # A detector's file leaves its outputs' shapes to its last op, which sets them when the tensors are allocated.
+      # An object detector's file has no shapes for its outputs. Its last op sets them when the
+      # tensors are allocated.
       def learn_output_shapes(signature)
         signature.outputs.zip(allocated_shapes(signature)) do |slot, shape|
           slot.shape = slot.shape_signature = shape unless slot.shape_signature

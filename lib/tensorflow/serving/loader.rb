@@ -8,24 +8,33 @@ require_relative "saved_model_engine"
 
 module TensorFlow
   module Serving
-    # `Tf.load_model`. An engine has `signatures`, `run(signature, given)` and `close`.
+    # `Tf.load_model`: finds a path's format, and starts the Engine for it.
     module Loader
-      # Each format's engine, and the options that it takes.
       ENGINES = {
-        saved_model: [SavedModelEngine, %i[tags]],
-        graph_def: [GraphDefEngine, %i[inputs outputs]],
-        lite: [LiteEngine, []],
-        keras: [KerasEngine, []]
+        saved_model: SavedModelEngine,
+        graph_def: GraphDefEngine,
+        lite: LiteEngine,
+        keras: KerasEngine
       }.freeze
 
-      def self.load(given, options)
-        format, path = Formats::ModelFile.loading(given.to_s) { Formats::ModelFile.identify(given) }
-        engine, known = ENGINES.fetch(format)
-        Formats::ModelFile.loading(path) do
-          stray, = options.reject { |name, value| known.include?(name) || value == [] }.keys
-          raise InvalidArgumentError, "#{stray}: does not apply to a #{format} model" if stray
+      class << self
+        def load(given, options)
+          format, path = Formats::ModelFile.loading(given.to_s) do
+            Formats::ModelFile.identify(given)
+          end
+          Formats::ModelFile.loading(path) do
+            Dispatch::Scope.eagerly { Model.new(path, start_engine(format, path, options)) }
+          end
+        end
 
-          Dispatch::Scope.eagerly { Model.new(path, engine.new(path, **options.slice(*known))) }
+        private
+
+        def start_engine(format, path, options)
+          engine = ENGINES.fetch(format)
+          unknown, = options.except(*engine::OPTIONS).find { |_name, value| value != [] }
+          raise InvalidArgumentError, "#{unknown}: does not apply to a #{format} model" if unknown
+
+          engine.new(path, **options.slice(*engine::OPTIONS))
         end
       end
     end

@@ -5,20 +5,25 @@ module TensorFlow
     # One tagged graph of a saved_model.pb, with what it takes to start and to call it.
     class MetaGraph
       INIT_SIGNATURE = "__saved_model_init_op"
-      # TensorFlow 1 adds this to a reference's dtype.
-      REFERENCE = 100
+      # TensorFlow 1 adds this to the number of a reference's dtype.
+      REFERENCE_OFFSET = 100
 
       # With no tags given: the graph for serving, or the only one.
       def self.choose(bytes, tags)
         all = Native.decode_proto(:SavedModel, bytes)[:meta_graphs].map { |message| new(message) }
-        raise DataLossError, "saved_model.pb holds no graph; it is cut short or of another kind" if all.empty?
+        if all.empty?
+          raise DataLossError, "saved_model.pb holds no graph; it is cut short or of another kind"
+        end
 
         given = !(tags.nil? || tags == [])
         return all.first if all.one? && !given
 
         wanted = given ? split_tags(tags) : ["serve"]
-        all.find { |graph| graph.tags == wanted } or
-          raise NotFoundError, "no graph has the tags #{wanted}; pass tags: as one of #{all.map(&:tags)}"
+        found = all.find { |graph| graph.tags == wanted }
+        return found if found
+
+        raise NotFoundError,
+              "no graph has the tags #{wanted}; pass tags: as one of #{all.map(&:tags)}"
       end
 
       def self.split_tags(tags) = [*tags].flat_map { |tag| tag.to_s.split(",") }.uniq.sort
@@ -88,7 +93,7 @@ module TensorFlow
       end
 
       def spec(key, info)
-        TensorSpec.new(shape(info[:tensor_shape]), info[:dtype] % REFERENCE, name: key)
+        TensorSpec.new(shape(info[:tensor_shape]), info[:dtype] % REFERENCE_OFFSET, name: key)
       end
 
       def shape(proto)

@@ -1,26 +1,28 @@
 # frozen_string_literal: true
 
+require_relative "engine"
+
 module TensorFlow
   module Serving
-    # Runs a serialised graph's signatures in a session. A session's threads do not survive a fork, so each process
-    # starts its own.
-    class SessionEngine
-      attr_reader :signatures
-
-      # `plans` has the tensors that each signature feeds and fetches.
-      def initialize(graph_def, plans)
+    # Runs a serialised graph's signatures in a session. A session's threads do not survive a fork,
+    # so each process starts its own.
+    class SessionEngine < Engine
+      # For each signature, `tensor_names` has those that it feeds and those that it fetches.
+      def initialize(graph_def, tensor_names)
+        super()
         @graph_def = graph_def
-        @signatures = plans.keys
-        @plans = @signatures.zip(Native::Plan.for_signatures(graph_def, plans.values)).to_h
+        @signatures = tensor_names.keys
+        plans = Native::Plan.for_signatures(graph_def, tensor_names.values)
+        @plans = @signatures.zip(plans).to_h
         @lock = Concurrency::Lock.new
-        @session = start
+        @session = start_session
       end
 
       def run(signature, given)
         tensors = signature.convert(given)
         signature.label(session.run(@plans.fetch(signature), tensors))
       rescue NotFoundError => e
-        raise explained(e), cause: nil
+        raise explain_missing_op(e), cause: nil
       end
 
       def close
@@ -32,28 +34,39 @@ module TensorFlow
 
       private
 
+      # For subclasses: the size of the variables, which Ruby's garbage collector is told.
       def weight_bytes = 0
+
+      # For subclasses: gives a new session's variables and tables their values.
       def prepare(_session) = nil
 
       def session
-        @lock.synchronize { @session = start if @session.inherited? } if @session.inherited?
-        @session
+        return @session unless @session.inherited?
+
+        @lock.synchronize do
+          # Another thread may have started one meanwhile.
+          @session = start_session if @session.inherited?
+          @session
+        end
       end
 
-      def start
+      def start_session
         session = Native::Session.new(@graph_def, Dispatch::Runtime.threads, weight_bytes)
         prepare(session)
-        started = session
+        prepared = true
+        session
       rescue NotFoundError => e
-        raise explained(e), cause: nil
+        raise explain_missing_op(e), cause: nil
       ensure
-        session&.close unless started
+        session&.close unless prepared
       end
 
-      def explained(error)
-        op = error.message[/Op type not registered '(.*?)'/, 1] or return error
-        error.exception("the model needs the op #{op}, which TensorFlow #{Tf.library_version} does not have; " \
-                        "load its library first with Tf.load_op_library")
+      def explain_missing_op(error)
+        op = error.message[/Op type not registered '(.*?)'/, 1]
+        return error unless op
+
+        error.exception("the model needs the op #{op}, which TensorFlow #{Tf.library_version} " \
+                        "does not have; load its library first with Tf.load_op_library")
       end
     end
   end

@@ -1,0 +1,32 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Serving
+    # What runs one model format behind Model#predict.
+    #
+    # To add a format, subclass this, list the subclass in Loader::ENGINES, and teach
+    # Formats::ModelFile to recognise its files. `new` gets the real path and those OPTIONS that the
+    # user gave. It sets `@signatures`, or raises if the file cannot be used.
+    class Engine
+      # The keywords of `Tf.load_model` that apply to this format.
+      OPTIONS = [].freeze
+
+      # A Model::Signature for each way to call the model.
+      attr_reader :signatures
+
+      # Checks the user's inputs with `signature.convert`, computes, and names the outputs with
+      # `signature.label`. Any number of threads may call it at once, also in a forked child.
+      def run(_signature, _given) = raise(NotImplementedError, "#{self.class} must define run")
+
+      # Frees the model, but lets the runs that are under way finish.
+      def close = raise(NotImplementedError, "#{self.class} must define close")
+
+      # Whether this process would have to read the model's files again, and they have changed.
+      def needs_reload? = false
+
+      private
+
+      def raise_closed = raise(FailedPreconditionError, "this model is closed")
+    end
+  end
+end
