@@ -3,14 +3,25 @@
 # Trained models. The classes behind them load at first use.
 module TensorFlow
   class << self
-    # Loads a SavedModel folder, a frozen .pb graph, a .tflite file or a .keras file. Loading a model runs its code.
-    # `tags:` picks a SavedModel's graph; `inputs:` and `outputs:` name a frozen graph's tensors.
+    # Loads a SavedModel folder, a frozen `.pb` graph, a `.tflite` file or a `.keras` file, and
+    # returns a Model. From a folder of numbered versions it takes the highest.
+    #
+    # **Loading a model runs its code**, so load only models that you trust.
+    #
+    # `tags:` picks a SavedModel's graph: by default `serve`, or the only one. `inputs:` and
+    # `outputs:` name a frozen graph's tensors: by default its placeholders, and the nodes that
+    # nothing uses.
+    #
+    # @example
+    #   model = Tf.load_model("models/churn")
+    #   model.predict(amounts: [[1, 2, 3, 4]], plan: [1])[:churn] # => [30.0]
     def load_model(path, tags: nil, inputs: nil, outputs: nil)
       Loading.load(:models)
       Serving::Loader.load(path, {tags:, inputs:, outputs:}.compact)
     end
 
-    # The models of one folder, by name: `Tf.models[:churn]`.
+    # The ModelRegistry, which gives the models of one folder by name and loads each just once:
+    # `Tf.models[:churn]`.
     def models = Tf::ModelRegistry.instance
   end
 end

@@ -3,7 +3,17 @@
 # The resource-variable ops, which Variable is built on.
 module TensorFlow
   class << self
-    # A resource tensor. Without a name, each call is a new variable, freed with its last reference.
+    # A `:resource` tensor that stands for a variable with no value yet. Most code wants a Variable,
+    # which is built on this.
+    #
+    # Handles with the same `shared_name:` and `container:` stand for the same variable. Without a
+    # name, each call makes a new one, which is freed with its last reference.
+    #
+    # @example
+    #   handle = Tf.var_handle_op(:float, [2])
+    #   Tf.assign_variable_op(handle, [1, 2])
+    #   Tf.assign_add_variable_op(handle, [10, 10])
+    #   Tf.read_variable_op(handle, :float) # => [11.0, 12.0]
     def var_handle_op(dtype, shape, container: "", shared_name: "")
       shared_name = Dispatch::Guards::ANONYMOUS if shared_name.to_s.empty?
       create = bind_op(:VarHandleOp, dtype:, shape:, container:, shared_name:)
@@ -13,6 +23,8 @@ module TensorFlow
       handle
     end
 
+    # The value of the variable behind a handle from `var_handle_op`. `dtype` must be the
+    # variable's. Eagerly, it raises FailedPreconditionError if nothing has been assigned.
     def read_variable_op(resource, dtype)
       # The kernel would give an empty tensor.
       unassigned = Dispatch::Scope.current.builder.nil? && !var_is_initialized_op(resource).value
@@ -21,9 +33,24 @@ module TensorFlow
       op(:ReadVariableOp, resource, dtype:)
     end
 
+    # Sets the variable behind a handle to a value of its dtype and shape. Returns nil, or in a
+    # Graph the Operation that does it.
     def assign_variable_op(resource, value) = update_variable(:AssignVariableOp, resource, value)
-    def assign_add_variable_op(resource, value) = update_variable(:AssignAddVariableOp, resource, value)
-    def assign_sub_variable_op(resource, value) = update_variable(:AssignSubVariableOp, resource, value)
+
+    # As `assign_variable_op`, but adds the value to the variable.
+    def assign_add_variable_op(resource, value)
+      update_variable(:AssignAddVariableOp, resource, value)
+    end
+
+    # As `assign_variable_op`, but subtracts the value from the variable.
+    def assign_sub_variable_op(resource, value)
+      update_variable(:AssignSubVariableOp, resource, value)
+    end
+
+    # A bool scalar that says whether the variable behind a handle has been assigned a value.
+    #
+    # @example
+    #   Tf.var_is_initialized_op(Tf.var_handle_op(:float, [])) # => false
     def var_is_initialized_op(resource) = op(:VarIsInitializedOp, resource)
 
     private
@@ -32,7 +59,8 @@ module TensorFlow
       resource = resource.handle if resource.is_a?(Variable)
       dtype, shape = Native.variable_spec(resource) if resource.is_a?(Tensor)
       # A traced value may turn out to have another shape only when it runs.
-      value = ensure_shape(value, shape) if shape && value.is_a?(SymbolicTensor) && !Dispatch::Shapes.known?(value.shape)
+      shape_unknown = value.is_a?(SymbolicTensor) && !Dispatch::Shapes.known?(value.shape)
+      value = ensure_shape(value, shape) if shape && shape_unknown
       op(type, resource, value, dtype:)
     end
   end
