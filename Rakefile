@@ -24,6 +24,19 @@ Rake::TestTask.new(test: :compile) do |task|
 end
 
 namespace :test do
+  desc "Run the tests of the extension's core crate (SEEDS=n lengthens the property tests)"
+  task :rust do
+    require_relative "lib/tensorflow/library/search"
+    search = TensorFlow.const_get(:Library)::Search
+    ruby "exe/tensorflow-ruby", "install", "--if-missing" unless search.files.any? && search.lite_file
+    environment = {
+      "TENSORFLOW_LIBRARY" => search.files.first,
+      "LITERT_LIBRARY" => search.lite_file,
+      "TF_CPP_MIN_LOG_LEVEL" => "3"
+    }
+    sh environment, "cargo", "test", "--quiet", "--locked", "--package", "tensorflow-core", "--manifest-path", MANIFEST
+  end
+
   desc "Install the gem as a user would, from a built gem and from a git URL (minutes)"
   task(install: :compile) { ruby "-Ilib", "-Itest", "test/slow/install.rb" }
 

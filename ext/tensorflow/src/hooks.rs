@@ -94,11 +94,8 @@ impl Hooks {
     }
 
     pub fn status_error(&self, ruby: &Ruby, code: Code) -> ExceptionClass {
-        match self
-            .status_errors
-            .iter()
-            .find(|(listed, _)| *listed == code)
-        {
+        let mut classes = self.status_errors.iter();
+        match classes.find(|(listed, _)| *listed == code) {
             Some(&(_, class)) => ruby.get_inner(class),
             None => self.status_error(ruby, Code::Unknown),
         }

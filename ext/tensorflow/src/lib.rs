@@ -1,6 +1,7 @@
 //! The part of the `tensorflow` gem's extension that speaks to Ruby. The rest is the crate in
 //! ../core. See docs/architecture.md.
 
+#[forbid(unsafe_code)]
 mod bindings;
 mod error;
 mod hooks;

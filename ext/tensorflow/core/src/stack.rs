@@ -32,3 +32,26 @@ fn new_stack() -> Result<DefaultStack> {
     DefaultStack::new(STACK_BYTES)
         .map_err(|error| Error::Status(Code::ResourceExhausted, error.to_string()))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::hint::black_box;
+    use std::panic::catch_unwind;
+    use std::thread;
+
+    use super::*;
+
+    #[test]
+    fn work_gets_more_stack_than_its_thread_has() {
+        let use_a_megabyte = || Ok(black_box([1_u8; 1 << 20]).len());
+        let small = thread::Builder::new().stack_size(64 << 10);
+        let worker = small.spawn(move || on_large_stack(use_a_megabyte));
+        assert_eq!(worker.unwrap().join().unwrap().unwrap(), 1 << 20);
+    }
+
+    #[test]
+    fn the_stack_outlives_a_panic() {
+        assert!(catch_unwind(|| on_large_stack::<()>(|| panic!("on purpose"))).is_err());
+        assert_eq!(on_large_stack(|| Ok(1)).unwrap(), 1);
+    }
+}

@@ -49,14 +49,7 @@ fn single(ruby: &Ruby, spec: &AttrSpec, value: Value) -> Result<Attr> {
         },
         AttrKind::Type => Attr::Type(types::dtype(value)?),
         AttrKind::Shape => Attr::Shape(types::partial_shape(value)?),
-        AttrKind::Tensor => {
-            let tensor = if wrapped::<Tensor>(&value).is_some() {
-                value
-            } else {
-                convert(ruby, value, Target::Inferred)?
-            };
-            Attr::tensor(&<&Tensor>::try_convert(tensor)?.host(ruby)?)?
-        }
+        AttrKind::Tensor => constant(ruby, value)?,
         AttrKind::Func => {
             let function = if value.respond_to("native_function", true)? {
                 value.funcall("native_function", ())?
@@ -68,6 +61,16 @@ fn single(ruby: &Ruby, spec: &AttrSpec, value: Value) -> Result<Attr> {
             Attr::Func(Arc::clone(&function.inner))
         }
     })
+}
+
+fn constant(ruby: &Ruby, mut value: Value) -> Result<Attr> {
+    if wrapped::<Tensor>(&value).is_none() {
+        value = convert(ruby, value, Target::Inferred)?;
+    }
+    let host = <&Tensor>::try_convert(value)?.host(ruby);
+    // Reading it may let the garbage collector run, and only the stack keeps a new tensor alive.
+    std::hint::black_box(&value);
+    Ok(Attr::tensor(&host?)?)
 }
 
 /// Options match in either case, so that `:same` is "SAME".

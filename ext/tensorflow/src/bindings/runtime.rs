@@ -14,7 +14,7 @@ use crate::hooks;
 use crate::vm::gvl::without_gvl;
 use crate::vm::{pause, strings};
 
-/// Set while Ruby sets up a new context, so that other threads wait for them.
+/// Set while Ruby sets up a new context, so that other threads wait until it is ready.
 static STARTING: AtomicBool = AtomicBool::new(false);
 
 pub fn init(native: RModule) -> Result<(), magnus::Error> {

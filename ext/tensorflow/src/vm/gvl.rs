@@ -36,6 +36,8 @@ pub fn without_gvl<T: Send>(ruby: &Ruby, work: impl FnOnce() -> T + Send) -> Res
 
 /// Drops `work` without running it if an interrupt is pending.
 fn release_around<F: FnOnce() + Send>(work: F) {
+    /// # Safety
+    /// `work` must point to an `Option<F>` that nothing else is using.
     unsafe extern "C" fn call<F: FnOnce()>(work: *mut c_void) -> *mut c_void {
         if let Some(work) = (*work.cast::<Option<F>>()).take() {
             work();

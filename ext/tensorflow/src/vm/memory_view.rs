@@ -73,10 +73,14 @@ fn strides(tensor: &HostTensor) -> Vec<isize> {
     strides
 }
 
+/// # Safety
+/// `object` must be live.
 unsafe extern "C" fn available<T: Exporter>(object: VALUE) -> bool {
     exportable::<T>(&Value::from_raw(object)).is_some()
 }
 
+/// # Safety
+/// `object` must be live, and `view` writable.
 unsafe extern "C" fn get<T: Exporter>(
     object: VALUE,
     view: *mut rb_memory_view_t,
@@ -111,6 +115,8 @@ unsafe extern "C" fn get<T: Exporter>(
     true
 }
 
+/// # Safety
+/// `get` must have filled in `view`, which must not be used again.
 unsafe extern "C" fn release(_: VALUE, view: *mut rb_memory_view_t) -> bool {
     drop(Box::from_raw((*view).private_data.cast::<Exported>()));
     true

@@ -4,7 +4,7 @@
 
 use std::ffi::{c_char, c_void, CStr};
 use std::hint::black_box;
-use std::ptr::null_mut;
+use std::ptr::{null_mut, slice_from_raw_parts_mut};
 
 use magnus::rb_sys::{protect, AsRawValue};
 use magnus::Value;
@@ -90,13 +90,14 @@ fn find_elements(array: Value, pointer_function: &CStr) -> Result<*mut [u8]> {
             buffer = get_pointer(array);
             check_contiguous(array)
         })?;
-        match byte_range(array) {
-            Some((_, 0)) => Ok(&mut []),
-            Some((offset, length)) if rb_sys::TEST(is_contiguous) && !buffer.is_null() => Ok(
-                std::ptr::slice_from_raw_parts_mut(buffer.add(offset).cast(), length),
-            ),
-            _ => Err(not_exposed()),
+        let (offset, length) = byte_range(array).ok_or_else(not_exposed)?;
+        if length == 0 {
+            return Ok(&mut []);
         }
+        if !rb_sys::TEST(is_contiguous) || buffer.is_null() {
+            return Err(not_exposed());
+        }
+        Ok(slice_from_raw_parts_mut(buffer.add(offset).cast(), length))
     }
 }
 

@@ -5,8 +5,10 @@ use magnus::rb_sys::{protect, AsRawId, AsRawValue, FromRawValue};
 use magnus::value::Id;
 use magnus::{Error, Ruby, TypedData, Value};
 
-/// The Rust value inside `object`, if it wraps a `T`. It lives as long as the object stays
-/// reachable.
+/// The Rust value inside `object`, if it wraps a `T`.
+///
+/// As with magnus's own conversion, the borrow does not keep the object from the garbage collector.
+/// Before Ruby can run, make sure that something does: an argument is safe, and so is a `Rooted`.
 #[inline]
 pub fn wrapped<T: TypedData>(object: &Value) -> Option<&T> {
     let raw = object.as_raw();

@@ -64,3 +64,74 @@ impl File {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::zip::Archive;
+    use crate::testing::{assert_fails, damage, fixture_path, for_each_seed, tensorflow};
+
+    fn example() -> File {
+        let mut file = hdf5_pure::FileBuilder::new();
+        file.create_dataset("steps").with_i64_data(&[i64::MAX]);
+        let mut layer = file.create_group("dense");
+        let kernel = layer.create_dataset("kernel");
+        kernel.with_f32_data(&[1.5, -2.0]).with_shape(&[2, 1]);
+        layer.create_dataset("bias").with_f64_data(&[0.1]);
+        file.add_group(layer.finish());
+        File::parse(file.finish().unwrap()).unwrap()
+    }
+
+    #[test]
+    fn datasets_are_listed_by_their_whole_paths() {
+        let file = example();
+        let mut paths = file.dataset_paths().unwrap();
+        paths.sort();
+        assert_eq!(paths, ["dense/bias", "dense/kernel", "steps"]);
+        assert_eq!(file.shape("dense/kernel"), Some(vec![2, 1]));
+        assert_eq!(file.shape("dense/missing"), None);
+    }
+
+    #[test]
+    fn values_come_in_the_dtype_that_is_asked_for() {
+        tensorflow();
+        let file = example();
+        let read = |path, dtype| file.read(path, dtype).unwrap();
+        assert_eq!(read("dense/kernel", DType::FLOAT).dims(), [2, 1]);
+        assert_eq!(
+            read("dense/kernel", DType::FLOAT).elements::<f32>(),
+            [1.5, -2.0]
+        );
+        assert_eq!(
+            read("dense/kernel", DType::DOUBLE).elements::<f64>(),
+            [1.5, -2.0]
+        );
+        assert_eq!(read("dense/bias", DType::FLOAT).elements::<f32>(), [0.1]);
+        assert_eq!(read("steps", DType::INT64).elements::<i64>(), [i64::MAX]);
+        assert_fails(
+            file.read("steps", DType::BOOL),
+            Code::Unimplemented,
+            "not bool",
+        );
+    }
+
+    #[test]
+    fn a_damaged_file_is_listed_or_reported_as_damaged() {
+        let mut archive = Archive::open(&fixture_path("stored/version1.keras")).unwrap();
+        let bytes = archive.read("model.weights.h5", u64::MAX).unwrap();
+        let list = |bytes| File::parse(bytes)?.dataset_paths();
+        assert!(!list(bytes.clone()).unwrap().is_empty());
+        assert_fails(list(bytes[..100].to_vec()), Code::DataLoss, "damaged");
+        for_each_seed(|random| {
+            if let refused @ Err(_) = list(damage(random, &bytes)) {
+                assert_fails(refused, Code::DataLoss, "damaged");
+            }
+        });
+    }
+
+    #[test]
+    fn a_panic_in_a_parser_counts_as_damage() {
+        let parsed = parsing::<(), Error>(|| panic!("on purpose"));
+        assert_fails(parsed, Code::DataLoss, "inconsistent");
+    }
+}

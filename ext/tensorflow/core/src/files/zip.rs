@@ -59,3 +59,80 @@ fn to_io_error(error: ZipError) -> io::Error {
         other => io::Error::other(other),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_fails, damage, for_each_seed, host, random_bytes, Folder};
+    use crate::tf::dtype::DType;
+
+    fn write_one(path: &Path, pieces: Vec<Piece>) {
+        write(path, &[("entry".into(), pieces)]).unwrap();
+    }
+
+    fn read_one(path: &Path, limit: u64) -> Result<Vec<u8>> {
+        Archive::open(path)?.read("entry", limit)
+    }
+
+    #[test]
+    fn an_entry_is_its_pieces_joined() {
+        let folder = Folder::new();
+        let path = folder.path("a.zip");
+        for_each_seed(|random| {
+            let lengths = [random.usize(..3), random.usize(..1000)];
+            let [first, second] = lengths.map(|length| random_bytes(random, length));
+            let joined = [&first[..], &second].concat();
+            let tensor = host(DType::UINT8, &[second.len() as i64], &second);
+            write_one(&path, vec![Piece::Bytes(first), Piece::Tensor(tensor)]);
+            assert_eq!(read_one(&path, u64::MAX).unwrap(), joined);
+        });
+    }
+
+    #[test]
+    fn the_limit_is_exact() {
+        let folder = Folder::new();
+        let path = folder.path("a.zip");
+        write_one(&path, vec![Piece::Bytes(vec![7; 10])]);
+        assert_eq!(read_one(&path, 10).unwrap().len(), 10);
+        assert_fails(read_one(&path, 9), Code::ResourceExhausted, "over 9 bytes");
+    }
+
+    #[test]
+    fn damage_never_gives_other_contents() {
+        let folder = Folder::new();
+        let path = folder.path("a.zip");
+        let contents = Vec::from_iter(0..200);
+        write_one(&path, vec![Piece::Bytes(contents.clone())]);
+        let whole = std::fs::read(&path).unwrap();
+        for_each_seed(|random| {
+            let path = folder.write("damaged.zip", &damage(random, &whole));
+            match read_one(&path, u64::MAX) {
+                Ok(read) => assert_eq!(read, contents),
+                refused => assert_fails(refused, Code::DataLoss, "damaged"),
+            }
+        });
+    }
+
+    #[test]
+    fn an_open_archive_ignores_a_file_that_takes_its_name() {
+        let folder = Folder::new();
+        let [path, other] = ["a.zip", "b.zip"].map(|name| folder.path(name));
+        write_one(&path, vec![Piece::Bytes(b"old".into())]);
+        write_one(&other, vec![Piece::Bytes(b"new".into())]);
+        let mut archive = Archive::open(&path).unwrap();
+        std::fs::rename(other, path).unwrap();
+        assert_eq!(archive.read("entry", 9).unwrap(), b"old");
+        assert_fails(archive.read("missing", 9), Code::DataLoss, "missing: ");
+    }
+
+    #[test]
+    fn the_systems_errors_keep_their_errno() {
+        let folder = Folder::new();
+        let Err(Error::Io(error)) = write(&folder.path("missing/a.zip"), &[]) else {
+            panic!("expected an I/O error");
+        };
+        assert_eq!(error.raw_os_error(), Some(libc::ENOENT));
+        let full = ZipError::Io(io::Error::from_raw_os_error(libc::ENOSPC));
+        assert_eq!(to_io_error(full).raw_os_error(), Some(libc::ENOSPC));
+    }
+}

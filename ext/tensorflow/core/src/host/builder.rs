@@ -162,6 +162,8 @@ impl StringBuilder {
     }
 }
 
+/// # Safety
+/// The arguments must be those that `StringBuilder::new` gave to TF_NewTensor. Call it once.
 unsafe extern "C" fn free_strings(data: *mut c_void, bytes: usize, block: *mut c_void) {
     for index in 0..bytes / size_of::<Text>() {
         c!(TF_StringDealloc(data.cast::<TF_TString>().add(index)));
@@ -181,5 +183,128 @@ fn byte_length(dtype: DType, dims: &[i64]) -> Result<usize> {
     match element_count(dims)?.checked_mul(dtype.size()) {
         Some(bytes) if bytes < MAX_BYTES => Ok(bytes),
         _ => Err(out_of_memory(dtype, dims)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Code;
+    use crate::testing::{assert_fails, for_each_seed, random_bytes, tensorflow};
+    use crate::tf::handle::Handle;
+
+    fn int32s(dims: &[i64]) -> NumberBuilder<i32> {
+        tensorflow();
+        NumberBuilder::new(DType::INT32, dims).unwrap()
+    }
+
+    #[test]
+    fn any_mix_of_appends_keeps_the_order() {
+        for_each_seed(|random| {
+            let elements = Vec::from_iter((0..random.usize(..40)).map(|_| random.i32(..)));
+            let mut builder = int32s(&[elements.len() as i64]);
+            for chunk in elements.chunks(random.usize(1..6)) {
+                match random.u8(..3) {
+                    0 => chunk.iter().for_each(|&element| builder.push(element)),
+                    1 => builder.extend_from_slice(chunk),
+                    _ => assert_eq!(builder.extend_while(chunk, Some), chunk.len()),
+                }
+            }
+            assert_eq!(builder.finish().elements::<i32>(), elements);
+        });
+    }
+
+    #[test]
+    fn extend_while_stops_at_a_refusal_and_at_the_end() {
+        let mut builder = int32s(&[3]);
+        let positive = |item| (item > 0).then_some(item);
+        assert_eq!(builder.extend_while(&[1, -1, 2], positive), 1);
+        assert_eq!(builder.extend_while(&[3, 4, 5], positive), 2);
+        assert_eq!(builder.finish().elements::<i32>(), [1, 3, 4]);
+    }
+
+    #[test]
+    #[should_panic(expected = "not full")]
+    fn unwritten_elements_are_never_handed_out() {
+        let mut builder = int32s(&[2]);
+        builder.push(1);
+        builder.finish();
+    }
+
+    #[test]
+    #[should_panic(expected = "out of bounds")]
+    fn a_push_past_the_end_panics() {
+        int32s(&[0]).push(1);
+    }
+
+    #[test]
+    #[should_panic(expected = "out of range")]
+    fn a_slice_past_the_end_panics() {
+        int32s(&[1]).extend_from_slice(&[1, 2]);
+    }
+
+    #[test]
+    #[should_panic(expected = "self.written <")]
+    fn a_string_past_the_end_panics() {
+        tensorflow();
+        StringBuilder::new(&[0]).unwrap().push(b"");
+    }
+
+    #[test]
+    fn what_cannot_be_built_is_refused() {
+        let build = |dtype, dims: &[i64]| NumberBuilder::<u8>::new(dtype, dims);
+        assert_fails(
+            build(DType::STRING, &[1]),
+            Code::InvalidArgument,
+            "no binary form",
+        );
+        assert_fails(
+            build(DType::FLOAT, &[-1]),
+            Code::InvalidArgument,
+            "negative",
+        );
+        assert_fails(
+            build(DType::FLOAT, &[1 << 45]),
+            Code::ResourceExhausted,
+            "memory",
+        );
+        assert_fails(
+            build(DType::DOUBLE, &[1 << 62]),
+            Code::ResourceExhausted,
+            "memory",
+        );
+        assert_fails(
+            require_buildable(DType::RESOURCE),
+            Code::InvalidArgument,
+            "only an op",
+        );
+    }
+
+    #[test]
+    fn strings_keep_every_byte_and_outlive_their_first_owner() {
+        tensorflow();
+        for_each_seed(|random| {
+            // A string of up to 22 bytes is stored inline, and a longer one on the heap.
+            let lengths = [0, 22, 23, random.usize(..100)];
+            let strings = lengths.map(|length| random_bytes(random, length));
+            let mut builder = StringBuilder::new(&[2, 2]).unwrap();
+            strings.iter().for_each(|string| builder.push(string));
+            let handle = Handle::new(&builder.finish()).unwrap();
+            let host = handle.to_host().unwrap();
+            drop(handle);
+            assert_eq!(
+                Vec::from_iter(host.strings().iter().map(Text::bytes)),
+                strings
+            );
+            assert_eq!(host.byte_size(), lengths.iter().sum());
+        });
+    }
+
+    #[test]
+    fn zeroed_memory_is_an_empty_string() {
+        tensorflow();
+        let host = StringBuilder::new(&[]).unwrap().finish();
+        assert_eq!(host.strings()[0].bytes(), b"");
+        assert_eq!(size_of::<Text>(), DType::STRING.size());
     }
 }

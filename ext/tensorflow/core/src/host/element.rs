@@ -173,3 +173,128 @@ macro_rules! with_element {
         }
     };
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::for_each_seed;
+
+    fn requested<T: Element>(number: Number) -> Option<T> {
+        T::from_number(number, true)
+    }
+
+    fn matched<T: Element>(number: Number) -> Option<T> {
+        T::from_number(number, false)
+    }
+
+    fn big(exact: Option<u64>, rounded: f64) -> Number {
+        Number::BigInt { exact, rounded }
+    }
+
+    #[test]
+    fn an_integer_is_kept_exactly_or_refused() {
+        fn check<T: Element + Into<i128>>(int: i64, least: T, most: T) {
+            let exact = i128::from(int);
+            let fits = (least.into()..=most.into()).contains(&exact);
+            assert_eq!(
+                matched::<T>(Number::Int(int)).map(T::into),
+                fits.then_some(exact)
+            );
+        }
+        for_each_seed(|random| {
+            let near_a_limit = (1_i64 << random.u32(..63)) + random.i64(-1..=1);
+            for int in [near_a_limit, -near_a_limit] {
+                check(int, i8::MIN, i8::MAX);
+                check(int, i16::MIN, i16::MAX);
+                check(int, i32::MIN, i32::MAX);
+                check(int, i64::MIN, i64::MAX);
+                check(int, u8::MIN, u8::MAX);
+                check(int, u16::MIN, u16::MAX);
+                check(int, u32::MIN, u32::MAX);
+                check(int, u64::MIN, u64::MAX);
+            }
+        });
+    }
+
+    #[test]
+    fn a_big_integer_fits_only_uint64_and_the_floats() {
+        let largest = big(Some(u64::MAX), u64::MAX as f64);
+        assert_eq!(matched(largest), Some(u64::MAX));
+        assert_eq!(requested::<i64>(largest), None);
+        assert_eq!(requested::<u64>(big(None, 1e30)), None);
+        assert_eq!(matched(big(None, 1e30)), Some(1e30_f32));
+        assert_eq!(requested::<f64>(big(None, f64::INFINITY)), None);
+    }
+
+    #[test]
+    fn a_float_becomes_an_integer_only_if_it_is_whole_and_that_was_requested() {
+        assert_eq!(requested(Number::float(2.0)), Some(2_i32));
+        assert_eq!(matched::<i32>(Number::float(2.0)), None);
+        for value in [2.5, f64::NAN, f64::INFINITY, 2_f64.powi(63), 1e300] {
+            assert_eq!(requested::<i64>(Number::float(value)), None, "{value}");
+        }
+        let rounded = Number::Real {
+            value: 2.0,
+            exact: false,
+        };
+        assert_eq!(requested::<i32>(rounded), None);
+    }
+
+    #[test]
+    fn a_float_may_round_but_not_overflow() {
+        assert_eq!(matched(Number::float(0.1)), Some(0.1_f32));
+        assert_eq!(matched(Number::float(1e-60)), Some(0_f32));
+        assert_eq!(requested::<f32>(Number::float(1e39)), None);
+        assert_eq!(requested::<bf16>(Number::float(1e39)), None);
+        assert_eq!(matched(Number::Int(65_519)), Some(f16::MAX));
+        assert_eq!(requested::<f16>(Number::Int(65_520)), None);
+        assert_eq!(matched(Number::float(f64::INFINITY)), Some(f16::INFINITY));
+        assert!(matched::<f32>(Number::float(f64::NAN)).unwrap().is_nan());
+    }
+
+    #[test]
+    fn a_real_number_is_a_complex_one_but_not_the_reverse() {
+        assert_eq!(matched(Number::Int(3)), Some([3_f32, 0.0]));
+        assert_eq!(matched(Number::Complex(1.0, -2.0)), Some([1_f64, -2.0]));
+        assert_eq!(requested::<Complex<f32>>(Number::Complex(0.0, 1e39)), None);
+        assert_eq!(requested::<f64>(Number::Complex(1.0, 0.0)), None);
+    }
+
+    #[test]
+    fn bools_and_numbers_mix_only_as_requested_bits() {
+        assert_eq!(matched(Number::Bool(true)), Some([1_u8]));
+        assert_eq!(requested(Number::Int(1)), Some([1_u8]));
+        assert_eq!(matched::<BoolByte>(Number::Int(1)), None);
+        assert_eq!(requested::<BoolByte>(Number::Int(2)), None);
+        assert_eq!(requested::<u8>(Number::Bool(true)), None);
+        assert_eq!(requested::<f32>(Number::Bool(true)), None);
+    }
+
+    #[test]
+    fn the_natural_dtype_of_an_integer_is_the_narrowest_that_holds_it() {
+        let edge = i64::from(i32::MIN);
+        assert_eq!(Number::Int(edge).natural_dtype(), DType::INT32);
+        assert_eq!(Number::Int(edge - 1).natural_dtype(), DType::INT64);
+    }
+
+    #[test]
+    fn the_common_dtype_is_the_wider_in_either_order() {
+        assert_eq!(common_dtype(DType::INT32, DType::INT64), Some(DType::INT64));
+        assert_eq!(common_dtype(DType::INT64, DType::FLOAT), Some(DType::FLOAT));
+        assert_eq!(common_dtype(DType::BOOL, DType::INT32), None);
+        for a in DType::all() {
+            assert_eq!(common_dtype(a, a), Some(a));
+            for b in DType::all() {
+                assert_eq!(common_dtype(a, b), common_dtype(b, a));
+            }
+        }
+    }
+
+    #[test]
+    fn each_plain_dtype_has_an_element_of_its_size() {
+        for dtype in DType::all() {
+            let size = with_element!(dtype, T => Some(size_of::<T>()), _ => None);
+            assert_eq!(size, dtype.is_plain().then(|| dtype.size()), "{dtype}");
+        }
+    }
+}

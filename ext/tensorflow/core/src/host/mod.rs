@@ -166,3 +166,76 @@ fn out_of_memory(dtype: DType, dims: &[i64]) -> Error {
     let message = format!("not enough memory for a {dtype} tensor of shape {dims:?}");
     Error::Status(Code::ResourceExhausted, message)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_fails, for_each_seed, host, random_bytes};
+    use crate::tf::handle::Handle;
+
+    #[test]
+    fn any_plain_tensor_keeps_its_bytes_through_a_handle() {
+        let dtypes = Vec::from_iter(DType::all().filter(|dtype| dtype.is_plain()));
+        for_each_seed(|random| {
+            let dtype = *random.choice(&dtypes).unwrap();
+            let dims = Vec::from_iter((0..random.usize(..6)).map(|_| random.i64(0..4)));
+            let mut bytes = random_bytes(random, element_count(&dims).unwrap() * dtype.size());
+            if dtype == DType::BOOL {
+                bytes.iter_mut().for_each(|byte| *byte &= 1);
+            }
+            let handle = Handle::new(&host(dtype, &dims, &bytes)).unwrap();
+            let back = handle.to_host().unwrap();
+            assert_eq!(
+                (back.dtype(), back.dims(), back.bytes()),
+                (dtype, &dims[..], &bytes[..])
+            );
+            assert_eq!(handle.byte_size(), bytes.len());
+        });
+    }
+
+    #[test]
+    fn a_handle_shares_the_buffer() {
+        let first = host(DType::FLOAT, &[2], &[1_f32, 2.0]);
+        let second = Handle::new(&first).unwrap().to_host().unwrap();
+        assert_eq!(first.bytes().as_ptr(), second.bytes().as_ptr());
+    }
+
+    #[test]
+    fn an_empty_tensor_is_an_empty_slice_of_any_element() {
+        let empty = host::<u8>(DType::COMPLEX128, &[3, 0], &[]);
+        assert!(empty.elements::<[f64; 2]>().is_empty());
+    }
+
+    #[test]
+    fn bytes_that_are_no_such_tensor_are_refused() {
+        let refuses = |bytes: &[u8], dtype, dims: &[i64], words| {
+            assert_fails(
+                HostTensor::from_bytes(bytes, dtype, dims),
+                Code::InvalidArgument,
+                words,
+            );
+        };
+        refuses(&[0; 7], DType::FLOAT, &[2], "takes 8 bytes, got 7");
+        refuses(&[0; 9], DType::FLOAT, &[2], "takes 8 bytes, got 9");
+        // In 64 bits, this size would wrap round to 0.
+        refuses(&[], DType::FLOAT, &[1 << 62], "got 0");
+        refuses(&[1, 2], DType::BOOL, &[2], "byte 1 is 2");
+        refuses(&[0; 24], DType::STRING, &[], "no binary form");
+        refuses(&[], DType::RESOURCE, &[], "no binary form");
+    }
+
+    #[test]
+    fn values_are_compared_as_numbers() {
+        let scalar = |value: f32| host(DType::FLOAT, &[], &[value]);
+        assert!(scalar(0.0).has_same_values(&scalar(-0.0)));
+        assert!(!scalar(f32::NAN).has_same_values(&scalar(f32::NAN)));
+        assert!(!scalar(0.0).has_same_values(&host(DType::FLOAT, &[1], &[0_f32])));
+        assert!(!scalar(0.0).has_same_values(&host(DType::INT32, &[], &[0])));
+    }
+
+    #[test]
+    #[should_panic(expected = "left == right")]
+    fn numbers_are_never_read_as_strings() {
+        host(DType::UINT8, &[1], &[1_u8]).strings();
+    }
+}

@@ -59,10 +59,14 @@ struct Shared {
 /// `environment` must be live, and each compilation in it must have options that `Access::add_to`
 /// has seen.
 pub unsafe fn register(environment: Raw) -> Result<()> {
+    /// # Safety
+    /// `out` must be writable.
     unsafe extern "C" fn name(_: Raw, out: *mut *const libc::c_char) -> Status {
         *out = NAME.as_ptr();
         SUCCESS
     }
+    /// # Safety
+    /// `out` must be writable.
     unsafe extern "C" fn hardware(_: Raw, out: *mut c_int) -> Status {
         *out = CPU;
         SUCCESS
@@ -84,8 +88,10 @@ pub unsafe fn register(environment: Raw) -> Result<()> {
 }
 
 /// The destructor for what LiteRT only borrows.
-unsafe extern "C" fn do_not_free(_: Raw) {}
+extern "C" fn do_not_free(_: Raw) {}
 
+/// # Safety
+/// `options` must be live, and `wrapper` writable.
 unsafe extern "C" fn find_delegate(
     _: Raw,
     _: Raw,
@@ -102,6 +108,9 @@ unsafe extern "C" fn find_delegate(
 }
 
 /// Called for each subgraph in turn, though the first call can do them all.
+///
+/// # Safety
+/// `delegate` must be that of a live `Access`, and `context` must belong to its interpreter.
 unsafe extern "C" fn prepare_delegate(context: *mut Context, delegate: *mut Delegate) -> c_int {
     let shared = (*delegate).data.cast::<Shared>();
     let outline = Arc::clone(&(*shared).outline);
@@ -126,19 +135,16 @@ unsafe extern "C" fn prepare_delegate(context: *mut Context, delegate: *mut Dele
     tflite::OK
 }
 
+/// # Safety
+/// `context` must be live, and `shared` must outlive its interpreter.
 unsafe fn install_kernel(context: *mut Context, node_index: usize, shared: *mut Shared) -> bool {
-    unsafe extern "C" fn nothing_to_prepare(_: *mut Context, _: *mut Node) -> c_int {
+    extern "C" fn nothing_to_prepare(_: *mut Context, _: *mut Node) -> c_int {
         tflite::OK
     }
     let mut node = null_mut::<Node>();
     let mut registration = null_mut::<Registration>();
-    if ((*context).get_node_and_registration)(
-        context,
-        node_index as c_int,
-        &mut node,
-        &mut registration,
-    ) != tflite::OK
-    {
+    let find = (*context).get_node_and_registration;
+    if find(context, node_index as c_int, &mut node, &mut registration) != tflite::OK {
         return false;
     }
     let name = (*registration).custom_name;
@@ -151,6 +157,9 @@ unsafe fn install_kernel(context: *mut Context, node_index: usize, shared: *mut 
     true
 }
 
+/// # Safety
+/// `install_kernel` must have seen this node of this context, and nothing may be borrowing its
+/// `Shared`.
 unsafe extern "C" fn collect(context: *mut Context, node: *mut Node) -> c_int {
     let shared = &mut *(*node).user_data.cast::<Shared>();
     let subgraph = shared.outline.signatures[shared.signature].subgraph;
@@ -219,7 +228,7 @@ impl Access {
     }
 
     /// # Safety
-    /// `options` must be live, and serve one compilation.
+    /// `options` must be live, and serve one compilation, whose interpreter is dropped before us.
     pub unsafe fn add_to(&mut self, options: Raw) -> Result<()> {
         let delegate: *mut c_void = (&raw mut (*self.0.as_ptr()).delegate).cast();
         let option = fetch_raw(|out| {
@@ -232,9 +241,8 @@ impl Access {
     /// The interpreter must be live.
     pub unsafe fn tensors(&mut self, subgraph: usize) -> Result<&mut [Tensor]> {
         let context = self.shared().contexts.get(subgraph).copied();
-        Ok(Context::tensors(context.ok_or_else(|| {
-            invalid!("LiteRT did not show its interpreter")
-        })?))
+        let context = context.ok_or_else(|| invalid!("LiteRT did not show its interpreter"))?;
+        Ok(Context::tensors(context))
     }
 
     /// The outputs of the one run of `signature` that `run` makes.
@@ -256,7 +264,7 @@ impl Access {
 
 impl Drop for Access {
     fn drop(&mut self) {
-        // SAFETY: it came from a box, and its interpreter is gone.
+        // SAFETY: it came from a box, and the caller of `add_to` has dropped the interpreter.
         drop(unsafe { Box::from_raw(self.0.as_ptr()) });
     }
 }

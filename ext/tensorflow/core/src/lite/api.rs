@@ -142,16 +142,18 @@ impl Drop for Owned {
 }
 
 impl Setting {
-    pub(super) const ONLY_THE_CPU: Self = Self {
-        tag: 24,
-        padding: 0,
-        kind: 2,
-        value: 1,
-    };
-    pub(super) const SILENT: Self = Self {
-        tag: 25,
-        padding: 0,
-        kind: 2,
-        value: 4,
-    };
+    /// Which kinds of accelerator to look for.
+    pub(super) const ONLY_THE_CPU: Self = Self::integer(24, CPU as i64);
+    /// The least severity that is logged, set above that of errors.
+    pub(super) const SILENT: Self = Self::integer(25, 4);
+
+    const fn integer(tag: c_int, value: i64) -> Self {
+        const INTEGER: c_int = 2;
+        Self {
+            tag,
+            padding: 0,
+            kind: INTEGER,
+            value,
+        }
+    }
 }

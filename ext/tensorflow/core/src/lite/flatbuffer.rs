@@ -30,7 +30,11 @@ fn read<const N: usize>(file: &[u8], at: usize) -> Result<[u8; N]> {
 }
 
 fn follow(file: &[u8], link: usize) -> Result<usize> {
-    Ok(link + u32::from_le_bytes(read(file, link)?) as usize)
+    let target = link + u32::from_le_bytes(read(file, link)?) as usize;
+    if target >= file.len() {
+        return Err(damaged());
+    }
+    Ok(target)
 }
 
 impl<'a> Table<'a> {
@@ -184,14 +188,8 @@ impl Prefix {
     pub fn table(&mut self, fields: &[(usize, Field)]) -> Field {
         // A vtable holds its own size, its table's size, and then the offset of each field in the
         // table.
-        let mut vtable = vec![
-            0_u16;
-            2 + fields
-                .iter()
-                .map(|(number, _)| number + 1)
-                .max()
-                .unwrap_or(0)
-        ];
+        let field_count = fields.iter().map(|(number, _)| number + 1).max();
+        let mut vtable = vec![0_u16; 2 + field_count.unwrap_or(0)];
         vtable[0] = (2 * vtable.len()) as u16;
         vtable[1] = (WORD * (1 + fields.len())) as u16;
         for (position, &(number, field)) in fields.iter().enumerate().rev() {
@@ -228,4 +226,114 @@ pub fn root_link(root: Field, prefix_length: usize) -> [u8; WORD] {
         unreachable!("a root is a table")
     };
     ((place + prefix_length as Place) as u32).to_le_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_fails, for_each_seed};
+
+    /// A buffer with this root, in front of `file`.
+    fn finish(prefix: Prefix, root: Field, file: &[u8]) -> Vec<u8> {
+        let mut buffer = prefix.finish(*b"TEST", 16);
+        let link = root_link(root, buffer.len());
+        buffer[..WORD].copy_from_slice(&link);
+        assert_eq!(buffer.len() % 16, 0);
+        buffer.extend(file);
+        buffer
+    }
+
+    fn with_a_name(name: &str) -> Vec<u8> {
+        let mut prefix = Prefix::default();
+        let name = prefix.text(name);
+        let root = prefix.table(&[(0, name)]);
+        finish(prefix, root, &[])
+    }
+
+    #[test]
+    fn what_is_written_reads_back() {
+        for_each_seed(|random| {
+            let text = String::from_iter((0..random.usize(..10)).map(|_| random.char(..)));
+            let numbers = Vec::from_iter((0..random.usize(..10)).map(|_| random.u32(..)));
+            let number = random.u32(..);
+            let mut fields = [0, 1, 2, 3, 4, 5, 9];
+            random.shuffle(&mut fields);
+            let [text_at, numbers_at, tables_at, absent_at, unlisted_at, number_at, _] = fields;
+
+            let mut prefix = Prefix::default();
+            let inner = prefix.table(&[(number_at, Field::Number(number))]);
+            let items = Vec::from_iter(numbers.iter().copied().map(Field::Number));
+            let fields = [
+                (text_at, prefix.text(&text)),
+                (numbers_at, prefix.vector(&items)),
+                (tables_at, prefix.vector(&[inner, inner])),
+                (absent_at, Field::Absent),
+            ];
+            let root = prefix.table(&fields);
+            let buffer = finish(prefix, root, &[]);
+
+            let root = Table::root(&buffer).unwrap();
+            assert_eq!(&buffer[WORD..2 * WORD], b"TEST");
+            assert_eq!(root.text(text_at).unwrap(), text);
+            assert_eq!(
+                root.numbers(numbers_at, u32::from_le_bytes).unwrap(),
+                numbers
+            );
+            assert_eq!(
+                root.tables(tables_at).unwrap()[1].index(number_at).unwrap(),
+                number as usize
+            );
+            for field in [absent_at, unlisted_at] {
+                assert_eq!(root.position(field).unwrap(), None);
+                assert_eq!(root.index(field).unwrap(), 0);
+                assert!(root.tables(field).unwrap().is_empty());
+            }
+        });
+    }
+
+    #[test]
+    fn a_table_in_front_shares_the_files_fields() {
+        let file = with_a_name("shared");
+        let name = Table::root(&file).unwrap().share(0).unwrap();
+        let mut prefix = Prefix::default();
+        let root = prefix.table(&[(3, name)]);
+        let buffer = finish(prefix, root, &file);
+        assert_eq!(Table::root(&buffer).unwrap().text(3).unwrap(), "shared");
+    }
+
+    #[test]
+    fn a_cut_before_the_last_needed_byte_is_damage() {
+        let file = with_a_name("abcd");
+        let end_of_name = file.len() - WORD;
+        let read = |length| Table::root(&file[..length])?.text(0);
+        assert_eq!(read(end_of_name).unwrap(), "abcd");
+        for length in 0..end_of_name {
+            assert_fails(read(length), Code::DataLoss, "cut short");
+        }
+    }
+
+    #[test]
+    fn a_length_beyond_the_file_is_damage() {
+        let mut file = with_a_name("abc");
+        let length_at = file.len() - 2 * WORD;
+        file[length_at..][..WORD].fill(0xff);
+        assert_fails(
+            Table::root(&file).unwrap().text(0),
+            Code::DataLoss,
+            "damaged",
+        );
+    }
+
+    /// From a table in front of the file, such a link would wrap round and point back into it.
+    #[test]
+    fn a_link_beyond_the_file_is_not_shared() {
+        let mut file = with_a_name("abc");
+        let link_at = Table::root(&file).unwrap().position(0).unwrap().unwrap();
+        file[link_at..][..WORD].fill(0xff);
+        assert_fails(
+            Table::root(&file).unwrap().share(0),
+            Code::DataLoss,
+            "damaged",
+        );
+    }
 }

@@ -46,11 +46,8 @@ impl Model {
 
     fn load(file: &[u8]) -> Result<Self> {
         let outline = Outline::read(Table::root(file)?)?;
-        if outline
-            .custom_ops
-            .iter()
-            .any(|name| name.starts_with("Flex"))
-        {
+        let is_tensorflows = |op: &String| op.starts_with("Flex");
+        if outline.custom_ops.iter().any(is_tensorflows) {
             let message = format!(
                 "LiteRT lacks TensorFlow's ops, and this model needs {}",
                 custom_ops(&outline)
@@ -95,7 +92,8 @@ impl Model {
     pub(super) fn compile(self: &Arc<Self>, threads: i32) -> Result<Compiled> {
         let mut access = Access::new(Arc::clone(&self.outline));
         let options = options(threads)?;
-        // SAFETY: these options serve this compilation alone.
+        // SAFETY: these options serve this compilation alone, and `Compiled` drops its interpreter
+        // before `access`.
         unsafe { access.add_to(options.raw())? };
         let handles = self.handles.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: each is of its kind, and `Compiled` keeps all three until its interpreter is

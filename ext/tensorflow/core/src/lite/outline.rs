@@ -124,11 +124,8 @@ impl Subgraph {
         for (table, field) in lists {
             // -1 stands for an optional input that is left out.
             let is_tensor = |index: i32| (-1..tensors.len() as i64).contains(&index.into());
-            if !table
-                .numbers(field, i32::from_le_bytes)?
-                .into_iter()
-                .all(is_tensor)
-            {
+            let indices = table.numbers(field, i32::from_le_bytes)?;
+            if !indices.into_iter().all(is_tensor) {
                 return Err(damaged());
             }
         }
@@ -275,4 +272,103 @@ fn quantization(declared: Table) -> Result<(f32, i64)> {
         (&[scale], &[zero_point]) => (scale, zero_point),
         _ => (0.0, 0),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lite::flatbuffer::{root_link, Field, Prefix};
+    use crate::testing::{assert_fails, fixture};
+
+    fn read(file: &[u8]) -> Result<Outline> {
+        Outline::read(Table::root(file)?)
+    }
+
+    fn outline(name: &str) -> Outline {
+        read(&fixture(&format!("{name}.tflite"))).unwrap()
+    }
+
+    /// A model with no signature and one tensor, "x", whose graph has these outputs.
+    fn model_with(kind: u8, outputs: &[u32]) -> Vec<u8> {
+        let mut prefix = Prefix::default();
+        let name = prefix.text("x");
+        let x = prefix.table(&[
+            (tensor::NAME, name),
+            (tensor::TYPE, Field::Number(kind.into())),
+        ]);
+        let tensors = prefix.vector(&[x]);
+        let outputs = prefix.vector(&Vec::from_iter(outputs.iter().copied().map(Field::Number)));
+        let graph = prefix.table(&[(subgraph::TENSORS, tensors), (subgraph::OUTPUTS, outputs)]);
+        let graphs = prefix.vector(&[graph]);
+        let root = prefix.table(&[(model::SUBGRAPHS, graphs)]);
+        let mut file = prefix.finish(schema::IDENTIFIER, 4);
+        let link = root_link(root, file.len());
+        file[..4].copy_from_slice(&link);
+        file
+    }
+
+    #[test]
+    fn a_signature_names_and_describes_its_slots() {
+        let outline = outline("models/pair");
+        let [signature] = &outline.signatures[..] else {
+            panic!("expected one signature")
+        };
+        let [a, z] = &signature.inputs[..] else {
+            panic!("expected two inputs")
+        };
+        assert_eq!(
+            [&signature.key, &a.key, &z.key],
+            ["serving_default", "a", "z"]
+        );
+        assert_eq!(z.name, "serving_default_z:0");
+        assert_eq!(z.element.dtype, "float");
+        assert_eq!(z.shape, [1, 4]);
+        assert_eq!(z.shape_signature, Some(vec![-1, 4]));
+        assert_eq!(z.quantization, (0.0, 0));
+    }
+
+    #[test]
+    fn a_quantised_slot_has_its_scale() {
+        let (scale, _) = outline("models/int8").signatures[0].inputs[0].quantization;
+        assert!((scale - 2.0 / 255.0).abs() < 1e-4, "{scale}");
+    }
+
+    #[test]
+    fn loops_state_and_custom_ops_are_found() {
+        let traits = |name| {
+            let outline = outline(name);
+            [
+                outline.has_open_ended_ops,
+                outline.keeps_state(),
+                outline.writes_resources,
+            ]
+        };
+        assert_eq!(traits("models/pair"), [false, false, false]);
+        assert_eq!(traits("lite/while"), [true, false, false]);
+        assert_eq!(traits("lite/fused_lstm"), [false, true, false]);
+        assert_eq!(traits("lite/counter"), [false, true, true]);
+        let custom_ops = Vec::from_iter(outline("lite/detector").custom_ops);
+        assert_eq!(custom_ops, ["TFLite_Detection_PostProcess"]);
+    }
+
+    #[test]
+    fn a_file_with_no_signature_gets_one_with_distinct_keys() {
+        let outline = read(&model_with(0, &[0, 0, 0])).unwrap();
+        let signature = &outline.signatures[0];
+        let keys = Vec::from_iter(signature.outputs.iter().map(|slot| &slot.key));
+        assert_eq!(signature.key, "serving_default");
+        assert_eq!(keys, ["x", "x_1", "x_2"]);
+        assert_eq!(signature.outputs[0].shape_signature, None);
+    }
+
+    #[test]
+    fn a_missing_tensor_or_a_string_is_refused() {
+        assert_fails(read(&model_with(0, &[1])), Code::DataLoss, "damaged");
+        let with_a_string = model_with(schema::STRING_IN_FILE, &[0]);
+        assert_fails(
+            read(&with_a_string),
+            Code::Unimplemented,
+            "\"x\", a string tensor",
+        );
+    }
 }

@@ -83,11 +83,8 @@ impl Runner {
         }
         for (position, (slot, shape)) in signature.inputs.iter().zip(shapes).enumerate() {
             let present = self.tensors(signature.subgraph)?[slot.tensor].dims();
-            if !present
-                .iter()
-                .map(|&dim| i64::from(dim))
-                .eq(shape.iter().copied())
-            {
+            let present = present.iter().map(|&dim| i64::from(dim));
+            if present.ne(shape.iter().copied()) {
                 self.resize_input(index, position, shape)?;
             }
         }
@@ -152,17 +149,8 @@ impl Runner {
             // SAFETY: LiteRT leaves an input alone where it is given null, and the graph has no
             // outputs.
             unsafe {
-                explain(
-                    raw,
-                    run(
-                        raw,
-                        index,
-                        no_buffers.len(),
-                        no_buffers.as_ptr(),
-                        0,
-                        null_mut(),
-                    ),
-                )
+                let status = run(raw, index, inputs.len(), no_buffers.as_ptr(), 0, null_mut());
+                explain(raw, status)
             }
         });
         self.has_failed = outputs.is_err();
@@ -276,4 +264,98 @@ unsafe fn explain(compiled: Raw, status: Status) -> Result<()> {
     libc::free(text.cast());
     (api().LiteRtCompiledModelClearErrors)(compiled);
     Err(invalid!("{error}: {report}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use bytemuck::cast_slice;
+
+    use super::*;
+    use crate::error::Code;
+    use crate::testing::{assert_fails, fixture, for_each_seed, in_child, load_litert};
+
+    fn runner(name: &str) -> Runner {
+        load_litert();
+        let model = Model::new(&fixture(&format!("{name}.tflite"))).unwrap();
+        Runner::new(&Arc::new(model), 1).unwrap()
+    }
+
+    /// The first output for one float input.
+    fn run<'a>(runner: &'a mut Runner, dims: &[i64], values: &[f32]) -> &'a Output {
+        &runner.run(0, &[(dims, cast_slice(values))]).unwrap()[0]
+    }
+
+    #[test]
+    fn an_output_has_the_size_that_its_op_gave_it() {
+        let runner = std::cell::RefCell::new(runner("models/positives"));
+        for_each_seed(|random| {
+            let values = Vec::from_iter((0..random.usize(1..50)).map(|_| random.f32() - 0.5));
+            let positives = Vec::from_iter(values.iter().copied().filter(|&value| value > 0.0));
+            let mut runner = runner.borrow_mut();
+            let output = run(&mut runner, &[values.len() as i64], &values);
+            assert_eq!(output.dims, [positives.len() as i32]);
+            assert_eq!(output.bytes, cast_slice::<f32, u8>(&positives));
+        });
+        assert!(!runner.borrow().cost_follows_shapes());
+    }
+
+    #[test]
+    fn a_resize_allocates_without_running() {
+        let mut runner = runner("models/pair");
+        runner
+            .resize(0, [&[3, 1][..], &[3, 4]].into_iter())
+            .unwrap();
+        let mut shapes = runner.output_shapes(0).unwrap();
+        shapes.sort();
+        assert_eq!(shapes, [[3, 1], [3, 4]]);
+        assert!(runner.cost_follows_shapes());
+    }
+
+    #[test]
+    fn state_tensors_carry_over_until_they_are_reset() {
+        let mut runner = runner("lite/fused_lstm");
+        let step = |runner: &mut Runner| run(runner, &[1, 1, 4], &[1.0; 4]).bytes.clone();
+        let first = step(&mut runner);
+        assert_ne!(step(&mut runner), first);
+        runner.reset_state_tensors().unwrap();
+        assert_eq!(step(&mut runner), first);
+    }
+
+    #[test]
+    fn wrong_inputs_are_refused_before_any_is_written() {
+        let mut runner = runner("models/positives");
+        let mut refuses = |index, inputs: &[View], words| {
+            assert_fails(runner.run(index, inputs), Code::InvalidArgument, words);
+        };
+        refuses(1, &[], "no signature 1");
+        refuses(0, &[], "has 1 inputs, got 0");
+        refuses(0, &[(&[0], &[])], "each at least 1");
+        refuses(0, &[(&[1 << 32], &[])], "each at least 1");
+        refuses(0, &[(&[2], &[0; 9])], "takes 8 bytes, got 9");
+        assert_eq!(run(&mut runner, &[2], &[1.0, -1.0]).dims, [1]);
+    }
+
+    #[test]
+    fn a_forked_child_may_not_use_it() {
+        let mut runner = runner("models/positives");
+        // SAFETY: an inherited runner never calls LiteRT.
+        let refused = unsafe { in_child(|| u8::from(runner.output_shapes(0).is_err())) };
+        assert_eq!(refused, 1);
+        assert!(runner.output_shapes(0).is_ok());
+    }
+
+    /// The outline never looks into a buffer, so only LiteRT can notice.
+    #[test]
+    fn litert_checks_the_links_that_we_do_not_follow() {
+        use crate::lite::{flatbuffer::Table, schema::model::BUFFERS};
+        const DATA: usize = 0;
+        load_litert();
+        let mut file = fixture("models/pair.tflite");
+        let buffers = Table::root(&file).unwrap().tables(BUFFERS).unwrap();
+        let link = buffers
+            .iter()
+            .find_map(|buffer| buffer.position(DATA).unwrap());
+        file[link.unwrap() + 3] = 0x7f;
+        assert_fails(Model::new(&file), Code::DataLoss, "damaged");
+    }
 }

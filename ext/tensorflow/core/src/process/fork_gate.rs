@@ -106,3 +106,75 @@ fn is_busy(stat: &[u8]) -> bool {
     };
     matches!(stat.get(name_end + 2), Some(&(RUNNING | WAITING_FOR_DISK)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::in_child;
+
+    /// The tests' threads share the counts, so each test takes a process of its own.
+    fn alone<const N: usize>(work: impl FnOnce() -> [bool; N]) -> [bool; N]
+    where
+        [u8; N]: bytemuck::Pod,
+    {
+        // SAFETY: the gate takes no lock.
+        unsafe { in_child(|| work().map(u8::from)) }.map(|byte| byte == 1)
+    }
+
+    #[test]
+    fn it_is_idle_once_the_last_call_has_ended() {
+        let idle = alone(|| {
+            let at_first = is_idle();
+            let (first, second) = (RunningCall::start(), RunningCall::start());
+            drop(first);
+            let with_one_left = is_idle();
+            drop(second);
+            [at_first, with_one_left, is_idle()]
+        });
+        assert_eq!(idle, [true, false, true]);
+    }
+
+    #[test]
+    fn a_fork_is_waiting_until_the_last_one_has_ended() {
+        let waiting = alone(|| {
+            let at_first = fork_is_waiting();
+            begin_fork();
+            begin_fork();
+            end_fork();
+            let with_one_left = fork_is_waiting();
+            end_fork();
+            [at_first, with_one_left, fork_is_waiting()]
+        });
+        assert_eq!(waiting, [false, true, false]);
+    }
+
+    #[test]
+    fn a_child_inherits_neither_calls_nor_forks() {
+        let [idle, waiting] = alone(|| {
+            let inherited_call = RunningCall::start();
+            begin_fork();
+            alone(|| {
+                drop(inherited_call);
+                end_fork();
+                [is_idle(), fork_is_waiting()]
+            })
+        });
+        assert!(idle);
+        assert!(!waiting);
+    }
+
+    #[test]
+    fn a_threads_name_cannot_pass_for_its_state() {
+        assert!(is_busy(b"7 (ruby) R 1 2"));
+        assert!(is_busy(b"7 (a) S (b) D 1 2"));
+        assert!(!is_busy(b"7 (a) R (b) S 1 2"));
+        assert!(!is_busy(b"7 (cut short)"));
+        assert!(!is_busy(b""));
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn the_calling_thread_counts_as_busy() {
+        assert_eq!(alone(|| [busy_threads() == 1]), [true]);
+    }
+}

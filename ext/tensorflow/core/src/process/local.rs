@@ -57,3 +57,56 @@ impl<T: Send + Sync + 'static> ProcessLocal<T> {
         Box::into_raw(Box::new((Generation::current(), value)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+    use std::thread;
+
+    use super::*;
+    use crate::testing::in_child;
+
+    #[test]
+    fn it_keeps_the_first_value_until_another_is_set() {
+        let local = ProcessLocal::empty();
+        assert_eq!(local.get(), None);
+        let first = local.get_or_init(|| 1);
+        assert_eq!(local.get_or_init(|| 2), &1);
+        local.set(3);
+        assert_eq!((first, local.get()), (&1, Some(&3)));
+    }
+
+    #[test]
+    fn threads_that_race_all_get_one_value() {
+        const THREADS: usize = 4;
+        let (local, barrier) = (&ProcessLocal::empty(), &Barrier::new(THREADS));
+        let race = |own| {
+            // No thread stores its value before all have found it empty.
+            *local.get_or_init(|| {
+                barrier.wait();
+                own
+            })
+        };
+        let seen = thread::scope(|scope| {
+            let threads = [1, 2, 3, 4].map(|own| scope.spawn(move || race(own)));
+            threads.map(|thread| thread.join().unwrap())
+        });
+        assert_eq!(seen, [*local.get().unwrap(); THREADS]);
+    }
+
+    #[test]
+    fn each_descendant_starts_empty_and_the_parent_keeps_its_value() {
+        let local = ProcessLocal::empty();
+        local.set(1);
+        // SAFETY: the cell takes no lock.
+        let seen = unsafe {
+            in_child(|| {
+                let child = *local.get_or_init(|| 2);
+                let grandchild = in_child(|| *local.get_or_init(|| 3));
+                [child, grandchild]
+            })
+        };
+        assert_eq!(seen, [2, 3]);
+        assert_eq!(local.get(), Some(&1));
+    }
+}

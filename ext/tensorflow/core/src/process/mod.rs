@@ -58,3 +58,21 @@ impl Generation {
         self.0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::in_child;
+
+    #[test]
+    fn each_fork_counts_once_however_often_the_handlers_were_asked_for() {
+        watch_forks();
+        watch_forks();
+        let parent = Generation::current();
+        let describe = || [Generation::current().number(), parent.is_inherited().into()];
+        // SAFETY: the children only read an atomic.
+        let descendants = unsafe { in_child(|| [describe(), in_child(describe)]) };
+        assert_eq!(descendants, [[2, 1], [3, 1]]);
+        assert_eq!(describe(), [1, 0]);
+    }
+}

@@ -167,3 +167,46 @@ pub(super) fn shape_proto(shape: &PartialShape) -> TensorShapeProto {
             .collect(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::host;
+
+    fn shape(dims: Option<Vec<i64>>) -> Attr {
+        Attr::Shape(shape::from_c(dims))
+    }
+
+    #[test]
+    fn each_kind_has_its_wire_form_and_reads_back() {
+        let cases: [(Attr, &[u8]); 9] = [
+            (Attr::Text(b"\xff".into()), b"\x12\x01\xff"),
+            // A zero must still be written, or the attr would have no kind.
+            (Attr::Int(0), b"\x18\x00"),
+            (Attr::Float(1.0), b"\x25\x00\x00\x80\x3f"),
+            (Attr::Bool(false), b"\x28\x00"),
+            (Attr::Type(DType::INT64), b"\x30\x09"),
+            (shape(Some(vec![2])), b"\x3a\x04\x12\x02\x08\x02"),
+            (shape(None), b"\x3a\x02\x18\x01"),
+            (Attr::List(vec![]), b"\x0a\x00"),
+            (
+                Attr::List(vec![Attr::Int(1), Attr::Int(2)]),
+                b"\x0a\x04\x1a\x02\x01\x02",
+            ),
+        ];
+        for (attr, bytes) in cases {
+            assert_eq!(attr.encode(), bytes);
+            let read = Attr::decode(&AttrValue::decode(bytes).unwrap()).unwrap();
+            assert_eq!(read.encode(), bytes);
+        }
+    }
+
+    #[test]
+    fn a_tensor_carries_its_dtype_shape_and_bytes() {
+        let attr = Attr::tensor(&host(DType::UINT8, &[1], &[7_u8])).unwrap();
+        assert_eq!(
+            attr.encode(),
+            b"\x42\x0b\x08\x04\x12\x04\x12\x02\x08\x01\x22\x01\x07"
+        );
+    }
+}

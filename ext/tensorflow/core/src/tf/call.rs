@@ -150,23 +150,64 @@ fn validate_attr(spec: &AttrSpec, attr: &Attr) -> Result<()> {
     if spec.kind != AttrKind::Type {
         return Ok(());
     }
-    match attr
-        .items()
-        .iter()
-        .filter_map(Attr::as_type)
-        .find(|&dtype| !spec.allows(dtype))
-    {
-        None => Ok(()),
-        Some(dtype) => {
-            let allowed: Vec<_> = spec
-                .allowed_dtypes()
-                .map(|dtype| dtype.to_string())
-                .collect();
-            let allowed = allowed.join(", ");
-            Err(invalid!(
-                "{} cannot be {dtype}, only {allowed}; pass dtype: or use Tf.cast",
-                spec.name
-            ))
-        }
+    let mut dtypes = attr.items().iter().filter_map(Attr::as_type);
+    let Some(refused) = dtypes.find(|&dtype| !spec.allows(dtype)) else {
+        return Ok(());
+    };
+    let allowed = spec.allowed_dtypes().map(|dtype| dtype.to_string());
+    let allowed = Vec::from_iter(allowed).join(", ");
+    Err(invalid!(
+        "{} cannot be {refused}, only {allowed}; pass dtype: or use Tf.cast",
+        spec.name
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Code;
+    use crate::testing::{assert_fails, call};
+    use crate::tf::dtype::DType;
+
+    const FLOAT: (&str, Attr) = ("T", Attr::Type(DType::FLOAT));
+
+    #[test]
+    fn attrs_decide_how_many_tensors_there_are() {
+        let counts = |call: Call| [call.input_count(), call.output_count()];
+        let two_types = Attr::List(vec![FLOAT.1, FLOAT.1]);
+        assert_eq!(counts(call("ConcatV2", &[("N", Attr::Int(3))])), [4, 1]);
+        assert_eq!(counts(call("Unpack", &[("num", Attr::Int(5))])), [1, 5]);
+        assert_eq!(counts(call("IdentityN", &[("T", two_types)])), [2, 2]);
+    }
+
+    #[test]
+    fn attrs_are_checked_against_the_definition() {
+        let refuses =
+            |call: Call, words| assert_fails(call.validate(), Code::InvalidArgument, words);
+        let unpack = |count| call("Unpack", &[FLOAT, ("num", Attr::Int(count))]);
+        assert!(unpack(0).validate().is_ok());
+        refuses(unpack(-1), "num: must be at least 0");
+        refuses(unpack(i64::MAX), "above the limit");
+        refuses(call("Unpack", &[FLOAT]), "num: is required");
+        refuses(
+            call("IdentityN", &[("T", Attr::List(vec![]))]),
+            "at least 1 items",
+        );
+        refuses(
+            call("Sqrt", &[("T", Attr::Type(DType::INT32))]),
+            "T cannot be int32",
+        );
+    }
+
+    #[test]
+    fn a_seed_or_an_unshared_resource_is_state_in_the_kernel() {
+        let keeps_state = |op, attrs: &[_]| call(op, attrs).keeps_state_in_kernel();
+        assert!(keeps_state("RandomUniform", &[("seed2", Attr::Int(1))]));
+        assert!(!keeps_state("RandomUniform", &[]));
+        assert!(keeps_state("HashTableV2", &[]));
+        assert!(!keeps_state(
+            "HashTableV2",
+            &[("shared_name", Attr::Text(b"a".into()))]
+        ));
     }
 }

@@ -145,3 +145,116 @@ impl Input for Handle {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{for_each_seed, host, registry};
+
+    const LIMIT: i64 = QUICK_WORK as i64;
+
+    struct Fake {
+        dims: Vec<i64>,
+        bytes: usize,
+        values: usize,
+    }
+
+    impl Input for Fake {
+        fn dims(&self) -> &[i64] {
+            &self.dims
+        }
+
+        fn byte_size(&self) -> usize {
+            self.bytes
+        }
+
+        fn product_of_values(&self) -> usize {
+            self.values
+        }
+    }
+
+    fn shaped(dims: &[i64]) -> Fake {
+        Fake {
+            dims: dims.into(),
+            bytes: 0,
+            values: usize::MAX,
+        }
+    }
+
+    fn is_quick(op: &str, shapes: &[&[i64]]) -> bool {
+        let inputs = Vec::from_iter(shapes.iter().map(|dims| shaped(dims)));
+        Cost::of(op).is_quick(&Vec::from_iter(&inputs))
+    }
+
+    #[test]
+    fn each_listed_op_exists_and_is_listed_once() {
+        let all = [CONSTANT, LINEAR, BROADCAST, SHAPED_BY_FIRST].join(" ");
+        let mut seen = std::collections::HashSet::new();
+        for op in all.split_ascii_whitespace() {
+            assert!(registry().signature(op).is_ok(), "there is no op {op}");
+            assert!(seen.insert(op), "{op} is listed twice");
+        }
+    }
+
+    #[test]
+    fn an_unlisted_op_is_never_quick() {
+        assert!(!is_quick("While", &[]));
+        assert!(!is_quick("Add", &[&[], &[]]));
+    }
+
+    #[test]
+    fn work_follows_the_inputs_sizes() {
+        assert!(is_quick("Reshape", &[&[1 << 40], &[1]]));
+        assert!(is_quick("Exp", &[&[LIMIT]]));
+        assert!(!is_quick("Exp", &[&[LIMIT + 1]]));
+        assert!(is_quick("MatMul", &[&[100, 100], &[100, 100]]));
+        assert!(!is_quick("MatMul", &[&[200, 200], &[200, 200]]));
+    }
+
+    #[test]
+    fn small_inputs_with_a_large_result_are_not_quick() {
+        assert!(is_quick("AddV2", &[&[1000], &[1000]]));
+        assert!(!is_quick("AddV2", &[&[1000, 1], &[1000]]));
+        assert!(!is_quick("MatMul", &[&[10_000, 1], &[1, 10_000]]));
+        assert!(!is_quick("GatherV2", &[&[1, 1000], &[1000], &[]]));
+        assert!(!is_quick("Sum", &[&[0, 1 << 30], &[]]));
+    }
+
+    #[test]
+    fn one_long_string_is_not_quick() {
+        let string = Fake {
+            bytes: 1 << 30,
+            ..shaped(&[])
+        };
+        assert!(!Cost::Linear.is_quick(&[&string]));
+    }
+
+    #[test]
+    fn a_shape_input_counts_by_its_values() {
+        let fills_quickly = |dims: Handle| Cost::of("Fill").is_quick(&[&dims]);
+        let int32s = |dims: [i32; 2]| Handle::new(&host(DType::INT32, &[2], &dims)).unwrap();
+        let int64s = |dims: [i64; 2]| Handle::new(&host(DType::INT64, &[2], &dims)).unwrap();
+        assert!(fills_quickly(int32s([10, 10])));
+        assert!(!fills_quickly(int32s([-1000, 1000])));
+        assert!(!fills_quickly(int64s([1 << 32, 1 << 32])));
+    }
+
+    #[test]
+    fn a_larger_input_is_never_quicker() {
+        for_each_seed(|random| {
+            let mut dim = || 1_i64 << random.choice([0, 0, 2, 4, 8, 31, 61]).unwrap();
+            let (a, b) = ([dim(), dim()], [dim(), dim()]);
+            let larger = [a[0] * 2, a[1]];
+            for op in ["AddN", "AddV2", "MatMul", "GatherNd"] {
+                assert!(
+                    is_quick(op, &[&a, &b]) || !is_quick(op, &[&larger, &b]),
+                    "{op}"
+                );
+                assert!(
+                    is_quick(op, &[&b, &a]) || !is_quick(op, &[&b, &larger]),
+                    "{op}"
+                );
+            }
+        });
+    }
+}

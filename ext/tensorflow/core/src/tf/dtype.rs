@@ -123,3 +123,54 @@ impl fmt::Display for DType {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_leads_back_to_its_dtype() {
+        for dtype in DType::all() {
+            assert_eq!(DType::from_name(&dtype.to_string()), Some(dtype));
+        }
+        assert_eq!(DType::from_name("float16"), Some(DType::HALF));
+        assert_eq!(DType::from_name("float32"), Some(DType::FLOAT));
+        assert_eq!(DType::from_name("float64"), Some(DType::DOUBLE));
+        assert_eq!(DType::from_name("int"), None);
+    }
+
+    #[test]
+    fn the_numbers_are_those_of_tensorflows_header() {
+        use tensorflow_sys_runtime::TF_DataType::*;
+        #[rustfmt::skip]
+        let listed = [
+            TF_FLOAT, TF_DOUBLE, TF_INT32, TF_UINT8, TF_INT16, TF_INT8, TF_STRING, TF_COMPLEX64,
+            TF_INT64, TF_BOOL, TF_QINT8, TF_QUINT8, TF_QINT32, TF_BFLOAT16, TF_QINT16, TF_QUINT16,
+            TF_UINT16, TF_COMPLEX128, TF_HALF, TF_RESOURCE, TF_VARIANT, TF_UINT32, TF_UINT64,
+        ];
+        for constant in listed {
+            let name = DType(constant as i32).to_string().to_uppercase();
+            assert_eq!(format!("TF_{name}"), format!("{constant:?}"));
+        }
+    }
+
+    #[test]
+    fn an_unknown_number_is_opaque_and_still_has_a_name() {
+        for number in [i32::MIN, -1, 0, 24, 101] {
+            let dtype = DType(number);
+            assert!(!dtype.is_known() && dtype.is_opaque() && !dtype.is_integer());
+            assert_eq!(dtype.to_string(), format!("dtype{number}"));
+        }
+    }
+
+    #[test]
+    fn the_kinds_agree_with_the_names() {
+        for dtype in DType::all() {
+            let name = dtype.to_string();
+            let is_float = ["float", "double", "half", "bfloat16"].contains(&&*name);
+            assert_eq!(dtype.is_float(), is_float, "{name}");
+            assert_eq!(dtype.is_integer(), name.contains("int"), "{name}");
+            assert_eq!(dtype.is_complex(), name.contains("complex"), "{name}");
+        }
+    }
+}

@@ -233,3 +233,116 @@ impl Drop for ReusableOp {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_fails, call, floats, floats_in, for_each_seed, tensorflow};
+    use crate::tf::{attr::Attr, dtype::DType};
+
+    const FLOAT: (&str, Attr) = ("T", Attr::Type(DType::FLOAT));
+
+    fn run(call: &Call, inputs: &[&Handle]) -> Result<Vec<f32>> {
+        let outputs = execute(tensorflow(), call, inputs, Options::default())?;
+        Ok(floats_in(&outputs[0]))
+    }
+
+    /// If this ends, results stay right, but every call pays for a reset.
+    #[test]
+    fn a_run_clears_an_ops_inputs_and_keeps_its_attrs() {
+        let context = tensorflow();
+        let leaky = call("LeakyRelu", &[FLOAT, ("alpha", Attr::Float(0.5))]);
+        let op = ReusableOp::new(context).unwrap();
+        op.set_up(context, &leaky, None).unwrap();
+        for input in [-2.0, -4.0] {
+            let outputs = op.run(context, &leaky, &[&floats(&[input])], None).unwrap();
+            assert_eq!(floats_in(&outputs[0]), [input / 2.0]);
+            assert!(!op.holds_inputs());
+        }
+    }
+
+    #[test]
+    fn a_reused_op_never_has_another_calls_attrs() {
+        let leaky = call("LeakyRelu", &[FLOAT]);
+        let alpha_index = leaky.signature.attr_index("alpha").unwrap();
+        let input = floats(&[-1.0]);
+        for_each_seed(|random| {
+            // There are more of them than kept ops, so some share a place.
+            let alpha = random.usize(..2 * KEYED_OPS) as f32;
+            let mut call = leaky.clone();
+            call.attrs[alpha_index] = Some(Attr::Float(alpha));
+            assert_eq!(run(&call, &[&input]).unwrap(), [-alpha]);
+            assert_eq!(run(&leaky, &[&input]).unwrap(), [-0.2]);
+        });
+    }
+
+    #[test]
+    fn a_failure_leaves_the_op_usable() {
+        let add = call("AddV2", &[FLOAT]);
+        let (two, three) = (floats(&[1.0, 2.0]), floats(&[0.0; 3]));
+        assert_fails(
+            run(&add, &[&two]),
+            Code::InvalidArgument,
+            "takes 2 inputs, got 1",
+        );
+        assert_fails(
+            run(&add, &[&two, &three]),
+            Code::InvalidArgument,
+            "Incompatible shapes",
+        );
+        assert_eq!(run(&add, &[&two, &two]).unwrap(), [2.0, 4.0]);
+    }
+
+    /// `HostTensor` lends its bytes for as long as it lives.
+    #[test]
+    fn no_op_writes_into_a_buffer_that_a_host_tensor_shares() {
+        let context = tensorflow();
+        let dtype = ("dtype", FLOAT.1);
+        let shape = ("shape", Attr::Shape(crate::tf::shape::from_c(None)));
+        let name = ("shared_name", Attr::Text(b"shares a buffer".into()));
+        let create = call("VarHandleOp", &[dtype.clone(), shape, name]);
+        let variable = execute_once(context, &create, &[]).unwrap().remove(0);
+        let attrs = [dtype];
+        let on_variable = |op, value: Handle| {
+            execute_once(context, &call(op, &attrs), &[&variable, &value]).unwrap();
+        };
+        let first = floats(&[1.0]);
+        let shared = first.to_host().unwrap();
+        on_variable("AssignVariableOp", first);
+        on_variable("AssignAddVariableOp", floats(&[2.0]));
+        assert_eq!(
+            run(&call("ReadVariableOp", &attrs), &[&variable]).unwrap(),
+            [3.0]
+        );
+        assert_eq!(shared.elements::<f32>(), [1.0]);
+    }
+
+    #[test]
+    fn emptying_the_kernel_cache_disturbs_no_running_op() {
+        tensorflow();
+        let context = Context::new(1, false).unwrap();
+        let (exp, input) = (call("Exp", &[FLOAT]), floats(&[0.0; 10_000]));
+        let compute = || {
+            for _ in 0..500 {
+                let outputs = execute(context, &exp, &[&input], Options::default()).unwrap();
+                assert_eq!(floats_in(&outputs[0])[9_999], 1.0);
+            }
+        };
+        std::thread::scope(|scope| {
+            let worker = scope.spawn(compute);
+            while !worker.is_finished() {
+                // SAFETY: the context is never deleted.
+                unsafe { c!(TFE_ContextClearCaches(context.raw)) }
+            }
+        });
+    }
+
+    #[test]
+    fn reference_variables_are_refused() {
+        assert_fails(
+            run(&call("VariableV2", &[]), &[]),
+            Code::Unimplemented,
+            "reference",
+        );
+    }
+}

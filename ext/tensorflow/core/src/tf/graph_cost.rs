@@ -192,3 +192,116 @@ fn called_function(node: &NodeDef) -> Option<String> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::proto::graph::FunctionDefLibrary;
+    use crate::proto::ops::NameAttrList;
+
+    /// Each line is a node's name, its op and its inputs. A call's function is "body".
+    fn nodes(lines: &[&str]) -> Vec<NodeDef> {
+        let body = NameAttrList {
+            name: "body".into(),
+            ..Default::default()
+        };
+        let callee = AttrValue {
+            value: Some(Value::Func(body)),
+        };
+        let node = |line: &&str| {
+            let mut words = line.split(' ').map(String::from);
+            NodeDef {
+                name: words.next().unwrap(),
+                op: words.next().unwrap(),
+                input: words.collect(),
+                attr: [("f".into(), callee.encode_to_vec().into())].into(),
+                ..Default::default()
+            }
+        };
+        lines.iter().map(node).collect()
+    }
+
+    /// For a graph that is fed "x" and gives "y".
+    fn follows_shapes(graph: &[&str], body: &[&str]) -> bool {
+        let signature = OpDef {
+            name: "body".into(),
+            ..Default::default()
+        };
+        let function = FunctionDef {
+            signature: signature.encode_to_vec().into(),
+            node_def: nodes(body),
+            ..Default::default()
+        };
+        let library = FunctionDefLibrary {
+            function: vec![function],
+            ..Default::default()
+        };
+        let graph = GraphDef {
+            node: nodes(graph),
+            library: Some(library),
+            ..Default::default()
+        };
+        let cost = GraphCost::read(&graph.encode_to_vec().into()).unwrap();
+        cost.follows_shapes(&["x:0".into()], &["y:0".into()])
+    }
+
+    #[test]
+    fn sizes_may_come_from_constants_and_shapes() {
+        assert!(follows_shapes(&["c Const", "y Tile x c"], &[]));
+        assert!(follows_shapes(
+            &["s Shape x", "n Mul s s", "y Fill n x"],
+            &[]
+        ));
+    }
+
+    #[test]
+    fn sizes_may_not_come_from_values() {
+        assert!(!follows_shapes(&["n Cast x", "y Fill n x"], &[]));
+        assert!(!follows_shapes(
+            &["x Const", "c Const", "y Range c x c"],
+            &[]
+        ));
+        assert!(!follows_shapes(
+            &["v VarHandleOp", "n ReadVariableOp v", "y Tile x n"],
+            &[]
+        ));
+        assert!(!follows_shapes(&["c Const", "y ConcatV2 c c x ^c"], &[]));
+    }
+
+    #[test]
+    fn an_unknown_op_counts_only_on_the_way_to_an_output() {
+        assert!(follows_shapes(&["loop While x", "y Relu x"], &[]));
+        assert!(!follows_shapes(&["loop While x", "y Relu loop:1"], &[]));
+        assert!(!follows_shapes(&["loop While x", "y Relu x ^loop"], &[]));
+    }
+
+    #[test]
+    fn calls_are_followed() {
+        for graph in ["y StatefulPartitionedCall x", "y body x"] {
+            assert!(follows_shapes(&[graph], &["a Relu argument"]));
+            assert!(!follows_shapes(&[graph], &["a Fill argument argument"]));
+            assert!(!follows_shapes(&[graph], &["a While argument"]));
+        }
+    }
+
+    #[test]
+    fn a_cycle_ends_the_walk() {
+        assert!(follows_shapes(&["a Neg b", "b Neg a", "y Tile x a"], &[]));
+    }
+
+    #[test]
+    fn each_listed_op_exists() {
+        let all = [WITHOUT_SIZES, DATA_THEN_SIZES].join(" ");
+        for op in all
+            .split_ascii_whitespace()
+            .chain(SHAPE_OPS)
+            .chain(SOURCES)
+            .chain(CALLS)
+        {
+            assert!(
+                crate::testing::registry().signature(op).is_ok(),
+                "there is no op {op}"
+            );
+        }
+    }
+}

@@ -90,6 +90,8 @@ fn measure_cpu_frequency(library: &libloading::Library) {
 mod isolation {
     use super::*;
 
+    /// # Safety
+    /// The library's initialisers must be sound.
     pub unsafe fn open(path: &OsStr) -> Result<Result<Library, libloading::Error>> {
         Ok(Library::open(Some(path), OPEN_FLAGS))
     }
@@ -154,4 +156,23 @@ pub fn load_device_plugin(path: &OsStr) -> Result<()> {
     let path = c_string(path.as_bytes())?;
     // SAFETY: as for `load_ops`.
     checked(|status| unsafe { c!(TF_LoadPluggableDeviceLibrary(path.as_ptr(), status)) }).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_compare_as_numbers() {
+        assert_eq!(major_and_minor("2.22.0-rc1"), (2, 22));
+        assert!(major_and_minor("2.9.1") < OLDEST_VERSION);
+        assert!(major_and_minor("unknown") < OLDEST_VERSION);
+    }
+
+    #[test]
+    fn a_file_that_is_no_library_is_passed_over_with_the_reason() {
+        let folder = crate::testing::Folder::new();
+        let reason = load(folder.write("text.so", b"text").as_os_str()).unwrap();
+        assert!(reason.unwrap().contains("text.so"));
+    }
 }

@@ -104,3 +104,98 @@ impl OpKey {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{for_each_seed, Rng};
+    use crate::tf::{dtype::DType, shape};
+
+    fn call(signature: &Arc<Signature>, attrs: Vec<Option<Attr>>) -> Call {
+        Call {
+            signature: Arc::clone(signature),
+            attrs: attrs.into(),
+            callee: None,
+        }
+    }
+
+    fn kept(call: &Call) -> Option<KeptKey> {
+        OpKey::default().fill(call).map(|key| key.keep(call))
+    }
+
+    /// Drawn from few values, whose bits resemble each other's.
+    fn random_attr(random: &mut Rng, kind: u8) -> Attr {
+        let bit = random.u8(..2);
+        match kind {
+            0 => Attr::Type(DType(bit.into())),
+            1 => Attr::Bool(bit == 1),
+            2 => Attr::Float(f32::from_bits(
+                u32::from(bit) << random.choice([0, 31]).unwrap(),
+            )),
+            3 => Attr::Int(i64::from(bit) << random.choice([0, 63]).unwrap()),
+            4 => {
+                let zeros = vec![0; random.choice([0, 1, 7, 8]).unwrap()];
+                Attr::Text([zeros, vec![bit]].concat())
+            }
+            _ => {
+                let kind = random.u8(..5);
+                Attr::List(
+                    (0..random.usize(..3))
+                        .map(|_| random_attr(random, kind))
+                        .collect(),
+                )
+            }
+        }
+    }
+
+    fn random_attrs(random: &mut Rng) -> Vec<Option<Attr>> {
+        let attr = |_| {
+            let kind = random.u8(..7);
+            (kind < 6).then(|| random_attr(random, kind))
+        };
+        (0..2).map(attr).collect()
+    }
+
+    #[test]
+    fn keys_match_exactly_when_tensorflow_would_get_the_same_attrs() {
+        let signature = Arc::default();
+        let encoded = |call: &Call| {
+            Vec::from_iter(
+                call.attrs
+                    .iter()
+                    .map(|attr| attr.as_ref().map(Attr::encode)),
+            )
+        };
+        for_each_seed(|random| {
+            let calls = Vec::from_iter((0..20).map(|_| call(&signature, random_attrs(random))));
+            let seen = Vec::from_iter(
+                calls
+                    .iter()
+                    .map(|call| (kept(call).unwrap(), encoded(call))),
+            );
+            for (call, (_, attrs)) in calls.iter().zip(&seen) {
+                let mut key = OpKey::default();
+                let key = key.fill(call).unwrap();
+                for (other_key, other_attrs) in &seen {
+                    assert_eq!(key.matches(other_key), attrs == other_attrs);
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn another_op_has_another_key_even_after_the_first_is_dropped() {
+        let first = kept(&call(&Arc::default(), vec![])).unwrap();
+        let second = call(&Arc::default(), vec![]);
+        assert!(!OpKey::default().fill(&second).unwrap().matches(&first));
+    }
+
+    #[test]
+    fn a_shape_or_a_long_attr_has_no_key() {
+        let has_key = |attr| kept(&call(&Arc::default(), vec![Some(attr)])).is_some();
+        let longest = (MAX_WORDS - 2) * 8;
+        assert!(has_key(Attr::Text(vec![0; longest])));
+        assert!(!has_key(Attr::Text(vec![0; longest + 1])));
+        assert!(!has_key(Attr::Shape(shape::from_c(None))));
+    }
+}

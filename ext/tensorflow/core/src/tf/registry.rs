@@ -218,3 +218,34 @@ impl AttrSpec {
             .filter(|dtype| dtype.is_known())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::registry;
+
+    #[test]
+    fn only_an_op_without_lists_leaves_its_dtype_to_its_inputs() {
+        let is_set_by_input = |op, attr| {
+            let signature = registry().signature(op).unwrap();
+            signature.attrs[signature.attr_index(attr).unwrap()].set_by_input
+        };
+        assert!(is_set_by_input("Cast", "SrcT"));
+        assert!(!is_set_by_input("Cast", "DstT"));
+        assert!(!is_set_by_input("ConcatV2", "Tidx"));
+    }
+
+    #[test]
+    fn an_attrs_exact_name_wins_over_another_case() {
+        let attr = |name: &str| super::AttrSpec {
+            name: name.into(),
+            ..Default::default()
+        };
+        let attrs = vec![attr("T"), attr("t"), attr("DstT")];
+        let signature = super::Signature {
+            attrs,
+            ..Default::default()
+        };
+        let found = ["T", "t", "dstt", "other"].map(|name| signature.attr_index(name));
+        assert_eq!(found, [Some(0), Some(1), Some(2), None]);
+    }
+}

@@ -135,3 +135,66 @@ impl Drop for Session {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Code;
+    use crate::testing::{assert_fails, call, floats, floats_in};
+    use crate::tf::graph::{Graph, Node};
+    use crate::tf::{attr::Attr, dtype::DType};
+
+    /// y = -x
+    fn negation() -> Session {
+        let placeholder = call("Placeholder", &[("dtype", Attr::Type(DType::FLOAT))]);
+        let negate = call("Neg", &[("T", Attr::Type(DType::FLOAT))]);
+        let mut graph = Graph::default();
+        for (name, call, inputs) in [
+            ("x", placeholder, vec![]),
+            ("y", negate, vec![("x".into(), 0)]),
+        ] {
+            let node = Node {
+                name,
+                call: &call,
+                inputs: &inputs,
+                after: &[],
+                device: None,
+            };
+            graph.add(&node).unwrap();
+        }
+        Session::new(&graph.to_graph_def().unwrap().into(), 1).unwrap()
+    }
+
+    fn plan(fetch: &std::ffi::CStr) -> Plan {
+        Plan {
+            feeds: vec![c"x:0".into()],
+            fetches: vec![fetch.into()],
+            targets: vec![],
+        }
+    }
+
+    #[test]
+    fn a_run_only_borrows_its_inputs() {
+        let (session, input) = (negation(), floats(&[1.0, -2.0]));
+        for _ in 0..2 {
+            let outputs = session.run(&plan(c"y:0"), &[&input]).unwrap();
+            assert_eq!(floats_in(&outputs[0]), [-1.0, 2.0]);
+        }
+        assert_eq!(floats_in(&input), [1.0, -2.0]);
+    }
+
+    #[test]
+    fn an_unknown_name_or_a_missing_input_is_refused() {
+        let session = negation();
+        assert_fails(
+            session.run(&plan(c"z:0"), &[&floats(&[])]),
+            Code::InvalidArgument,
+            "z:0",
+        );
+        assert_fails(
+            session.run(&plan(c"y:0"), &[]),
+            Code::InvalidArgument,
+            "feeds",
+        );
+    }
+}

@@ -50,13 +50,8 @@ impl Status {
             c!(TF_SetStatus(self.0, 0, c"".as_ptr()));
             message
         };
-        Error::Status(
-            FAILURES
-                .get(code as usize - 1)
-                .copied()
-                .unwrap_or(Code::Unknown),
-            message,
-        )
+        let known = FAILURES.get(code as usize - 1).copied();
+        Error::Status(known.unwrap_or(Code::Unknown), message)
     }
 }
 
@@ -73,9 +68,33 @@ pub fn checked<T>(call: impl FnOnce(*mut TF_Status) -> T) -> Result<T> {
 
 /// The value of a failure in the C enum.
 pub fn number(code: Code) -> i32 {
-    FAILURES
-        .iter()
-        .take_while(|&&failure| failure != code)
-        .count() as i32
-        + 1
+    let earlier = FAILURES.iter().take_while(|&&failure| failure != code);
+    earlier.count() as i32 + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{failure, tensorflow};
+
+    #[test]
+    fn the_numbers_are_those_of_tensorflows_header() {
+        use tensorflow_sys_runtime::TF_Code::*;
+        assert_eq!(number(Code::Cancelled), TF_CANCELLED as i32);
+        assert_eq!(number(Code::OutOfRange), TF_OUT_OF_RANGE as i32);
+        assert_eq!(number(Code::DataLoss), TF_DATA_LOSS as i32);
+        assert_eq!(number(Code::Unauthenticated), TF_UNAUTHENTICATED as i32);
+    }
+
+    #[test]
+    fn each_failure_keeps_its_code_and_leaves_the_status_clean() {
+        tensorflow();
+        let status = Status::new();
+        for code in FAILURES {
+            // SAFETY: the status is live, and copies the message.
+            let set = |raw| unsafe { c!(TF_SetStatus(raw, number(code), c"why".as_ptr())) };
+            assert_eq!(failure(status.check(set)), (code, "why".into()));
+            assert!(status.check(|_| ()).is_ok());
+        }
+    }
 }

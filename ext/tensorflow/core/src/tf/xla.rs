@@ -79,12 +79,10 @@ fn make_runnable_if<D: Definition>(
 impl Definition for GraphDef {
     fn turn_off_requests(&mut self) -> Need {
         let mut need = turn_off_in_nodes(&mut self.node);
-        for function in self
-            .library
-            .iter_mut()
-            .flat_map(|library| &mut library.function)
-        {
-            need = need.max(function.turn_off_requests());
+        if let Some(library) = &mut self.library {
+            for function in &mut library.function {
+                need = need.max(function.turn_off_requests());
+            }
         }
         need
     }
@@ -137,4 +135,130 @@ fn decode(attr: &Bytes) -> Option<Value> {
 
 fn encode(value: Value) -> Bytes {
     AttrValue { value: Some(value) }.encode_to_vec().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::proto::graph::FunctionDefLibrary;
+    use crate::proto::ops::NameAttrList;
+    use crate::proto::saved_model::SavedModel;
+    use crate::testing::{assert_fails, fixture, in_child};
+
+    fn request(compile: bool) -> Attrs {
+        [("_XlaMustCompile".into(), encode(Value::Bool(compile)))].into()
+    }
+
+    fn node(op: &str, attr: Attrs) -> NodeDef {
+        NodeDef {
+            op: op.into(),
+            attr,
+            ..Default::default()
+        }
+    }
+
+    fn graph(node: Vec<NodeDef>, function: Vec<FunctionDef>) -> Bytes {
+        let library = Some(FunctionDefLibrary {
+            function,
+            ..Default::default()
+        });
+        GraphDef {
+            node,
+            library,
+            ..Default::default()
+        }
+        .encode_to_vec()
+        .into()
+    }
+
+    /// A graph for each place that can hold a request.
+    fn requests(compile: bool) -> [Bytes; 4] {
+        let call = || node("PartitionedCall", request(compile));
+        let callee = Value::Func(NameAttrList {
+            name: "f".into(),
+            attr: request(compile),
+        });
+        let function = |attr, node_def| FunctionDef {
+            attr,
+            node_def,
+            ..Default::default()
+        };
+        [
+            graph(vec![call()], vec![]),
+            graph(
+                vec![node(
+                    "PartitionedCall",
+                    [("f".into(), encode(callee))].into(),
+                )],
+                vec![],
+            ),
+            graph(vec![], vec![function(request(compile), vec![])]),
+            graph(vec![], vec![function(Attrs::new(), vec![call()])]),
+        ]
+    }
+
+    fn without_xla(graph: &Bytes) -> Result<Bytes> {
+        make_runnable_if::<GraphDef>(graph, || false)
+    }
+
+    #[test]
+    fn every_request_is_turned_off_where_xla_is_taken() {
+        for (on, off) in requests(true).iter().zip(requests(false)) {
+            assert_eq!(without_xla(on).unwrap(), off);
+            assert_eq!(make_runnable_if::<GraphDef>(on, || true).unwrap(), on);
+        }
+    }
+
+    #[test]
+    fn a_graph_that_asks_for_nothing_leaves_xla_to_the_children() {
+        let damaged = Bytes::from_static(b"\xff_XlaMustCompile");
+        for graph in requests(false)
+            .into_iter()
+            .chain([graph(vec![], vec![]), damaged])
+        {
+            let runnable = make_runnable_if::<GraphDef>(&graph, || panic!("XLA was reserved"));
+            assert_eq!(runnable.unwrap().as_ptr(), graph.as_ptr());
+        }
+    }
+
+    #[test]
+    fn a_constant_that_holds_a_requests_bytes_is_left_alone() {
+        let lookalike = Value::Text(requests(true)[0].to_vec());
+        let constant = || {
+            node(
+                "Const",
+                [("value".into(), encode(lookalike.clone()))].into(),
+            )
+        };
+        let with_call = |compile| graph(vec![constant(), node("f", request(compile))], vec![]);
+        assert_eq!(without_xla(&with_call(true)).unwrap(), with_call(false));
+    }
+
+    #[test]
+    fn what_runs_only_through_xla_is_refused_where_it_is_taken() {
+        let exported = graph(vec![node(CALL_MODULE, Attrs::new())], vec![]);
+        assert_fails(
+            without_xla(&exported),
+            Code::FailedPrecondition,
+            "after the fork",
+        );
+    }
+
+    #[test]
+    fn pythons_requests_are_found() {
+        let file = fixture("models/compiled/saved_model.pb");
+        let graph = &SavedModel::decode(&file[..]).unwrap().meta_graphs[0].graph_def;
+        let need = |graph: &Bytes| GraphDef::decode(graph.clone()).unwrap().turn_off_requests();
+        assert_eq!(need(graph), Need::Optional);
+        assert_eq!(need(&without_xla(graph).unwrap()), Need::None);
+    }
+
+    #[test]
+    fn the_first_user_keeps_xla_from_its_descendants_only() {
+        let may_use = || u8::from(reserve());
+        // SAFETY: the children only change an atomic.
+        let answers =
+            unsafe { in_child(|| [in_child(may_use), may_use(), may_use(), in_child(may_use)]) };
+        assert_eq!(answers, [1, 1, 1, 0]);
+    }
 }

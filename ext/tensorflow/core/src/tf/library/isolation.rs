@@ -30,7 +30,8 @@ pub unsafe fn open(path: &OsStr) -> Result<Result<Library, libloading::Error>> {
     if allocator.dli_fbase == glibc.dli_fbase {
         return Ok(Library::open(Some(path), isolated));
     }
-    if allocator.dli_fbase == executable.dli_fbase {
+    let is_in_no_library = allocator.dli_fname.is_null();
+    if is_in_no_library || allocator.dli_fbase == executable.dli_fbase {
         return refuse_known_clashes().map(|()| Library::open(Some(path), OPEN_FLAGS));
     }
     let allocator_path = CStr::from_ptr(allocator.dli_fname).to_bytes();
@@ -71,13 +72,13 @@ fn refuse_known_clashes() -> Result<()> {
 }
 
 fn in_memory(bytes: &[u8]) -> std::io::Result<File> {
-    // SAFETY: the name is a C string, and the new descriptor has no other owner.
-    let mut file =
-        match unsafe { libc::memfd_create(c"tensorflow-ruby".as_ptr(), libc::MFD_CLOEXEC) } {
-            -1 => return Err(std::io::Error::last_os_error()),
-            // SAFETY: as above.
-            descriptor => unsafe { File::from_raw_fd(descriptor) },
-        };
+    // SAFETY: the name is a C string.
+    let descriptor = unsafe { libc::memfd_create(c"tensorflow-ruby".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor == -1 {
+        return Err(std::io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is open, and has no other owner.
+    let mut file = unsafe { File::from_raw_fd(descriptor) };
     file.write_all(bytes).map(|()| file)
 }
 
@@ -147,4 +148,24 @@ fn library_that_needs(paths: &[&[u8]]) -> Vec<u8> {
     file.extend(entries.into_iter().flatten().flat_map(u64::to_le_bytes));
     file.extend(names);
     file
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_loader_takes_our_library_and_searches_what_it_needs() {
+        let open = |needed: &[&[u8]]| {
+            let file = in_memory(&library_that_needs(needed)).unwrap();
+            let path = format!("/proc/self/fd/{}", file.as_raw_fd());
+            std::mem::forget(file);
+            // SAFETY: these are glibc's own libraries.
+            unsafe { Library::open(Some(path), OPEN_FLAGS | libc::RTLD_DEEPBIND) }
+        };
+        // SAFETY: the symbol is not used.
+        let has_cos = |library: Library| unsafe { library.get::<*const ()>(b"cos").is_ok() };
+        assert!(has_cos(open(&[b"libc.so.6", b"libm.so.6"]).unwrap()));
+        assert!(!has_cos(open(&[b"libc.so.6"]).unwrap()));
+    }
 }

@@ -87,6 +87,9 @@ pub fn register() -> Result<()> {
 
 /// TensorFlow finds this by name. It copies the tables, and then frees each of them and each scheme
 /// with `free`.
+///
+/// # Safety
+/// `info` must be writable.
 #[no_mangle]
 unsafe extern "C" fn TF_InitPlugin(info: *mut PluginInfo) {
     extern "C" fn init(_: *mut c_void, _: *mut TF_Status) {}
@@ -145,10 +148,15 @@ fn malloced<T>(value: T) -> *const T {
 }
 
 /// Without this, TensorFlow would drop the scheme and tidy the path.
+///
+/// # Safety
+/// `name` must be a C string.
 unsafe extern "C" fn keep_whole_name(_: *const c_void, name: *const c_char) -> *mut c_char {
     libc::strdup(name)
 }
 
+/// # Safety
+/// `name` must be a C string, `file` writable and `status` live.
 unsafe extern "C" fn open(
     _: *const c_void,
     name: *const c_char,
@@ -176,12 +184,17 @@ fn open_by_name(name: &[u8]) -> Result<CompressedFile> {
     ))
 }
 
+/// # Safety
+/// `open` must have filled in `file`, which must not be used again.
 unsafe extern "C" fn close(file: *mut OpenFile) {
     drop(Box::from_raw((*file).0));
 }
 
 /// Returns how many bytes it wrote to `out`. TensorFlow learns of the end from an OutOfRange
 /// status.
+///
+/// # Safety
+/// `file` must be open, `out` must have room for `length` bytes, and `status` must be live.
 unsafe extern "C" fn read(
     file: *const OpenFile,
     offset: u64,
@@ -208,6 +221,8 @@ unsafe extern "C" fn read(
     }
 }
 
+/// # Safety
+/// `status` must be live.
 unsafe fn report(status: *mut TF_Status, error: &Error) {
     let code = match error {
         Error::Status(code, _) => *code,
