@@ -1,7 +1,14 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Python's tf.linalg.
+  # Linear algebra, as in Python's `tf.linalg`.
+  #
+  # A matrix is the last two axes of a tensor, and any axes before them are a batch. So
+  # `[..., m, n]` stands for one matrix of `m` rows or for many. Factorisations and solvers need
+  # floats or complex numbers, and take plain Integers as floats.
+  #
+  # @example
+  #   Tf::Linalg.det([[[2, 0], [0, 3]], [[1, 2], [3, 4]]]) # => [6.0, -2.0]
   module Linalg
     extend Functions::Namespace
 

@@ -1,7 +1,10 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Python's tf.signal.
+  # Fourier and cosine transforms, windows and spectrograms, as in Python's `tf.signal`.
+  #
+  # Samples lie along the last axis unless a function says otherwise, and any axes before it are a
+  # batch. Lengths and steps count samples.
   module Signal
     extend Functions::Namespace
 
