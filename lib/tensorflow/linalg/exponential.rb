@@ -28,8 +28,8 @@ module TensorFlow
         result
       end
 
-      # The principal logarithm of each square matrix, which `expm` undoes. The input must be
-      # complex. It has no gradient.
+      # The principal logarithm of each square matrix, which `expm` undoes. A float tensor
+      # raises, so cast it to a complex dtype first. It has no gradient.
       #
       # @example
       #   matrix = Tf.cast([[1.0, 2.0], [0.0, 1.0]], :complex64)
