@@ -150,17 +150,19 @@ mod tests {
 
     #[test]
     fn a_child_inherits_neither_calls_nor_forks() {
-        let [idle, waiting] = alone(|| {
+        let is_clear = || is_idle() && !fork_is_waiting();
+        let clear = alone(|| {
             let inherited_call = RunningCall::start();
             begin_fork();
             alone(|| {
+                let at_first = is_clear();
+                // Ending the parent's must not take the child's counts below 0.
                 drop(inherited_call);
                 end_fork();
-                [is_idle(), fork_is_waiting()]
+                [at_first, is_clear()]
             })
         });
-        assert!(idle);
-        assert!(!waiting);
+        assert_eq!(clear, [true, true]);
     }
 
     #[test]
