@@ -17,6 +17,7 @@ module TensorFlow
       OPEN_TEXT = Function.new { |path, *reader| open_text(path, reader) }
       OPEN_RECORDS = Function.new { |_path, *reader| op(:TFRecordDataset, *reader, BUFFER_BYTES) }
       CLEAN_FIRST_LINE = Function.new { |line, path| clean_first_line(line, path) }
+      REPORT_CUT = Function.new { |path| report_cut(path) }
 
       class << self
         def text_lines(filenames, compression)
@@ -27,7 +28,13 @@ module TensorFlow
         end
 
         def tf_records(filenames, compression)
-          read(source_files(filenames, compression), OPEN_RECORDS)
+          files = source_files(filenames, compression)
+          records = read(files, OPEN_RECORDS)
+          Pipeline.new(STRING, max_size: -> { records.max_size }) do |_attrs, pass|
+            # Each pass looks again, since a file may have changed.
+            cut = files.index(&:cut_in_record_header?) if pass
+            cut ? records_until_cut(files[..cut]) : records.build
+          end
         end
 
         private
@@ -49,14 +56,30 @@ module TensorFlow
         def read(files, opener)
           columns = [files.map(&:path), files.map(&:reader_name), files.map(&:reader_compression)]
           tensors = Dispatch::Scope.eagerly { columns.map { |column| tensor(column, :string) } }
-          # The trace is kept for every later caller, so it must not take this one's device.
-          f = Dispatch::Scope.with(builder: nil, tapes: [], device: nil) do
-            opener.concrete_function(STRING, STRING, STRING)
-          end
+          f = shared_trace(opener, STRING, STRING, STRING)
           names = Sources.slices(tensors)
           Pipeline.new(STRING, max_size: -> { files.sum(&:max_elements) }) do |attrs|
             op(:FlatMapDataset, names.build, f.captured_inputs, f:, **attrs)
           end
+        end
+
+        # The trace is kept for every later caller, so it must not take this one's device.
+        def shared_trace(function, *specs)
+          Dispatch::Scope.with(builder: nil, tapes: [], device: nil) do
+            function.concrete_function(*specs)
+          end
+        end
+
+        # The last file is cut off. Its whole records still come, and then the error.
+        def records_until_cut(files)
+          path = op(:TensorDataset, [tensor(files.last.path, :string)], output_shapes: [[]])
+          error = op(:MapDataset, path, [], f: shared_trace(REPORT_CUT, STRING), **STRING_ATTRS)
+          op(:ConcatenateDataset, read(files, OPEN_RECORDS).build, error, STRING_ATTRS)
+        end
+
+        def report_cut(path)
+          RawOps.assert(condition: false, data: [path + " #{Pass::CUT_OFF}"])
+          path
         end
 
         # TensorFlow drops every CR, so lines that end in one would be joined. Such a file may still

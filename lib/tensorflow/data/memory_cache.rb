@@ -12,15 +12,15 @@ module TensorFlow
       # TensorFlow's store. The deleter frees its elements when it is collected.
       Store = Struct.new(:handle, :deleter)
 
-      def initialize = @kept = {}
+      def initialize = @kept = Concurrency::ProcessLocal.new
 
       # The first whole store wins.
-      def keep(store) = @kept[Process.pid] ||= store
+      def keep(store) = @kept.value ||= store
 
       # The block builds the source. It gets the pass that will read it, which is nil once the
       # elements are kept.
       def build(pass, attrs)
-        kept = @kept[Process.pid]
+        kept = @kept.value
         return cached(yield(nil), kept, attrs) if kept
 
         source = yield(pass)

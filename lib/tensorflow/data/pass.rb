@@ -10,8 +10,13 @@ module TensorFlow
     class Pass
       include Dispatch::Support
 
+      # No op raises a DataLossError on demand. A failed assertion of a path and these words is
+      # turned into one.
+      CUT_OFF = "is cut off inside the header of a record"
+      CUT_OFF_ASSERTION = /assertion failed: \[(.* #{CUT_OFF})\]/m
+
       def initialize
-        @pid = Process.pid
+        @generation = Concurrency::ProcessLocal.generation
         @cache_writers = []
         @failed_read_counters = []
         @failed = false
@@ -67,7 +72,7 @@ module TensorFlow
       # Any thread may call it, and more than once.
       def close
         # The threads and files of a pass from before a fork are the parent's.
-        return unless @pid == Process.pid
+        return unless @generation == Concurrency::ProcessLocal.generation
 
         Thread.handle_interrupt(Object => :never) do
           @lock.synchronize do
@@ -88,9 +93,12 @@ module TensorFlow
         Dispatch::Scope.eagerly { op(:IteratorGetNext, @iterator, @attrs) }
       rescue OutOfRangeError
         nil
-      rescue Error
+      rescue Error => e
         # A prefetch reads on past an error, so a cache may look whole although it lacks an element.
         @failed = true
+        cut_off = e.message.scrub[CUT_OFF_ASSERTION, 1]
+        raise DataLossError, cut_off, cause: nil if cut_off
+
         raise
       end
 

@@ -66,6 +66,22 @@ module TensorFlow
         raise InvalidArgumentError, "#{@path} is compressed; pass compression_type: :#{format}"
       end
 
+      # Whether it is a plain TFRecord file that ends inside a record's header. The answer is kept
+      # until the file changes.
+      def cut_in_record_header?
+        return false unless @compression.empty? && File.file?(@path)
+
+        stamp = [File.size(@path), File.ctime(@path)]
+        known_stamp, cut = @last_check
+        return cut if stamp == known_stamp
+
+        cut = RecordFile.cut_in_header?(@path)
+        @last_check = [stamp, cut]
+        cut
+      rescue Errno::ENOENT
+        false
+      end
+
       # The first bytes of its contents. Empty if they cannot be read, since a pass reports that.
       def head
         bytes = read(HEAD_BYTES)
