@@ -17,11 +17,13 @@ module TensorFlow
 
         def write(destination, bytes) = file(destination) { |draft| File.binwrite(draft, bytes) }
 
-        # The block writes to the path that it is given. A link at the destination stays, and leads to the new file.
+        # The block writes to the path that it is given. A link at the destination stays, and leads
+        # to the new file.
         def file(destination)
           target = writing(destination) { Paths.target(destination) }
           if File.exist?(target) && !File.file?(target)
-            raise FailedPreconditionError, "Cannot write #{destination}: it is a #{File.ftype(target)}, and no file"
+            raise FailedPreconditionError,
+                  "Cannot write #{destination}: it is a #{File.ftype(target)}, and no file"
           end
 
           staging(target) do |folder|
@@ -32,7 +34,8 @@ module TensorFlow
           end
         end
 
-        # Readies a draft for its rename: on disk, and with the access of the file that it takes over from.
+        # Readies a draft for its rename: flushes it to disk, and gives it the owner and mode of
+        # the file that it replaces.
         def finish(draft, like:)
           File.open(draft, &:fsync)
           copy_access(File.stat(like), draft) if File.file?(like)
@@ -40,10 +43,12 @@ module TensorFlow
 
         def copy_access(stat, path)
           # Only root may give a file away, and others only to a group that they are in.
-          [[nil, stat.gid], [stat.uid, nil]].each { |owners| where_allowed { File.chown(*owners, path) } }
+          where_allowed { File.chown(nil, stat.gid, path) }
+          where_allowed { File.chown(stat.uid, nil, path) }
           where_allowed { File.chmod(stat.mode & 0o7777, path) }
         end
 
+        # Raises the gem's error, with the destination's name, for one of the system's.
         def writing(destination, &) = Paths.explaining("Cannot write #{destination}", &)
 
         private

@@ -2,17 +2,21 @@
 
 module TensorFlow
   module Files
-    # Keeps those who read a save of several files apart from those who replace it, across threads and processes.
+    # A readers-writer lock on a folder, across threads and processes. It keeps a save of several
+    # files from being read while it is replaced.
     #
-    # The lock is a flock on the folder itself, so reading needs no right to write, and a kill releases it. The block
-    # runs on a thread of its own. A `trap` handler can therefore wait for the lock, which it could not if the thread
-    # that it interrupted held it. A Timeout or a kill ends the wait for the lock, but lets a started block finish.
+    # The lock is a flock on the folder itself, so reading needs no right to write, and a kill
+    # releases it.
+    #
+    # The block runs on a thread of its own. A `trap` handler can therefore wait for the lock, which
+    # it could not if the thread that it interrupted held it. A Timeout or `Thread#kill` ends the
+    # wait for the lock, but lets a started block finish.
     class FolderLock
-      # Readers that overlap would keep a writer out for good. So a writer that has to wait locks this file, and new
-      # readers queue behind it.
+      # Readers that overlap would keep a writer out for good. So a writer that has to wait locks
+      # this file, and new readers queue behind it.
       QUEUE = ".saving-queue"
-      PATIENCE_SECONDS = 300
-      # On a thread that runs such a block, the open folders that it has locked. Within a reader's, never write.
+      MAX_WAIT_SECONDS = 300
+      # The thread-local Array of the open folders that a block's thread has locked.
       HELD = :tensorflow_locked_folders
 
       class << self
@@ -26,10 +30,11 @@ module TensorFlow
         @waiting = true
       end
 
+      # A nested call on the same folder keeps the outer lock, so never write inside `reading`.
       def hold(&)
         held = Thread.current[HELD]
         return yield if held&.any? { |folder| File.identical?(folder, @folder) }
-        # A holder that queued could wait for a writer who waits for it.
+        # In the queue, it could wait for a writer who waits for the lock that it already holds.
         return locked(queue: false, &) if held
 
         result, error = on_own_thread(&)
@@ -43,15 +48,17 @@ module TensorFlow
 
       def on_own_thread(&)
         holder = nil
-        Thread.handle_interrupt(Object => :never) { holder = Thread.new { attempt(&) } }
-        return holder.value if holder.join(PATIENCE_SECONDS) || !@waiting
+        # The new thread inherits this mask, which only `lock` lifts.
+        Thread.handle_interrupt(Object => :never) { holder = Thread.new { result_or_error(&) } }
+        return holder.value if holder.join(MAX_WAIT_SECONDS) || !@waiting
 
-        raise DeadlineExceededError, "another process has kept a flock on #{@folder} for #{PATIENCE_SECONDS} seconds"
+        raise DeadlineExceededError,
+              "another process has kept a flock on #{@folder} for #{MAX_WAIT_SECONDS} seconds"
       ensure
         Thread.handle_interrupt(Object => :never) { holder.kill.join } if holder&.alive?
       end
 
-      def attempt(&)
+      def result_or_error(&)
         Thread.current[HELD] = []
         [locked(queue: true, &), nil]
       rescue Exception => e # rubocop:disable Lint/RescueException
@@ -68,12 +75,16 @@ module TensorFlow
         release(folder)
       end
 
-      # An export puts another folder at the path for a moment, so the one that was waited for may have moved.
+      # The open and locked folder, or nil if it cannot be opened.
       def acquire(queue)
         loop do
-          folder = open_file(@folder, File::RDONLY) or return
+          folder = open_file(@folder, File::RDONLY)
+          return unless folder
+
           queue ? lock_in_turn(folder) : lock(folder, @mode)
-          return acquired = folder if File.identical?(folder, @folder)
+          # A FolderSwap may have put another folder at the path during the wait.
+          acquired = File.identical?(folder, @folder)
+          return folder if acquired
         ensure
           release(folder) unless acquired
         end
@@ -93,7 +104,7 @@ module TensorFlow
 
       def writer? = @mode == File::LOCK_EX
 
-      # What is wrong with a folder that cannot be opened is for the block to find, and to name.
+      # If the folder cannot be opened, the block still runs, and raises a more telling error.
       def open_file(path, *flags)
         File.open(path, flags.reduce(File::NONBLOCK, :|))
       rescue SystemCallError

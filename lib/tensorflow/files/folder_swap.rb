@@ -5,65 +5,77 @@ require_relative "atomic"
 
 module TensorFlow
   module Files
-    # Changes several files of a folder in what others see as one step, while it stays the same folder.
+    # Changes several files of a folder in what others see as one step. It stays the same folder, so
+    # a process that has it open or as its working folder notices nothing.
     #
-    # A twin made of hard links is swapped into its place, the folder is changed out of sight, and the two are swapped
-    # back. A kill or an error in between leaves the twin, which has everything as it was.
+    # A copy made of hard links is swapped into its place, the folder is changed out of sight, and
+    # the two are swapped back. A kill or an error in between leaves the copy, which has everything
+    # as it was. Where the system cannot link or swap, the folder is changed in place.
     class FolderSwap
-      # Yields where the folder is meanwhile. The caller holds its lock, and removes `staging` afterwards.
-      def self.for(folder, staging, &) = new(folder, File.join(staging, "twin")).cover(&)
+      # Yields where the folder is meanwhile. The caller holds its lock, and removes `staging`.
+      def self.for(folder, staging, &) = new(folder, File.join(staging, "copy")).change(&)
 
-      def initialize(folder, twin)
+      # The copy is made at `spare_path`, and the real folder is there while it is changed.
+      def initialize(folder, spare_path)
         @folder = folder
-        @twin = twin
-        @linked = {}
+        @spare_path = spare_path
+        @copied_inodes = {}
       end
 
-      def cover
-        return yield @folder unless make_twin
+      def change
+        return yield @folder unless make_copy
 
-        FolderLock.writing(@twin) do
-          next yield @folder unless Native.exchange(@twin, @folder)
+        FolderLock.writing(@spare_path) do
+          next yield @folder unless swap
 
-          yield @twin
-          raise Errno::EBUSY, @folder unless Native.exchange(@twin, @folder)
+          yield @spare_path
+          raise Errno::EBUSY, @folder unless swap
 
-          keep_newcomers(@twin, @folder)
+          move_new_files(@spare_path, @folder)
         end
       end
 
       private
 
+      def swap = Native.exchange(@spare_path, @folder)
+
       # False where the file system has no hard links, or refuses them for another user's file.
-      def make_twin
-        mirror(@folder, @twin)
+      def make_copy
+        link_tree(@folder, @spare_path)
         true
       rescue SystemCallError
         false
       end
 
-      def mirror(original, twin)
+      def link_tree(original, copy)
         stat = File.lstat(original)
         if stat.directory?
-          Dir.mkdir(twin)
-          Paths.children(original).each { |name| mirror(File.join(original, name), File.join(twin, name)) }
-          Atomic.copy_access(stat, twin)
+          Dir.mkdir(copy)
+          each_child(original, copy) { |from, to| link_tree(from, to) }
+          Atomic.copy_access(stat, copy)
+        elsif stat.symlink?
+          File.symlink(File.readlink(original), copy)
         else
-          stat.symlink? ? File.symlink(File.readlink(original), twin) : File.link(original, twin)
+          File.link(original, copy)
         end
-        @linked[twin] = File.lstat(twin).ino
+        @copied_inodes[copy] = File.lstat(copy).ino
       rescue Errno::ENOENT
         nil # Its owner has just removed it.
       end
 
-      # Moves over what other programs wrote while the twin stood in.
-      def keep_newcomers(twin, original)
-        stat = File.lstat(twin)
-        if @linked[twin] != stat.ino
-          File.rename(twin, original)
+      # Keeps what other programs wrote while the copy was in the folder's place.
+      def move_new_files(copy, original)
+        stat = File.lstat(copy)
+        if @copied_inodes[copy] != stat.ino
+          File.rename(copy, original)
         elsif stat.directory?
-          Paths.children(twin).each { |name| keep_newcomers(File.join(twin, name), File.join(original, name)) }
+          each_child(copy, original) { |from, to| move_new_files(from, to) }
         end
+      end
+
+      # Yields the path of each entry of `from`, and that of its namesake in `to`.
+      def each_child(from, to)
+        Paths.children(from).each { |name| yield File.join(from, name), File.join(to, name) }
       end
     end
   end

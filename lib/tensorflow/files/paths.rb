@@ -2,7 +2,8 @@
 
 module TensorFlow
   module Files
-    # Paths are bytes. Here each is labelled UTF-8, valid or not, so that any two can be joined and compared.
+    # Paths are bytes. Here each is labelled UTF-8, valid or not, so that any two can be joined and
+    # compared.
     module Paths
       ERRORS = {
         PermissionDeniedError => %i[EACCES EPERM EROFS],
@@ -13,7 +14,8 @@ module TensorFlow
       }.freeze
 
       class << self
-        # The absolute form of what a user gave. `~/runs` is in the home folder, and `~draft` is a name like any other.
+        # The absolute form of what a user gave. `~/runs` is in the home folder, and `~draft` is a
+        # name like any other unless there is such a user.
         def full(given)
           unless given.is_a?(String) || given.respond_to?(:to_path)
             raise InvalidArgumentError, "expected a path, got #{given.class}"
@@ -27,9 +29,12 @@ module TensorFlow
           raise InvalidArgumentError, "#{given.inspect} is no path: #{e.message}", cause: nil
         end
 
+        # The same bytes, labelled UTF-8.
         def text(bytes) = bytes.dup.force_encoding(Encoding::UTF_8)
 
-        def children(folder) = Dir.children(folder, encoding: Encoding::BINARY).map { |name| text(name) }
+        def children(folder)
+          Dir.children(folder, encoding: Encoding::BINARY).map { |name| text(name) }
+        end
 
         # Where a write to this path lands, also through a link whose target does not exist yet.
         def target(path) = File.symlink?(path) ? text(File.realdirpath(path)) : path
@@ -45,7 +50,9 @@ module TensorFlow
         private
 
         def home?(path)
-          user = path.b[%r{\A~([^/]*)}n, 1] or return false
+          user = path.b[%r{\A~([^/]*)}n, 1]
+          return false unless user
+
           user.empty? || !Dir.home(user).nil?
         rescue ArgumentError
           false

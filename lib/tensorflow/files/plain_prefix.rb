@@ -5,8 +5,8 @@ require_relative "paths"
 
 module TensorFlow
   module Files
-    # RestoreV2 reads a checkpoint's prefix both as a pattern and as a path, so no escaping suits it. A prefix with
-    # a pattern's characters is therefore read through links in a temporary folder.
+    # RestoreV2 reads a checkpoint's prefix both as a glob and as a path, so no escaping suits it. A
+    # prefix with a glob's characters is therefore read through links in a temporary folder.
     module PlainPrefix
       PATTERN = /[*?\[\\]/n
 
@@ -20,6 +20,7 @@ module TensorFlow
             suffixes(prefix).each { |suffix| File.symlink(prefix + suffix, plain + suffix) }
             yield plain
           rescue Error => e
+            # The message should name the user's files, and not the links.
             raise e.exception(Paths.text(e.message.b.gsub(plain.b) { prefix.b })), cause: nil
           end
         end
@@ -30,7 +31,8 @@ module TensorFlow
 
         def suffixes(prefix)
           folder, name = File.split(prefix)
-          own = Paths.children(folder).select { |entry| entry.b.start_with?("#{name}.index".b, "#{name}.data-".b) }
+          starts = ["#{name}.index".b, "#{name}.data-".b]
+          own = Paths.children(folder).select { |entry| entry.b.start_with?(*starts) }
           own.map { |entry| entry.byteslice(name.bytesize..) }
         end
       end

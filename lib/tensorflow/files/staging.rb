@@ -6,12 +6,13 @@ require_relative "paths"
 
 module TensorFlow
   module Files
-    # A private folder in which a save is drafted. Its maker keeps a file in it locked, so that a later save can tell
-    # the folder of a killed process from one in use, and remove it.
+    # A private folder in which a save is drafted. Its maker keeps a file in it locked, so that a
+    # later save can tell the folder of a killed process from one in use, and remove it.
     class Staging
       PREFIX = ".saving-"
       OWNER = "owner"
-      # Some network file systems keep each machine's locks to itself.
+      # Some network file systems keep each machine's locks to itself. So another machine's folder
+      # counts as abandoned only at this age.
       OTHER_MACHINES_SECONDS = 24 * 60 * 60
 
       class << self
@@ -49,7 +50,7 @@ module TensorFlow
         Dir.mkdir(drafts)
       end
 
-      # The owner's file goes last, so that a kill in here leaves a folder that is still known as abandoned.
+      # The owner's file goes last, so that a later save can finish the job after a kill.
       def remove
         FileUtils.rm_rf(drafts)
         @owner&.close
@@ -57,12 +58,8 @@ module TensorFlow
       end
 
       def remove_if_abandoned
-        return unless File.lstat(@path).then { |folder| folder.directory? && folder.owned? }
-
-        abandoned = File.open(owner_path, "r+") do |owner|
-          lock(owner) && (owner.read == machine || Time.now - owner.mtime > OTHER_MACHINES_SECONDS)
-        end
-        remove if abandoned
+        stat = File.lstat(@path)
+        remove if stat.directory? && stat.owned? && abandoned?
       rescue SystemCallError
         nil
       end
@@ -71,6 +68,14 @@ module TensorFlow
 
       def owner_path = File.join(@path, OWNER)
       def machine = Etc.uname[:nodename]
+
+      def abandoned?
+        File.open(owner_path, "r+") do |owner|
+          next false unless lock(owner)
+
+          owner.read == machine || Time.now - owner.mtime > OTHER_MACHINES_SECONDS
+        end
+      end
 
       def lock(file)
         file.flock(File::LOCK_EX | File::LOCK_NB)

@@ -2,13 +2,16 @@
 
 module TensorFlow
   module Formats
-    # A checkpoint's PREFIX.index: a table in LevelDB's format, from each key to the place and type of its tensor.
-    # RestoreV2 must be told each dtype, and no op lists them. That op verifies the table's checksums.
+    # A checkpoint's PREFIX.index: a table in LevelDB's format, from each key to the place and type
+    # of its tensor. It is read here since RestoreV2 must be told each dtype, and no op lists them.
+    # The checksums are left to RestoreV2.
     class BundleIndex
       FOOTER_BYTES = 48
       MAGIC = [0xdb4775248b80fb57].pack("Q<")
       # The table's first entry, about the bundle as a whole.
       HEADER = ""
+      # The byte after each block.
+      NO_COMPRESSION = 0
 
       def initialize(bytes)
         @bytes = bytes
@@ -16,20 +19,22 @@ module TensorFlow
         footer = bytes.byteslice(-FOOTER_BYTES..).bytes
         2.times { varint(footer) } # The place of a block that bundles do not use.
         places = block(footer).values
-        @entries = places.each_with_object({}) { |place, entries| entries.update(block(place.bytes)) }
+        @entries = {}
+        places.each { |place| @entries.update(block(place.bytes)) }
       end
 
       # How many data files there are.
       def shards = Native.decode_proto(:BundleHeaderProto, entry(HEADER))[:num_shards]
 
-      # As TensorFlow numbers it.
+      # TensorFlow's number for the dtype of a key's tensor.
       def dtype_code(key) = Native.decode_proto(:BundleEntryProto, entry(key))[:dtype]
 
       private
 
       def entry(key) = @entries.fetch(key.b) { damaged! }
 
-      # A key is stored as how much it shares with the one before, and the rest.
+      # The entries of the block whose offset and size are at the front of `place`. Each key is
+      # stored as how many bytes it shares with the one before, and the rest.
       def block(place)
         bytes = contents(varint(place), varint(place))
         entries = {}
@@ -43,18 +48,24 @@ module TensorFlow
         entries
       end
 
-      # A block ends in a list of offsets and their number. The byte after it is 0, for no compression.
+      # The bytes of a block's entries, without the 4-byte offsets and their count that follow.
       def contents(offset, size)
-        damaged! unless size >= 4 && offset + size < @bytes.bytesize && @bytes.getbyte(offset + size).zero?
-        length = size - (4 * (@bytes.unpack1("L<", offset: offset + size - 4) + 1))
-        length.negative? ? damaged! : @bytes.byteslice(offset, length).bytes
+        block_end = offset + size
+        damaged! unless size >= 4 && block_end < @bytes.bytesize
+        damaged! unless @bytes.getbyte(block_end) == NO_COMPRESSION
+        offset_count = @bytes.unpack1("L<", offset: block_end - 4)
+        length = size - (4 * (offset_count + 1))
+        damaged! if length.negative?
+        @bytes.byteslice(offset, length).bytes
       end
 
-      # Takes it off the front of the Array.
+      # Takes a number of 7 bits a byte off the front of the Array.
       def varint(bytes)
         number = 0
         0.step(63, 7) do |shift|
-          byte = bytes.shift or break
+          byte = bytes.shift
+          break unless byte
+
           number |= (byte & 127) << shift
           return number if byte < 128
         end

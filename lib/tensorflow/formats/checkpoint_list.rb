@@ -8,6 +8,8 @@ module TensorFlow
     #
     # A save touches only the entries that it must, since the list may have thousands.
     class CheckpointList
+      ESCAPES = {"n" => "\n", "r" => "\r", "t" => "\t"}.freeze
+
       def initialize(folder)
         @folder = Files::Paths.full(folder)
         @path = File.join(@folder, "checkpoint")
@@ -32,7 +34,10 @@ module TensorFlow
         writing do
           listed = entries
           existing(listed, chosen).drop(count).to_a.each { |prefix| Bundle.new(prefix).delete }
-          gone = listed.select { |entry| chosen.call(prefix_of(entry)) && !exist?(prefix_of(entry)) }
+          gone = listed.select do |entry|
+            prefix = prefix_of(entry)
+            chosen.call(prefix) && !exist?(prefix)
+          end
           write(listed - gone) if gone.any?
         end
       end
@@ -40,21 +45,26 @@ module TensorFlow
       private
 
       def exist?(prefix) = File.file?(prefix + Bundle::INDEX)
-      def reading(&) = Files::Paths.explaining("Cannot read #{@path}") { Files::FolderLock.reading(@folder, &) }
       def writing(&) = Files::Atomic.writing(@path) { Files::FolderLock.writing(@folder, &) }
 
-      # Lazily, and newest first.
+      def reading(&)
+        Files::Paths.explaining("Cannot read #{@path}") { Files::FolderLock.reading(@folder, &) }
+      end
+
+      # The chosen prefixes whose files exist: lazily, and newest first.
       def existing(entries, chosen)
         prefixes = entries.reverse_each.lazy.map { |entry| prefix_of(entry) }.uniq
         prefixes.select { |prefix| (chosen.nil? || chosen.call(prefix)) && exist?(prefix) }
       end
 
-      # As they stand in the file, which is a protocol buffer in text format.
+      # The paths as they stand in the file, still escaped. It is a protocol buffer in text format.
       def entries
         text = File.file?(@path) ? File.binread(@path) : ""
         all = text.scan(/^all_model_checkpoint_paths: *"(.*)"\s*$/n).flatten
         latest = text[/^model_checkpoint_path: *"(.*)"\s*$/n, 1]
-        latest.nil? || latest == all.last ? all : (all - [latest]) << latest
+        return all if latest.nil? || latest == all.last
+
+        (all - [latest]) << latest
       end
 
       def write(entries)
@@ -63,14 +73,17 @@ module TensorFlow
       end
 
       # The file's strings have C's escapes.
-      def entry_of(prefix) = File.basename(prefix).b.gsub(/[^\w. -]/n) { |byte| format("\\%03o", byte.ord) }
+      def entry_of(prefix)
+        File.basename(prefix).b.gsub(/[^\w. -]/n) { |byte| format("\\%03o", byte.ord) }
+      end
 
       def prefix_of(entry)
         name = entry.gsub(/\\([0-3][0-7]{2}|.)/n) { |escape| unescape(escape[1..]) }
         File.absolute_path(Files::Paths.text(name.delete("\0")), @folder)
       end
 
-      def unescape(code) = code.size == 3 ? code.to_i(8).chr : {"n" => "\n", "r" => "\r", "t" => "\t"}.fetch(code, code)
+      # Takes three octal digits, or one character.
+      def unescape(code) = code.size == 3 ? code.to_i(8).chr : ESCAPES.fetch(code, code)
     end
   end
 end

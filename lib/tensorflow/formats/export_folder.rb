@@ -15,8 +15,10 @@ module TensorFlow
 
       def initialize(given)
         path = Files::Paths.full(given)
-        @path = Files::Atomic.writing(path) { File.exist?(path) ? Files::Paths.text(File.realpath(path)) : Files::Paths.target(path) }
-        Files::Atomic.writing(path) { Files::FolderLock.reading(@path) { check_replaceable } }
+        Files::Atomic.writing(path) do
+          @path = follow_links(path)
+          Files::FolderLock.reading(@path) { check_replaceable }
+        end
       end
 
       def write(graph, tensors)
@@ -34,13 +36,22 @@ module TensorFlow
 
       private
 
+      def follow_links(path)
+        File.exist?(path) ? Files::Paths.text(File.realpath(path)) : Files::Paths.target(path)
+      end
+
       def variables_in(folder) = Bundle.new(File.join(folder, "variables", "variables"))
 
       def check_replaceable
-        return if !File.exist?(@path) || File.file?(File.join(@path, GRAPH))
-        return if File.directory?(@path) && Files::Paths.children(@path).all? { |name| name == Files::FolderLock::QUEUE }
+        return if !File.exist?(@path) || File.file?(File.join(@path, GRAPH)) || empty_folder?
 
-        raise AlreadyExistsError, "#{@path} holds something other than a SavedModel; export to a new folder"
+        raise AlreadyExistsError,
+              "#{@path} holds something other than a SavedModel; export to a new folder"
+      end
+
+      # A waiting export's queue file does not count.
+      def empty_folder?
+        File.directory?(@path) && Files::Paths.children(@path).all?(Files::FolderLock::QUEUE)
       end
 
       def write_draft(draft, graph, tensors)
@@ -56,8 +67,8 @@ module TensorFlow
         false
       end
 
-      # Where nothing can stand in for the folder, a kill may stop this half way. So the graph is emptied first and
-      # comes last: no graph is ever loaded with another's variables.
+      # Where FolderSwap has to work in place, a kill may stop this halfway. So the old graph is
+      # emptied first and the new one comes last: no graph is ever loaded with another's variables.
       def update(folder, draft)
         graph, new_graph = [folder, draft].map { |place| File.join(place, GRAPH) }
         blank = File.join(draft, "blank")
@@ -66,12 +77,16 @@ module TensorFlow
         FileUtils.mkdir_p(File.join(folder, "variables"))
         check_writable(File.join(folder, "variables"))
         File.rename(blank, graph)
-        variables_in(draft).exist? ? variables_in(folder).replace_with(variables_in(draft)) : variables_in(folder).delete
+        replace_variables(variables_in(folder), variables_in(draft))
         FileUtils.rm_f(DESCRIPTIONS.map { |name| File.join(folder, name) })
         File.rename(new_graph, graph)
       end
 
-      def check_writable(folder) = File.writable?(folder) || raise(Errno::EACCES, folder)
+      def replace_variables(old, drafted) = drafted.exist? ? old.replace_with(drafted) : old.delete
+
+      def check_writable(folder)
+        raise Errno::EACCES, folder unless File.writable?(folder)
+      end
     end
   end
 end
