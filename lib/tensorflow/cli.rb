@@ -8,10 +8,12 @@ require_relative "library/installer"
 module TensorFlow
   # The `tensorflow-ruby` command.
   module CLI
+    LIBRARIES = "TensorFlow #{Library::Package::VERSION} " \
+                "and LiteRT #{Library::Package::LITE_VERSION}".freeze
     USAGE = <<~TEXT.freeze
       Usage: tensorflow-ruby COMMAND
 
-        install         Fetch TensorFlow #{Library::Package::VERSION} and LiteRT #{Library::Package::LITE_VERSION}, and store them with the gem
+        install         Fetch #{LIBRARIES}, and store them with the gem
           --gpu           the CUDA build (Linux x86-64; needs CUDA 12 and cuDNN 9)
           --dir DIR       store them under DIR instead
           --force         replace the stored copies
@@ -19,9 +21,9 @@ module TensorFlow
         doctor          Report what was found, and what to do
         inspect MODEL   Print a model's signatures, and a Ruby call to paste
           --tags A,B      the graph of a SavedModel to load
-        worker          Run a worker of a cluster until TERM; without --workers, TF_CONFIG describes the cluster
+        worker          Run a worker of a cluster until TERM
           --trusted-network  required: a worker obeys whoever reaches its port
-          --workers A,B      each worker's HOST:PORT
+          --workers A,B      each worker's HOST:PORT; without it, TF_CONFIG describes the cluster
           --task N           which of them this is, from 0
           --threads N
         version         Print the gem's version
@@ -59,14 +61,19 @@ module TensorFlow
         flavors = [gpu ? :gpu : :cpu, :lite]
         flavors.delete(:cpu) if if_missing && Doctor.new.usable?
         flavors.delete(:lite) if if_missing && Library::Search.lite_file
-        flavors.map { |flavor| Library::Package.find(flavor) }.all? do |package|
-          say("#{package.name} #{package.version} is in #{Library::Installer.new(package, dir).install(force:)}")
+        packages = flavors.map { |flavor| Library::Package.find(flavor) }
+        packages.each do |package|
+          folder = Library::Installer.new(package, dir).install(force:)
+          say("#{package.name} #{package.version} is in #{folder}")
         end
+        true
       end
 
       def inspect_model(words)
         options = {}
-        paths = OptionParser.new { |parser| parser.on("--tags A,B", Array) }.parse(words, into: options)
+        parser = OptionParser.new
+        parser.on("--tags A,B", Array)
+        paths = parser.parse(words, into: options)
         return complain("Usage: tensorflow-ruby inspect MODEL [--tags A,B]") unless paths.size == 1
 
         require "tensorflow"
@@ -82,9 +89,11 @@ module TensorFlow
 
       def doctor
         doctor = Doctor.new
-        say(doctor.report) && doctor.healthy?
+        say(doctor.report)
+        doctor.healthy?
       end
 
+      # These two return whether the command succeeded.
       def say(text)
         puts text
         true

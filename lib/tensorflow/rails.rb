@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-# Loaded by itself when Rails or Active Job came first. Otherwise, require "tensorflow/rails" after them.
+# The gem loads this file if Rails or Active Job came first. Otherwise, require "tensorflow/rails"
+# after them.
 
 require "active_support"
 require "active_support/notifications"

@@ -3,18 +3,22 @@
 require_relative "rails_support/settings"
 
 module TensorFlow
-  # `config.tensorflow`.
+  # Adds `config.tensorflow` to a Rails app. It exists only where Rails is loaded.
+  #
+  # - `threads`: as for {TensorFlow.configure}
+  # - `models_path`: the folder of {TensorFlow.models} within the app, by default `ml_models`
+  # - `preload`: the names of the models to load at boot, or `true` for all
   class Railtie < ::Rails::Railtie
     config.tensorflow = RailsSupport::Settings.new(nil, "ml_models", false)
 
-    # There must be no `after:` here. Rails would pull that step forward, ahead of the gems that come after this one.
+    # There must be no `after:` here. Rails would pull that step forward, ahead of the gems that
+    # come after this one.
     initializer("tensorflow.configure", before: :load_config_initializers) do |app|
       app.config.tensorflow.activate(app.root)
     end
 
     config.after_initialize do |app|
-      preload = app.config.tensorflow.preload
-      (preload == true ? Tf.models.names : [*(preload || nil)]).each { |name| Tf.models[name] }
+      app.config.tensorflow.names_to_preload.each { |name| Tf.models[name] }
     end
   end
 end

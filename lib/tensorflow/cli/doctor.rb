@@ -12,15 +12,21 @@ module TensorFlow
       NO_GPU = 3
       # At these settings TensorFlow logs each CUDA library that it cannot open.
       VERBOSE = {"TF_CPP_MIN_LOG_LEVEL" => "0", "TF_CPP_VMODULE" => "dso_loader=1"}.freeze
+      # A line of that log about GPUs, and its message.
+      GPU_LOG_LINE = /^[IWE]\d{4} .*?\] (.*(?:cuda|gpu|dynamic library).*)/i
+      NO_LITE = "not found; for .tflite models, run `tensorflow-ruby install`"
       PROBE = <<~'RUBY'
         begin
           require "tensorflow"
           Tf.matmul([[1.0]], [[1.0]])
-          puts "Library:  #{Tf.library_path}", "Version:  #{Tf.library_version}", "Devices:  #{Tf.devices.join(", ")}"
+          puts "Library:  #{Tf.library_path}"
+          puts "Version:  #{Tf.library_version}"
+          puts "Devices:  #{Tf.devices.join(", ")}"
           built_for_gpu = Tf.const_get(:Native).kernel_devices("MatMul").include?("GPU")
           exit Integer(ARGV.first) if built_for_gpu && Tf.devices.grep(/:GPU:/).empty?
         rescue LoadError => e
-          abort "The extension is not built (#{e.message}). Run `gem pristine tensorflow`, or bin/setup in a clone."
+          abort "The extension is not built (#{e.message}). " \
+                "Run `gem pristine tensorflow`, or bin/setup in a clone."
         rescue TensorFlow::Error => e
           abort e.message
         end
@@ -36,9 +42,12 @@ module TensorFlow
       def usable? = healthy? || @status.exitstatus == NO_GPU
 
       def report
-        lite = Library::Search.lite_file || "not found; for .tflite models, run `tensorflow-ruby install`"
-        ["Gem:      tensorflow #{VERSION}", "Ruby:     #{RUBY_VERSION} (#{RUBY_PLATFORM})", "LiteRT:   #{lite}", findings]
-          .join("\n")
+        [
+          "Gem:      tensorflow #{VERSION}",
+          "Ruby:     #{RUBY_VERSION} (#{RUBY_PLATFORM})",
+          "LiteRT:   #{Library::Search.lite_file || NO_LITE}",
+          findings
+        ].join("\n")
       end
 
       private
@@ -50,11 +59,14 @@ module TensorFlow
 
       def missing_gpu
         log, = probe(VERBOSE)
-        reasons = log.scrub.scan(/^[IWE]\d{4} .*?\] (.*(?:cuda|gpu|dynamic library).*)/i).flatten.uniq
-        reasons = reasons.grep_v(/\ASuccessfully/).map { |reason| "  #{reason}" }
-        ["This library is built for CUDA and found no GPU, so it computes on the CPU. TensorFlow says:", *reasons,
-         "It needs NVIDIA's driver (libcuda.so.1), CUDA 12 and cuDNN 9, and a GPU that CUDA_VISIBLE_DEVICES allows."]
-          .join("\n")
+        reasons = log.scrub.scan(GPU_LOG_LINE).flatten.uniq.grep_v(/\ASuccessfully/)
+        [
+          "This library is built for CUDA and found no GPU, so it computes on the CPU. " \
+          "TensorFlow says:",
+          *reasons.map { |reason| "  #{reason}" },
+          "It needs NVIDIA's driver (libcuda.so.1), CUDA 12 and cuDNN 9, " \
+          "and a GPU that CUDA_VISIBLE_DEVICES allows."
+        ].join("\n")
       end
 
       def findings
@@ -62,7 +74,8 @@ module TensorFlow
         return @output + missing_gpu if usable?
         return @output unless @status.signaled?
 
-        "Loading #{Library::Search.files.first || "the library"} crashed (#{@status}), so the file is probably damaged.\n" \
+        library = Library::Search.files.first || "the library"
+        "Loading #{library} crashed (#{@status}), so the file is probably damaged.\n" \
           "Run `tensorflow-ruby install --force`."
       end
     end

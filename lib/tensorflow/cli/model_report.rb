@@ -4,33 +4,56 @@ module TensorFlow
   module CLI
     # What `tensorflow-ruby inspect` prints: a table for each signature, and Ruby that calls it.
     class ModelReport
+      HEADINGS = ["", "name", "dtype", "shape"].freeze
+
       def initialize(model, path, options)
-        @model = model
-        @load = "model = Tf.load_model(#{[path.inspect, *options.map { |name, value| "#{name}: #{value}" }].join(", ")})"
+        @signatures = model.signatures.values
+        @path = path
+        @options = options
       end
 
       def to_s
-        signatures = @model.signatures.values
-        [*signatures.map { |signature| table(signature) }, [@load, *signatures.map { call(_1) }].join("\n")].join("\n\n")
+        tables = @signatures.map { |signature| table(signature) }
+        code = [load_call, *@signatures.map { |signature| predict_call(signature) }]
+        [*tables, code.join("\n")].join("\n\n")
       end
 
       private
 
       def table(signature)
-        rows = {"input" => signature.inputs, "output" => signature.outputs}.flat_map do |side, specs|
-          specs.map { |name, spec| [side, name.inspect[1..-2], spec.dtype.name, spec.shape&.inspect || "any"] }
-        end
-        rows.unshift(["", "name", "dtype", "shape"])
-        widths = rows.transpose.map { |column| column.map(&:size).max }
-        lines = rows.map { |row| "  #{row.zip(widths).map { |cell, width| cell.ljust(width) }.join("  ")}".rstrip }
+        inputs = signature.inputs.values.map { |spec| row("input", spec) }
+        outputs = signature.outputs.values.map { |spec| row("output", spec) }
+        lines = aligned([HEADINGS, *inputs, *outputs])
         ["Signature #{signature.name.inspect}", *lines].join("\n")
       end
 
-      def call(signature)
-        inputs = signature.inputs.map do |name, spec|
-          "#{name.inspect} => Tf.zeros(#{(spec.shape || [nil]).map { _1 || 1 }}, dtype: #{spec.dtype.inspect})"
+      def row(side, spec)
+        escaped_name = spec.name.inspect[1..-2]
+        [side, escaped_name, spec.dtype.name, spec.shape&.inspect || "any"]
+      end
+
+      def aligned(rows)
+        widths = rows.transpose.map { |column| column.map(&:size).max }
+        rows.map do |row|
+          cells = row.zip(widths).map { |cell, width| cell.ljust(width) }
+          "  #{cells.join("  ")}".rstrip
         end
+      end
+
+      def load_call
+        keywords = @options.map { |name, value| "#{name}: #{value}" }
+        "model = Tf.load_model(#{[@path.inspect, *keywords].join(", ")})"
+      end
+
+      def predict_call(signature)
+        inputs = signature.inputs.map { |name, spec| "#{name.inspect} => #{zeros_call(spec)}" }
         "model.predict({#{inputs.join(", ")}}, signature: #{signature.name.inspect})"
+      end
+
+      # 1 stands in for whatever is unknown.
+      def zeros_call(spec)
+        shape = spec.shape ? spec.shape.map { |size| size || 1 } : [1]
+        "Tf.zeros(#{shape}, dtype: #{spec.dtype.inspect})"
       end
     end
   end

@@ -11,16 +11,21 @@ module TensorFlow
           Loading.load(:distribute)
           options = parse(words)
           Tf.configure(threads: options[:threads])
-          cluster = options[:workers] ? Distribute::Cluster.new(worker: options[:workers]) : Distribute::Cluster.from_env
+          cluster = cluster_of(options[:workers])
           # TensorFlow cannot stop a server, and its threads would hold up an ordinary exit.
           %w[TERM INT].each { |signal| trap(signal) { exit!(true) } }
-          address = cluster.serve(**{index: options[:task]}.compact, trusted_network: options.key?(:"trusted-network"))
+          task = {index: options[:task]}.compact
+          address = cluster.serve(**task, trusted_network: options.key?(:"trusted-network"))
           puts "Worker #{address} is ready. It listens on every interface, with no authentication."
           $stdout.flush
           sleep
         end
 
         private
+
+        def cluster_of(workers)
+          workers ? Distribute::Cluster.new(worker: workers) : Distribute::Cluster.from_env
+        end
 
         def parse(words)
           parser = OptionParser.new("Usage: tensorflow-ruby worker --trusted-network [options]")
@@ -29,8 +34,8 @@ module TensorFlow
           parser.on("--task N", Integer)
           parser.on("--threads N", Integer)
           options = {}
-          stray, = parser.parse(words, into: options)
-          raise OptionParser::NeedlessArgument, stray if stray
+          rest = parser.parse(words, into: options)
+          raise OptionParser::NeedlessArgument, rest.first if rest.any?
 
           options
         end

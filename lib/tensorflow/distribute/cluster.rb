@@ -1,82 +1,86 @@
 # frozen_string_literal: true
 
-require "json"
+require_relative "cluster_spec"
+require_relative "probe"
 require_relative "watchdog"
 
 module TensorFlow
   module Distribute
-    # The addresses of some workers: `Cluster.new(worker: ["a:2222", "b:2222"])`.
+    # The addresses of some workers. They are grouped into *jobs*, and each address is one *task* of
+    # its job. Making a cluster connects to nothing.
+    #
+    # @example
+    #   cluster = Tf::Distribute::Cluster.new(worker: ["a:2222", "b:2222"])
+    #   cluster.jobs # => {"worker" => ["a:2222", "b:2222"]}
+    #   cluster.devices.last # => "/job:worker/replica:0/task:1/device:CPU:0"
     class Cluster
-      # The job of the process that joins and drives the others.
-      CLIENT = "localhost"
-      ADDRESS = /\A(?:\[(?<host>[\h:.]+)\]|(?<host>[\w.-]+)):(?<port>\d{1,5})\z/
-      # What TensorFlow gets for joining even if the last worker came up at the deadline.
+      # The least time that TensorFlow gets for joining, even if a worker came up at the deadline.
       HANDSHAKE_SECONDS = 5
-      private_constant :CLIENT, :ADDRESS, :HANDSHAKE_SECONDS
+      # With these, gRPC gives up on a silent worker after 3 seconds, and not after 20.
+      GRPC_OPTIONS = "grpc.min_reconnect_backoff_ms=3000"
+      private_constant :HANDSHAKE_SECONDS, :GRPC_OPTIONS
 
-      # Each job's addresses, and this process's own [job, index] if TF_CONFIG names one.
-      attr_reader :jobs, :task
+      # A Hash from each job's name to its addresses.
+      attr_reader :jobs
+      # This process's own `[job, index]` if `TF_CONFIG` names one, or else `nil`.
+      attr_reader :task
 
+      # The cluster that the JSON in `TF_CONFIG` describes.
+      #
+      # @example
+      #   config = '{"cluster": {"worker": ["a:2222"]}, "task": {"type": "worker", "index": 0}}'
+      #   Tf::Distribute::Cluster.from_env(config).task # => ["worker", 0]
       def self.from_env(tf_config = ENV.fetch("TF_CONFIG", nil))
-        raise FailedPreconditionError, "TF_CONFIG is not set" if tf_config.nil? || tf_config.strip.empty?
-
-        config = JSON.parse(tf_config)
-        unless config.is_a?(Hash) && config["cluster"].is_a?(Hash)
-          raise InvalidArgumentError, "TF_CONFIG needs a \"cluster\" object"
-        end
-
-        new(config)
-      rescue JSON::ParserError => e
-        raise InvalidArgumentError, "TF_CONFIG is not JSON: #{e.message[0, 200]}", cause: nil
+        new(ClusterSpec.parse_tf_config(tf_config))
       end
 
-      # Takes the jobs, or a Hash laid out as TF_CONFIG is.
+      # Takes each job's addresses as `HOST:PORT`, or a Hash laid out as `TF_CONFIG` is.
       def initialize(spec)
-        unless spec.is_a?(Hash) && spec.any?
-          raise InvalidArgumentError, "a cluster is a Hash from job names to addresses"
-        end
-
-        jobs, @task = jobs_and_task(spec.transform_keys(&:to_s))
-        @jobs = jobs.to_h { |job, addresses| [checked_name(job.to_s), checked_addresses(job, addresses)] }.freeze
-        twice, = @jobs.values.flatten.tally.find { |_, count| count > 1 }
-        raise InvalidArgumentError, "two tasks have the address #{twice}" if twice
+        @jobs, @task = ClusterSpec.jobs_and_task(spec)
       end
 
-      # The device of each task of a job.
+      # The device name of each task of a job, for {TensorFlow.device}.
       def devices(job = "worker")
-        addresses_of(job).each_index.map { |index| "/job:#{job}/replica:0/task:#{index}/device:CPU:0" }
+        tasks = addresses_of(job).each_index
+        tasks.map { |index| "/job:#{job}/replica:0/task:#{index}/device:CPU:0" }
       end
 
-      # Starts this process's worker, which serves in the background until the process ends. Returns its address.
+      # Starts this process's worker, and returns its address. It serves in the background until the
+      # process ends.
+      #
+      # A worker listens on every interface, and runs any op for whoever reaches its port. So this
+      # raises unless `trusted_network:` is `true`.
       def serve(job: @task&.first || "worker", index: @task&.last || 0, trusted_network: false)
-        demand_trust(trusted_network)
-        address = addresses_of(job)[index] if index.is_a?(Integer) && index >= 0
-        unless address
-          raise InvalidArgumentError, "job #{job} has no task #{index.inspect}; it has #{addresses_of(job)}"
-        end
-
+        check_trusted(trusted_network)
+        address = address_of(job, index)
         Dispatch::Runtime.start
         Native.serve(server_def(@jobs, job.to_s, index))
         address
       rescue UnknownError => e
-        raise UnavailableError, "Cannot listen on the port of #{address}; is it in use? (#{e.message})"
+        raise UnavailableError,
+              "Cannot listen on the port of #{address}; is it in use? (#{e.message})"
       end
 
-      # Makes the workers' devices this process's own, waiting at most `timeout:` seconds for them. Joining again,
-      # as after a worker's restart, keeps this process's tensors and variables.
+      # Makes the workers' devices usable from this process, and waits at most `timeout:` seconds
+      # for them to come up. Joining again, as after a worker's restart, keeps this process's
+      # tensors and variables.
+      #
+      # This process then listens too, so it needs `trusted_network: true` as {#serve} does.
       def join(trusted_network: false, timeout: 30)
-        demand_trust(trusted_network)
+        check_trusted(trusted_network)
         deadline = deadline_after(timeout)
-        own, workers = await_tasks(deadline).transpose
+        own_ends, worker_ends = await_tasks(deadline).transpose
         Dispatch::Runtime.start
-        # A silent worker is given up on after this long, not after 20 seconds. TensorFlow reads it once.
-        ENV["TF_GRPC_DEFAULT_OPTIONS"] ||= "grpc.min_reconnect_backoff_ms=3000"
-        definition = server_def({**@jobs, CLIENT => [Probe.free_address(own.first)]}, CLIENT, 0)
-        Native.join_cluster(definition, Dispatch::Runtime.threads, ([deadline - now, HANDSHAKE_SECONDS].max * 1000).ceil)
-        Concurrency::Interruptible.watchdog = Watchdog.new(workers)
+        # TensorFlow reads this once, at its first connection.
+        ENV["TF_GRPC_DEFAULT_OPTIONS"] ||= GRPC_OPTIONS
+        definition = client_def(Probe.free_address(own_ends.first))
+        seconds = [deadline - now, HANDSHAKE_SECONDS].max
+        Native.join_cluster(definition, Dispatch::Runtime.threads, (seconds * 1000).ceil)
+        Concurrency::Interruptible.watchdog = Watchdog.new(worker_ends)
         self
       end
 
+      # Shows each job's addresses.
       def inspect = "#<#{self.class} #{@jobs}>"
 
       private
@@ -93,44 +97,38 @@ module TensorFlow
       def await_tasks(deadline)
         @jobs.flat_map do |job, addresses|
           addresses.each_with_index.map do |address, index|
-            host, port = ADDRESS.match(address).captures.compact
+            host, port = ClusterSpec.host_and_port(address)
             Probe.await("/job:#{job}/task:#{index}", host, port, deadline)
           end
         end
       end
 
       def addresses_of(job)
-        @jobs.fetch(job.to_s) { raise NotFoundError, "the cluster has no job #{job}; it has #{@jobs.keys}" }
+        @jobs.fetch(job.to_s) do
+          raise NotFoundError, "the cluster has no job #{job}; it has #{@jobs.keys}"
+        end
       end
 
-      def jobs_and_task(spec)
-        return [spec, nil] unless spec["cluster"].is_a?(Hash)
+      def address_of(job, index)
+        addresses = addresses_of(job)
+        return addresses[index] if index.is_a?(Integer) && index.between?(0, addresses.size - 1)
 
-        own = spec["task"].transform_keys(&:to_s) if spec["task"].is_a?(Hash)
-        [spec["cluster"], own && [own["type"].to_s, own["index"]]]
+        raise InvalidArgumentError, "job #{job} has no task #{index.inspect}; it has #{addresses}"
       end
 
-      def checked_name(job)
-        return job if job.b.match?(/\A[a-z]\w*\z/i) && job != CLIENT
-
-        raise InvalidArgumentError, "#{job.inspect} cannot name a job"
-      end
-
-      def checked_addresses(job, addresses)
-        list = [addresses].flatten.map { |address| address.to_s.strip.freeze }
-        wrong = list.empty? ? "none" : list.find { |address| !address.b[ADDRESS, :port].to_i.between?(1, 65_535) }
-        raise InvalidArgumentError, "job #{job} needs addresses as HOST:PORT, got #{wrong.inspect}" if wrong
-
-        list.freeze
-      end
-
-      def demand_trust(trusted)
+      def check_trusted(trusted)
         return if trusted == true
 
         raise PermissionDeniedError,
-              "TensorFlow's runtime listens on every interface with no authentication, and whoever reaches its port " \
-              "can run any op, file ops included. If a firewall keeps others out, say so with " \
-              "trusted_network: true, or --trusted-network"
+              "TensorFlow's runtime listens on every interface with no authentication, and " \
+              "whoever reaches its port can run any op, file ops included. If a firewall keeps " \
+              "others out, say so with trusted_network: true, or --trusted-network"
+      end
+
+      # The process that joins is the only task of one more job.
+      def client_def(address)
+        job = ClusterSpec::CLIENT_JOB
+        server_def({**@jobs, job => [address]}, job, 0)
       end
 
       def server_def(jobs, job, index)

@@ -2,23 +2,29 @@
 
 module TensorFlow
   module Distribute
-    # Synchronous training: each worker computes the gradients of its share of every batch, all at the same time.
-    # The weights, the optimizer and the metrics stay in this process.
+    # Synchronous training: each worker computes the gradients of its share of every batch, all at
+    # the same time. The weights, the optimizer and the metrics stay in this process.
+    #
+    # Make or compile a Keras model inside {#scope}, and then call `fit` as usual.
     class DataParallelStrategy
       include Dispatch::Support
 
+      # The device name of each worker that gets a share.
       attr_reader :devices
 
-      # Joins the cluster, with the options of Cluster#join.
+      # Joins the cluster, with the options of {Cluster#join}. `cluster` is a {Cluster}, or a Hash
+      # to make one from. The tasks of `job:` do the work.
       def initialize(cluster, job: "worker", trusted_network: false, timeout: 30)
         cluster = Cluster.new(cluster) unless cluster.is_a?(Cluster)
         @devices = cluster.devices(job).freeze
         cluster.join(trusted_network:, timeout:)
       end
 
+      # The number of workers that share each batch.
       def num_replicas_in_sync = @devices.size
 
-      # A Keras model that is made or compiled in the block trains on the workers.
+      # A Keras model that is made or compiled in the block trains on the workers. Returns what the
+      # block returns.
       def scope
         outer = Thread.current[:tensorflow_strategy]
         Thread.current[:tensorflow_strategy] = self
@@ -27,34 +33,52 @@ module TensorFlow
         Thread.current[:tensorflow_strategy] = outer
       end
 
+      # Shows the workers' devices.
       def inspect = "#<#{self.class} #{@devices}>"
 
+      # Runs the block once for each worker. It gets that worker's rows, the fraction of the batch
+      # that they are, and an Array for the layers' changes of state. It gives gradients,
+      # predictions and losses, which this returns as those of the whole batch.
+      #
       # @api private
-      # The block takes some rows, the part of the batch that they are, and an Array for the layers' changes of state.
-      # It gives gradients, predictions and losses, which come back here as those of the whole batch.
       def spread(batch)
         updates = @devices.map { [] }
-        results = shares(batch).zip(@devices, updates).map do |(rows, share), device, own_updates|
-          Tf.device(device) { yield(rows, share, own_updates) }
+        results = split(batch).each_with_index.map do |(rows, fraction), worker|
+          Tf.device(@devices[worker]) { yield(rows, fraction, updates[worker]) }
         end
-        # Each worker's statistics would move the averages once more, so the first one's stand for all.
+        # Each worker's statistics would move the averages once more, so only the first one's count.
         updates.first.each(&:call)
         gradients, predictions, losses = results.transpose
-        [total(gradients), predictions.map { Dispatch::Structure.flatten(_1) }.transpose.map { Tf.concat(_1, 0) }, total(losses)]
+        [sum_across(gradients), concat_across(predictions), sum_across(losses)]
       end
 
       private
 
-      # A short batch may leave some workers out.
-      def shares(batch)
-        count = Dispatch::Structure.flatten(batch).first.shape.first
-        replicas = @devices.size
-        sizes = Array.new(replicas) { |index| (count + replicas - 1 - index) / replicas }.select(&:positive?)
-        pieces = Dispatch::Structure.flatten(batch).map { |x| x ? Tf.split(x, sizes) : [nil] * sizes.size }
-        pieces.transpose.zip(sizes).map { |tensors, size| [Dispatch::Structure.pack(batch, tensors), size.fdiv(count)] }
+      # Each worker's rows, and the fraction of the batch that they are.
+      def split(batch)
+        tensors = Dispatch::Structure.flatten(batch)
+        rows = tensors.first.shape.first
+        sizes = share_sizes(rows)
+        pieces = tensors.map { |tensor| tensor ? Tf.split(tensor, sizes) : [nil] * sizes.size }
+        pieces.transpose.zip(sizes).map do |share, size|
+          [Dispatch::Structure.pack(batch, share), size.fdiv(rows)]
+        end
       end
 
-      def total(lists) = lists.transpose.map { |parts| Tf.add_n(parts) if parts.all? }
+      # As even as can be. A short batch leaves some workers out.
+      def share_sizes(rows)
+        size, extra = rows.divmod(@devices.size)
+        sizes = @devices.each_index.map { |worker| worker < extra ? size + 1 : size }
+        sizes.select(&:positive?)
+      end
+
+      # A weight that has no gradient gets nil.
+      def sum_across(lists) = lists.transpose.map { |parts| Tf.add_n(parts) if parts.all? }
+
+      def concat_across(structures)
+        lists = structures.map { |structure| Dispatch::Structure.flatten(structure) }
+        lists.transpose.map { |parts| Tf.concat(parts, 0) }
+      end
     end
   end
 end

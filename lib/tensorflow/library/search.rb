@@ -18,22 +18,31 @@ module TensorFlow
 
       module_function
 
-      def chosen(*relatives)
+      # The folders that TENSORFLOW_DIR stands for, and any others relative to it.
+      def user_folders(*relatives)
         folder = ENV.fetch("TENSORFLOW_DIR", "")
-        folder.empty? ? [] : [".", "lib", *relatives].map { |relative| File.expand_path(relative, folder) }
+        return [] if folder.empty?
+
+        [".", "lib", *relatives].map { |relative| File.expand_path(relative, folder) }
       end
 
-      def folders = chosen + %i[gpu cpu].map { |flavor| File.join(HOME, Package.folder_name(flavor)) }
+      def folders
+        user_folders + %i[gpu cpu].map { |flavor| File.join(HOME, Package.folder_name(flavor)) }
+      end
 
       # `install --dir` puts the two libraries' folders side by side.
       def lite_paths
-        own = Package.folder_name(:lite)
-        [*chosen("../#{own}"), File.join(HOME, own)].map { |folder| File.join(folder, LITE_NAME) }
+        name = Package.folder_name(:lite)
+        places = [*user_folders("../#{name}"), File.join(HOME, name)]
+        places.map { |folder| File.join(folder, LITE_NAME) }
       end
 
       def lite_file = lite_paths.find { |path| File.file?(path) }
 
-      def files = folders.product(NAMES).map { |parts| File.join(*parts) }.select { |path| File.file?(path) }
+      def files
+        paths = folders.product(NAMES).map { |folder, name| File.join(folder, name) }
+        paths.select { |path| File.file?(path) }
+      end
 
       # The bare names at the end go to the system's own search.
       def candidates(preferred) = preferred + files + NAMES

@@ -5,8 +5,9 @@ require_relative "record_values"
 
 module TensorFlow
   module RailsSupport
-    # Gives Active Record a tensor's value wherever it takes a value. Its types know nothing of tensors: they would store
-    # true for any, or the text of `inspect`. A model's own writers and scopes still get the tensor.
+    # Gives Active Record a tensor's value wherever it takes a value. Its types know nothing of
+    # tensors: they would store true for any, or the text of `inspect`. A model's own writers and
+    # scopes still get the tensor.
     module ActiveRecordValues
       # A module whose methods replace each tensor among their arguments.
       def self.converting(*names)
@@ -23,8 +24,14 @@ module TensorFlow
 
       # Prepended to ActiveRecord::Base.
       module Record
-        def write_attribute(name, value) = super(name, RecordValues.for_attribute(self.class, name, value))
-        def _write_attribute(name, value) = super(name, RecordValues.for_attribute(self.class, name, value))
+        def write_attribute(name, value)
+          super(name, RecordValues.for_attribute(self.class, name, value))
+        end
+
+        def _write_attribute(name, value)
+          super(name, RecordValues.for_attribute(self.class, name, value))
+        end
+
         def update_columns(attributes) = super(RecordValues.for_attributes(self.class, attributes))
 
         # Adding to a tensor would round the stored number to the tensor's dtype.
@@ -50,7 +57,9 @@ module TensorFlow
 
       ::ActiveRecord::Base.prepend(Record)
       ::ActiveRecord::Base.singleton_class.prepend(converting(:find, :find_by, :sanitize_sql_array))
-      ::ActiveRecord::Relation.prepend(Relation, converting(:find, :exists?, :build_where_clause, :build_having_clause))
+      ::ActiveRecord::Relation.prepend(
+        Relation, converting(:find, :exists?, :build_where_clause, :build_having_clause)
+      )
       ::ActiveRecord::Associations::CollectionProxy.prepend(converting(:find))
       ::ActiveRecord::InsertAll.prepend(Insertion)
       ::Arel::Nodes.singleton_class.prepend(converting(:build_quoted))

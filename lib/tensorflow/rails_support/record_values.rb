@@ -2,8 +2,8 @@
 
 module TensorFlow
   module RailsSupport
-    # Turns the tensors in what is given to Active Record into their values. Every write and query of an app comes
-    # through here, so whatever holds no tensor is passed on as the very same object.
+    # Turns the tensors in what is given to Active Record into their values. Every write and query
+    # of an app comes through here, so whatever holds no tensor is passed on as the same object.
     module RecordValues
       NUMBER_COLUMNS = %i[integer float decimal boolean].freeze
       TEXT_COLUMNS = %i[string text].freeze
@@ -20,7 +20,8 @@ module TensorFlow
           end
         end
 
-        # A model's prediction for one record often has shape [1]. Active Record would make 0.0 or true of that Array.
+        # A prediction for one record often has shape [1]. Active Record would make 0.0 or true of
+        # that Array, so a column of single values gets the element.
         def for_attribute(model, name, object)
           return of(object) unless object.is_a?(TensorMethods::Operand)
 
@@ -30,7 +31,8 @@ module TensorFlow
           value = object.value
           return value unless NUMBER_COLUMNS.include?(column)
 
-          raise InvalidArgumentError, "#{model}##{name} holds one #{column}, got a tensor of shape #{object.shape}"
+          raise InvalidArgumentError,
+                "#{model}##{name} holds one #{column}, got a tensor of shape #{object.shape}"
         end
 
         def for_attributes(model, attributes)
@@ -45,19 +47,22 @@ module TensorFlow
           case object
           when TensorMethods::Operand then true
           when Range then holds_tensor?(object.begin) || holds_tensor?(object.end)
-          when Array, Hash, Set then any_item_holds_tensor?(object, seen || Set.new.compare_by_identity)
+          when Array, Hash, Set then any_item_holds_tensor?(object, seen)
           else false
           end
         end
 
         def any_item_holds_tensor?(collection, seen)
+          # A collection may contain itself.
+          seen ||= Set.new.compare_by_identity
           return false unless seen.add?(collection)
 
           items = collection.is_a?(Hash) ? collection.values : collection
           items.any? { |item| holds_tensor?(item, seen) }
         end
 
-        # Its kind, such as :decimal. Serialized columns and PostgreSQL's arrays report such a kind too, but take lists.
+        # The kind of a column of single values, such as :decimal, or nil. Serialized columns and
+        # PostgreSQL's arrays report such a kind too, but take lists.
         def scalar_column(model, name)
           type = model.type_for_attribute(model.attribute_alias(name) || name.to_s)
           return if type.respond_to?(:coder) || type.force_equality?([])

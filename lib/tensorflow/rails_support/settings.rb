@@ -11,6 +11,13 @@ module TensorFlow
         apply_models_path
       end
 
+      def names_to_preload
+        return [] unless preload
+
+        preload == true ? Tf.models.names : [*preload]
+      end
+
+      # A Struct's own writers do not go through `[]=`.
       %i[threads models_path].each do |name|
         remove_method(:"#{name}=")
         define_method(:"#{name}=") { |value| self[name] = value }
