@@ -1,14 +1,12 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Python's tf.bitwise.
+  # Operations on the bits of each element of integer tensors, as in Python's `tf.bitwise`.
+  # Operands broadcast and share one dtype. For bool tensors, see `Tf::Math.logical_and` and its
+  # kin.
   module Bitwise
     extend Functions::Namespace
 
-    functions do
-      define_ops "x", invert: :Invert
-      define_ops "x, y", bitwise_and: :BitwiseAnd, bitwise_or: :BitwiseOr, bitwise_xor: :BitwiseXor,
-                         left_shift: :LeftShift, right_shift: :RightShift
-    end
+    functions { require_relative "bitwise/operators" }
   end
 end

@@ -1,7 +1,16 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Python's tf.image. Images are [height, width, channels], with or without a batch axis.
+  # Resizing, cropping, adjusting and comparing images, as in Python's `tf.image`.
+  #
+  # An image is `[height, width, channels]`, and a batch has one more axis in front. White is 1 in
+  # floats, and the greatest value of the dtype in integers. Plain Integers become int32, so give
+  # pixels from 0 to 255 the dtype `:uint8`.
+  #
+  # @example
+  #   photo = Tf.zeros([480, 640, 3], dtype: :uint8)
+  #   floats = Tf::Image.convert_image_dtype(photo, :float)
+  #   Tf::Image.resize(floats, [224, 224]).shape # => [224, 224, 3]
   module Image
     extend Functions::Namespace
 

@@ -1,7 +1,15 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Python's tf.io.
+  # Files, image formats and other encodings, as in Python's `tf.io`.
+  #
+  # These are ops, so they also work inside a traced function or a dataset's `map`. A decoder takes
+  # a file's bytes, as a String or a string tensor, and not its name.
+  #
+  # @example
+  #   image = Tf.zeros([4, 6, 3], dtype: :uint8)
+  #   Tf::IO.write_file("black.png", Tf::IO.encode_png(image))
+  #   Tf::IO.decode_image(Tf::IO.read_file("black.png")).shape # => [4, 6, 3]
   module IO
     extend Functions::Namespace
 

@@ -3,55 +3,20 @@
 require_relative "functions/random_stream"
 
 module TensorFlow
-  # Python's tf.random. Draws repeat under a seed, and differ in each forked child.
+  # Random tensors, as in Python's `tf.random`.
+  #
+  # Every draw takes the next numbers of one sequence, also inside a traced function. `set_seed`
+  # makes a run repeat, though not with Python's numbers. Each forked child draws numbers of its
+  # own.
+  #
+  # A draw's own `seed:` makes it repeat from run to run without `set_seed`. It does not make two
+  # calls agree, since the result also depends on how many draws came before.
+  #
+  # @example
+  #   Tf::Random.normal([3], seed: 1) == Tf::Random.normal([3], seed: 1) # => false
   module Random
     extend Functions::Namespace
 
-    functions do
-      class << self
-        # Starts the sequence of draws again; nil makes it unpredictable.
-        def set_seed(seed)
-          Functions::RandomStream.seed = seed && known_integer(seed, "seed")
-          nil
-        end
-
-        # From `minval` up to but not including `maxval`, which is 1 by default and required for integers.
-        def uniform(shape, minval: 0, maxval: nil, dtype: :float, seed: nil)
-          dtype = Native.dtype(dtype)
-          if Dispatch::Support::INTEGER_RANGES.key?(dtype)
-            invalid!("an integer draw needs maxval:") if maxval.nil?
-            return op(:StatelessRandomUniformIntV2, shape, *Functions::RandomStream.next_draw(seed), minval, maxval, dtype:)
-          end
-          unit = op(:StatelessRandomUniformV2, shape, *Functions::RandomStream.next_draw(seed), dtype:)
-          return unit if minval.eql?(0) && maxval.nil?
-
-          low, high = [minval, maxval || 1].map { |bound| tensor(bound, dtype) }
-          (unit * (high - low)) + low
-        end
-
-        def normal(shape, mean: 0.0, stddev: 1.0, dtype: :float, seed: nil)
-          (op(:StatelessRandomNormalV2, shape, *Functions::RandomStream.next_draw(seed), dtype:) * stddev) + mean
-        end
-
-        # Values more than two standard deviations out are drawn again.
-        def truncated_normal(shape, mean: 0.0, stddev: 1.0, dtype: :float, seed: nil)
-          (op(:StatelessTruncatedNormalV2, shape, *Functions::RandomStream.next_draw(seed), dtype:) * stddev) + mean
-        end
-
-        # Along the first axis.
-        def shuffle(value, seed: nil)
-          value = tensor(value)
-          return value if value.shape == []
-
-          Tf.gather(value, op(:StatelessShuffle, Tf.range(dims(value).first), *Functions::RandomStream.next_draw(seed)))
-        end
-
-        # Draws class indices from each row of unnormalised log-probabilities.
-        def categorical(logits, num_samples, dtype: nil, seed: nil)
-          pair = op(:StatelessRandomUniformFullIntV2, [2], *Functions::RandomStream.next_draw(seed), dtype: :int32)
-          op(:StatelessMultinomial, inexact(logits), num_samples, pair, output_dtype: dtype)
-        end
-      end
-    end
+    functions { require_relative "random/draws" }
   end
 end

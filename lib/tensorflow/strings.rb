@@ -1,7 +1,14 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # Python's tf.strings.
+  # Functions of string tensors, as in Python's `tf.strings`.
+  #
+  # An element of a string tensor is a run of bytes, with no encoding of its own. Most functions
+  # work on each element, and count bytes unless you ask for characters. Those that split take one
+  # string at a time.
+  #
+  # @example
+  #   Tf::Strings.length(Tf::Strings.split("to be or not")) # => [2, 2, 2, 3]
   module Strings
     extend Functions::Namespace
 

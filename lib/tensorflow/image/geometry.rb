@@ -1,21 +1,40 @@
 # frozen_string_literal: true
 
+require_relative "cropping"
+
 module TensorFlow
-  # Flipping, cropping and padding.
+  # Flipping and turning.
   module Image
     class << self
-      def flip_left_right(image) = Tf.reverse(picture(image), [-2])
-      def flip_up_down(image) = Tf.reverse(picture(image), [-3])
+      # Mirrors an image, or each of a batch, so that left and right change places.
+      #
+      # @example
+      #   Tf::Image.flip_left_right([[[1], [2]]]) # => [[[2], [1]]]
+      def flip_left_right(image) = Tf.reverse(image_or_batch(image), [-2])
 
+      # Mirrors an image, or each of a batch, so that top and bottom change places.
+      #
+      # @example
+      #   Tf::Image.flip_up_down([[[1]], [[2]]]) # => [[[2]], [[1]]]
+      def flip_up_down(image) = Tf.reverse(image_or_batch(image), [-3])
+
+      # Swaps the height and the width of an image, or of each in a batch.
+      #
+      # @example
+      #   Tf::Image.transpose(Tf.zeros([480, 640, 3])).shape # => [640, 480, 3]
       def transpose(image)
-        image = picture(image)
+        image = image_or_batch(image)
         Tf.transpose(image, perm: rank_of(image) == 3 ? [1, 0, 2] : [0, 2, 1, 3])
       end
 
-      # Counter-clockwise, k times.
+      # Turns an image, or each of a batch, counter-clockwise by `k:` quarter turns. A negative `k:`
+      # turns clockwise.
+      #
+      # @example
+      #   Tf::Image.rot90([[[1], [2]], [[3], [4]]]) # => [[[2], [4]], [[1], [3]]]
       def rot90(image, k: 1)
-        image = picture(image)
-        return turn_by_tensor(image, k % 4, 0) if tensor?(k) && known(k).nil?
+        image = image_or_batch(image)
+        return turn_by_tensor(image, k % 4) if tensor?(k) && known(k).nil?
 
         case known_integer(k, "k") % 4
         when 0 then image
@@ -25,71 +44,20 @@ module TensorFlow
         end
       end
 
-      def crop_to_bounding_box(image, offset_height, offset_width, target_height, target_width)
-        image = picture(image)
-        margins(height_and_width(image), [offset_height, offset_width], [target_height, target_width])
-        batch = rank_of(image) - 3
-        corner = ([0] * batch) + [offset_height, offset_width, 0]
-        Tf.slice(image, corner, ([-1] * batch) + [target_height, target_width, -1])
-      end
-
-      def pad_to_bounding_box(image, offset_height, offset_width, target_height, target_width)
-        image = picture(image)
-        paddings = margins([target_height, target_width], [offset_height, offset_width], height_and_width(image))
-        Tf.pad(image, ([[0, 0]] * (rank_of(image) - 3)) + paddings + [[0, 0]])
-      end
-
-      def central_crop(image, central_fraction)
-        image = picture(image)
-        fraction = ranked(as_dtype(central_fraction, :double), 0, "central_fraction")
-        check((fraction > 0) & (fraction <= 1), "central_fraction must be above 0 and at most 1")
-        sizes = height_and_width(image)
-        offsets = sizes.map do |size|
-          whole = cast_to(size, :double)
-          cast_to((whole - (whole * fraction)) / 2, :int32)
-        end
-        crop_to_bounding_box(image, *offsets, *sizes.zip(offsets).map { |size, offset| size - (offset * 2) })
-      end
-
-      def resize_with_crop_or_pad(image, target_height, target_width)
-        image = picture(image)
-        targets = [target_height, target_width].map { tensor?(_1) ? _1 : known_integer(_1, "the target size") }
-        kept = height_and_width(image).zip(targets).map { |size, target| lesser(size, target) }
-        centred = ->(outer) { outer.zip(kept).map { |size, inner| floor_div(size - inner, 2) } }
-        cropped = crop_to_bounding_box(image, *centred.call(height_and_width(image)), *kept)
-        pad_to_bounding_box(cropped, *centred.call(targets), *targets)
-      end
-
-      def extract_patches(images, sizes, strides, rates, padding)
-        op(:ExtractImagePatches, images, ksizes: sizes, strides:, rates:, padding:)
-      end
-
-      def extract_glimpse(input, size, offsets, centered: true, normalized: true, noise: "uniform")
-        noise = option(noise, "noise", "uniform", "gaussian", "zero")
-        op(:ExtractGlimpseV2, input, size, offsets, centered:, normalized:, noise:, uniform_noise: false)
-      end
-
       private
 
-      def turn_by_tensor(image, turns, least)
-        return rot90(image, k: least) if least == 3
+      # Only running the graph tells the number of turns, so there is a branch for each, from 0 to
+      # 3.
+      def turn_by_tensor(image, turns, candidate = 0)
+        return rot90(image, k: 3) if candidate == 3
 
-        Tf.cond(turns.eq(least), -> { rot90(image, k: least) }, -> { turn_by_tensor(image, turns, least + 1) })
+        Tf.cond(turns.eq(candidate),
+                -> { rot90(image, k: candidate) },
+                -> { turn_by_tensor(image, turns, candidate + 1) })
       end
 
-      def picture(image) = ranked(image, 3..4, "an image")
+      def image_or_batch(image) = ranked(image, 3..4, "an image")
       def height_and_width(image) = dims(image)[-3, 2]
-
-      # The space before and after a box along each axis, having checked that the box lies inside.
-      def margins(outer, offsets, inner)
-        outer.zip(offsets, inner, %w[height width]).map do |*values, axis|
-          whole, offset, part = values.map { |value| ranked(tensor(value, :int32), 0, "each offset and size") }
-          after = whole - offset - part
-          check((offset >= 0) & (part > 0) & (after >= 0),
-                "the box must have a positive #{axis} and lie inside the image")
-          [offset, after]
-        end
-      end
     end
   end
 end

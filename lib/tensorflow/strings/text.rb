@@ -1,78 +1,100 @@
 # frozen_string_literal: true
 
-module TensorFlow
-  # Strings as bytes.
-  module Strings
-    define_ops "input", strip: :StringStrip
+require_relative "hashing"
+require_relative "joining"
+require_relative "splitting"
 
+module TensorFlow
+  # Measuring, changing and converting each string.
+  module Strings
     class << self
+      # Each number or bool as a string.
+      #
+      # - `precision:` is the number of digits after a float's point.
+      # - `scientific:` writes a float with an exponent, and `shortest:` does so only where that is
+      #   shorter.
+      # - `width:` pads on the left to that many characters, with spaces or with a `fill:` of `"0"`.
+      #
+      # @example
+      #   Tf::Strings.as_string([1, 20], width: 3, fill: "0") # => ["001", "020"]
+      #   Tf::Strings.as_string(3.14159, precision: 2) # => "3.14"
       def as_string(input, precision: -1, scientific: false, shortest: false, width: -1, fill: "")
         op(:AsString, input, precision:, scientific:, shortest:, width:, fill:)
       end
 
+      # Each string as a number of `out_type:`. Unlike Ruby's `to_f`, it raises on other text.
+      #
+      # @example
+      #   Tf::Strings.to_number(["1.5", "-2e1"]) # => [1.5, -20.0]
+      #   Tf::Strings.to_number("12 kg") # raises Tf::InvalidArgumentError
       def to_number(input, out_type: :float) = op(:StringToNumber, input, out_type:)
-      def length(input, unit: "BYTE") = op(:StringLength, input, unit:)
-      def lower(input, encoding: "") = op(:StringLower, input, encoding: encoding.to_s.downcase)
-      def upper(input, encoding: "") = op(:StringUpper, input, encoding: encoding.to_s.downcase)
-      def substr(input, pos, len, unit: "BYTE") = op(:Substr, input, pos, len, unit:)
-      def join(inputs, separator: "") = op(:StringJoin, list(inputs, "inputs"), separator:)
 
-      def reduce_join(inputs, axis: nil, keepdims: false, separator: "")
-        inputs = tensor(inputs, :string)
-        op(:ReduceJoin, inputs, axis || [*0...rank_of(inputs)].reverse, keep_dims: keepdims, separator:)
-      end
-
-      def unsorted_segment_join(inputs, segment_ids, num_segments, separator: "")
-        op(:UnsortedSegmentJoin, inputs, segment_ids, num_segments, separator:)
-      end
-
+      # One string: the template with each `placeholder:` replaced by the next of the `inputs`.
+      # Those are an Array of tensors, or one tensor. A long axis shows `summarize:` elements at
+      # each end, or all of them with -1.
+      #
+      # @example
+      #   Tf::Strings.format("step {}: {}", [3, Tf.range(9)], summarize: 2)
+      #   # => "step 3: [0 1 ... 7 8]"
       def format(template, inputs, placeholder: "{}", summarize: 3)
-        op(:StringFormat, inputs.is_a?(Array) ? inputs : [inputs], template:, placeholder:, summarize:)
+        inputs = [inputs] unless inputs.is_a?(Array)
+        op(:StringFormat, inputs, template:, placeholder:, summarize:)
       end
 
-      # Patterns are Strings in RE2's syntax.
+      # The length of each string in bytes, or with `unit: :utf8_char` in characters.
+      #
+      # @example
+      #   Tf::Strings.length("café") # => 5
+      #   Tf::Strings.length("café", unit: :utf8_char) # => 4
+      def length(input, unit: "BYTE") = op(:StringLength, input, unit:)
+
+      # Each string in lower case. Only ASCII letters change, unless `encoding:` is `"utf-8"`.
+      #
+      # @example
+      #   Tf::Strings.lower("CAFÉ") # => "cafÉ"
+      #   Tf::Strings.lower("CAFÉ", encoding: "utf-8") # => "café"
+      def lower(input, encoding: "") = op(:StringLower, input, encoding: encoding.to_s.downcase)
+
+      # Each string in upper case. Only ASCII letters change, unless `encoding:` is `"utf-8"`.
+      #
+      # @example
+      #   Tf::Strings.upper("café") # => "CAFé"
+      def upper(input, encoding: "") = op(:StringUpper, input, encoding: encoding.to_s.downcase)
+
+      # Each string without the ASCII white space at its two ends.
+      #
+      # @example
+      #   Tf::Strings.strip(" a b\n") # => "a b"
+      def strip(input) = op(:StringStrip, input)
+
+      # Up to `len` bytes of each string from `pos` on, or characters with `unit: :utf8_char`. A
+      # negative `pos` counts from the end, and one outside the string raises. `pos` and `len` need
+      # the same shape, which broadcasts against the input.
+      #
+      # @example
+      #   Tf::Strings.substr(%w[tensor flow], 1, 4) # => ["enso", "low"]
+      #   Tf::Strings.substr("tensor", -3, 2) # => "so"
+      def substr(input, pos, len, unit: "BYTE") = op(:Substr, input, pos, len, unit:)
+
+      # Whether the pattern matches the whole of each string. It is a String in RE2's syntax, or a
+      # scalar string tensor, and never a Regexp.
+      #
+      # @example
+      #   Tf::Strings.regex_full_match(["12", "12 kg"], '\d+') # => [true, false]
       def regex_full_match(input, pattern)
-        pattern.is_a?(String) ? op(:StaticRegexFullMatch, input, pattern:) : op(:RegexFullMatch, input, pattern)
+        return op(:StaticRegexFullMatch, input, pattern:) if pattern.is_a?(String)
+
+        op(:RegexFullMatch, input, pattern)
       end
 
+      # Replaces every match in each string, or only the first with `replace_global: false`. The
+      # pattern is as in `regex_full_match`. In `rewrite`, a backslash and a digit stand for a
+      # group.
+      #
+      # @example
+      #   Tf::Strings.regex_replace("a1 b22", '(\d+)', '[\1]') # => "a[1] b[22]"
       def regex_replace(input, pattern, rewrite, replace_global: true)
         op(:RegexReplace, input, pattern, rewrite, replace_global:)
-      end
-
-      # Splits one string; with no `sep:`, at runs of white space.
-      def split(input, sep: nil, maxsplit: -1) = op(:StringSplitV2, one_string(input), sep || "", maxsplit:)[1]
-
-      def bytes_split(input) = op(:StringSplit, one_string(input), "", skip_empty: false)[1]
-
-      def ngrams(data, ngram_width, separator: " ", pad_values: nil, padding_width: nil,
-                 preserve_short_sequences: false)
-        data = ranked(tensor(data, :string), 1.., "data")
-        left_pad, right_pad = pad_values.is_a?(Array) ? pad_values : [pad_values] * 2
-        padding_width = known_integer(padding_width, "padding_width") if padding_width && pad_values
-        if padding_width && !(pad_values && padding_width.positive?)
-          invalid!("padding_width needs pad_values, and must be positive")
-        end
-        pad_width = pad_values ? padding_width || -1 : 0
-        *outer, length = dims(data)
-        grams, = op(:StringNGrams, Tf.reshape(data, [-1]), Tf.range(product(outer) + 1) * length,
-                    separator:, ngram_widths: known_integers(ngram_width, "ngram_width"), left_pad: left_pad || "",
-                    right_pad: right_pad || "", pad_width:, preserve_short_sequences:)
-        Tf.reshape(grams, outer + [floor_div(Tf.size(grams), greater_of(product(outer), 1))])
-      end
-
-      def to_hash_bucket(input, num_buckets) = op(:StringToHashBucket, input, num_buckets:)
-      def to_hash_bucket_fast(input, num_buckets) = op(:StringToHashBucketFast, input, num_buckets:)
-      def to_hash_bucket_strong(input, num_buckets, key) = op(:StringToHashBucketStrong, input, num_buckets:, key:)
-
-      private
-
-      # As a vector of one. Python answers several strings with a ragged tensor, which this gem does not have.
-      def one_string(input)
-        text = tensor(input, :string)
-        return Tf.reshape(text, [1]) if Dispatch::Shapes.compatible?(text.shape, [])
-
-        raise UnimplementedError,
-              "splitting #{text.shape} strings would give a ragged result; pass one string at a time"
       end
     end
   end

@@ -1,0 +1,80 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  # Joining strings.
+  module Strings
+    class << self
+      # Joins an Array of string tensors element by element. They need one shape, except that a
+      # scalar goes with every element. `reduce_join` joins within one tensor.
+      #
+      # @example
+      #   Tf::Strings.join([%w[a b], "x", %w[1 2]], separator: "-") # => ["a-x-1", "b-x-2"]
+      def join(inputs, separator: "") = op(:StringJoin, list(inputs, "inputs"), separator:)
+
+      # Joins the strings along `axis:`, or all of them row by row. `keepdims:` keeps that axis with
+      # size 1.
+      #
+      # @example
+      #   words = [%w[a b], %w[c d]]
+      #   Tf::Strings.reduce_join(words, separator: " ") # => "a b c d"
+      #   Tf::Strings.reduce_join(words, axis: 0) # => ["ac", "bd"]
+      def reduce_join(inputs, axis: nil, keepdims: false, separator: "")
+        inputs = tensor(inputs, :string)
+        # The op joins along the axes in the order given, so the last comes first.
+        axis ||= [*0...rank_of(inputs)].reverse
+        op(:ReduceJoin, inputs, axis, keep_dims: keepdims, separator:)
+      end
+
+      # Joins the rows that have the same id, into `num_segments` rows. An id without rows gives the
+      # empty string.
+      #
+      # @example
+      #   Tf::Strings.unsorted_segment_join(%w[a b c], [1, 0, 1], 3, separator: "+")
+      #   # => ["b", "a+c", ""]
+      def unsorted_segment_join(inputs, segment_ids, num_segments, separator: "")
+        op(:UnsortedSegmentJoin, inputs, segment_ids, num_segments, separator:)
+      end
+
+      # Joins each run of `ngram_width` neighbours along the last axis. With an Array of widths, the
+      # n-grams of one width follow those of the one before.
+      #
+      # - `pad_values:` is a String, or a pair for the left and the right, that pads each row.
+      # - `padding_width:` is how often it does so on each side: by default, and at most, one less
+      #   than the n-gram's width.
+      # - `preserve_short_sequences:` gives one n-gram for a row that is too short for any.
+      #
+      # @example
+      #   Tf::Strings.ngrams(%w[a b c], 2) # => ["a b", "b c"]
+      #   Tf::Strings.ngrams(%w[a b], 2, pad_values: %w[^ $]) # => ["^ a", "a b", "b $"]
+      def ngrams(data, ngram_width, separator: " ", pad_values: nil, padding_width: nil,
+                 preserve_short_sequences: false)
+        data = ranked(tensor(data, :string), 1.., "data")
+        padding = ngram_padding(pad_values, padding_width)
+        ngram_widths = known_integers(ngram_width, "ngram_width")
+        *batch, length = dims(data)
+        rows = product(batch)
+        grams, = op(:StringNGrams, Tf.reshape(data, [-1]), row_bounds(rows, length),
+                    separator:, ngram_widths:, preserve_short_sequences:, **padding)
+        grams_in_row = floor_div(Tf.size(grams), greater_of(rows, 1))
+        Tf.reshape(grams, [*batch, grams_in_row])
+      end
+
+      private
+
+      # The op's attrs. A width of -1 asks it for the most padding that each n-gram can hold.
+      def ngram_padding(pad_values, padding_width)
+        padding_width = known_integer(padding_width, "padding_width") if padding_width && pad_values
+        if padding_width && !(pad_values && padding_width.positive?)
+          invalid!("padding_width needs pad_values, and must be positive")
+        end
+        return {left_pad: "", right_pad: "", pad_width: 0} unless pad_values
+
+        left, right = pad_values.is_a?(Array) ? pad_values : [pad_values, pad_values]
+        {left_pad: left || "", right_pad: right || "", pad_width: padding_width || -1}
+      end
+
+      # Where each row starts among the flattened elements, and then where the last one ends.
+      def row_bounds(rows, length) = Tf.range(rows + 1) * length
+    end
+  end
+end
