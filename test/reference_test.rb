@@ -17,7 +17,7 @@ class ReferenceTest < Minitest::Test
 
     /\ATensorFlow::(ConcreteFunction|Function|GradientTape|Graph|Operation|Session)\b/,
 
-    /\ATensorFlow(\.|::(Audio|Bitwise|Image|IO|Linalg|Math|NN|Random|RawOps|Signal|Strings)\b)/,
+    /\ATensorFlow(\.|::RawOps\b)/,
     /\ATensorFlow::(Tensor|SymbolicTensor|TensorSpec|Variable|VERSION|\w*Error)\b/
   ].freeze
   # The short name is outside the module, and the other two exist only beside Rails.
