@@ -15,10 +15,7 @@ class ReferenceTest < Minitest::Test
 
     /\ATensorFlow::(Data|Distribute|Model|ModelRegistry|Lite|Railtie|TensorSerializer|SavedModel)\b/,
 
-    /\ATensorFlow::(ConcreteFunction|Function|GradientTape|Graph|Operation|Session)\b/,
-
-    /\ATensorFlow(\.|::RawOps\b)/,
-    /\ATensorFlow::(Tensor|SymbolicTensor|TensorSpec|Variable|VERSION|\w*Error)\b/
+    /\ATensorFlow::(ConcreteFunction|Function|GradientTape|Graph|Operation|Session)\b/
   ].freeze
   # The short name is outside the module, and the other two exist only beside Rails.
   PUBLIC_ELSEWHERE = /\A(Tf\z|TensorFlow::(Railtie|TensorSerializer)\b)/

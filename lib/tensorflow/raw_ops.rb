@@ -4,7 +4,15 @@ require_relative "dispatch/op_catalog"
 require_relative "raw_ops/description"
 
 module TensorFlow
-  # Every op of the loaded library, as `RawOps.mat_mul(a:, b:, transpose_a: true)`. Each is defined at first use.
+  # Every op of the loaded library as a method, in snake case or under TensorFlow's own name. They
+  # are defined at first use, so they are not listed here: `describe` is their reference.
+  #
+  # Inputs go by position or by keyword, and attrs by keyword. Attrs that follow from the inputs are
+  # filled in. An op returns nil, a tensor or an Array, by its outputs.
+  #
+  # @example
+  #   Tf::RawOps.mat_mul(a: [[1, 2]], b: [[3, 4]], transpose_b: true) # => [[11]]
+  #   Tf::RawOps.Unique([5, 5, 7])                                    # => [[5, 7], [0, 0, 1]]
   module RawOps
     extend Native::Dispatch
 
@@ -12,18 +20,28 @@ module TensorFlow
     singleton_class.undef_method(:abort, :exit, :print, :select)
 
     class << self
-      # An op's inputs, attrs, defaults and outputs.
+      # The Description of an op: its inputs, attrs, defaults and outputs, which IRB prints. An
+      # unknown name raises NotFoundError.
+      #
+      # @example
+      #   Tf::RawOps.describe(:mat_mul).inputs.map(&:name) # => [:a, :b]
       def describe(name)
-        Description.new(Dispatch::OpCatalog.find(name) || raise(NotFoundError, "the loaded library has no op #{name}"))
+        type = Dispatch::OpCatalog.find(name)
+        raise NotFoundError, "the loaded library has no op #{name}" unless type
+
+        Description.new(type)
       end
 
-      # With keywords alone, the Send op; otherwise Object#send.
+      # With keywords alone, runs the op named Send. Otherwise it is Ruby's `Object#send`.
       def send(*arguments, **keywords, &)
         arguments.empty? ? self::Send(**keywords) : super
       end
 
-      # Lists the ops too, for completion and suggestions.
+      # As Ruby's, with the name of every op too, for completion and suggestions. This loads the
+      # library.
       def methods(...) = super | Dispatch::OpCatalog.method_names
+
+      # As Ruby's, with the name of every op too. This loads the library.
       def singleton_methods(...) = super | Dispatch::OpCatalog.method_names
 
       private
@@ -31,24 +49,39 @@ module TensorFlow
       def respond_to_missing?(name, _include_private) = !op_named(name).nil?
 
       def method_missing(name, ...)
-        found = op_named(name) or return super
-        define_op(name, found)
+        type = op_named(name)
+        return super unless type
+
+        define_op(name, type)
         public_send(name, ...)
       end
 
-      # Ruby probes for conversions such as to_ary all the time, and that must not load the library.
-      def op_named(name) = (Dispatch::OpCatalog.find(name) unless name.match?(/\Ato_(?!bool)|\W/))
+      # Ruby keeps probing for conversions such as `to_ary`, and that must not load the library.
+      # ToBool is the one op with such a name.
+      def op_named(name)
+        Dispatch::OpCatalog.find(name) unless name.match?(/\Ato_(?!bool)|\W/)
+      end
 
       def define_op(name, type)
         inputs = Description.new(type).inputs.map(&:name)
         define_singleton_method(name) do |*given, **keywords|
-          absent = lambda do |input|
-            raise InvalidArgumentError, "#{type}: #{input}: is required; see RawOps.describe(:#{name})"
+          by_keyword = inputs.drop(given.size).map do |input|
+            keywords.delete(input) { missing_input!(name, type, input) }
           end
-          values = given + inputs.drop(given.size).map { |input| keywords.delete(input, &absent) }
-          hints = Operation.hints(name: keywords.delete(:name)) if keywords.key?(:name)
-          hints ? Dispatch::Scope.current.dispatch(bind_op(type, *values, keywords), hints) : op(type, *values, keywords)
+          run_op(type, given + by_keyword, keywords)
         end
+      end
+
+      def missing_input!(name, type, input)
+        raise InvalidArgumentError, "#{type}: #{input}: is required; see RawOps.describe(:#{name})"
+      end
+
+      # Each keyword is an attr, except `name:`, which names the op's node in a graph.
+      def run_op(type, inputs, keywords)
+        hints = Operation.hints(name: keywords.delete(:name)) if keywords.key?(:name)
+        return op(type, *inputs, keywords) unless hints
+
+        Dispatch::Scope.current.dispatch(bind_op(type, *inputs, keywords), hints)
       end
     end
   end

@@ -1,10 +1,18 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  # The output of a node in a graph or a traced function. It has a dtype and a shape, which may be partly
-  # unknown, and no value until the graph runs.
-  class SymbolicTensor
-    # The node that makes it.
+  # The output of a node in a graph or a traced function. Ops take it like any tensor, and add
+  # further nodes.
+  #
+  # It has a dtype and a shape, which may be partly unknown. It has no values until the graph runs,
+  # so `value` and all that needs it raise FailedPreconditionError.
+  #
+  # @example
+  #   x = Tf::Graph.new.as_default { Tf.placeholder(:float, shape: [nil, 2]) * 2 }
+  #   x.shape # => [nil, 2]
+  #   x.value # raises Tf::FailedPreconditionError
+  class SymbolicTensor < Tensor
+    # The Operation that makes it.
     attr_reader :node
 
     # @api private
@@ -14,9 +22,10 @@ module TensorFlow
     # `origin` is the eager tensor behind a constant node.
     def self.build(dtype, shape, **fields) = Native.symbolic(dtype, shape).attach(**fields)
 
-    # Such as "loss:0".
+    # The name of its node, and its position among that node's outputs, such as `"loss:0"`.
     def name = endpoint.join(":")
 
+    # The name, the shape and the dtype.
     def inspect = "#<#{self.class} #{name.inspect} shape=#{shape.inspect} dtype=#{dtype.inspect}>"
 
     # @api private
@@ -27,7 +36,10 @@ module TensorFlow
     def constant? = @constant
 
     # @api private
-    def constant = (@origin ||= evaluate if @constant)
+    # The eager tensor that it stands for, or nil unless it is `constant?`.
+    def constant
+      @origin ||= evaluate if @constant
+    end
 
     # @api private
     # Computes it now, which works if it depends on no placeholder.

@@ -2,7 +2,8 @@
 
 module TensorFlow
   module Serialization
-    # A tensor as plain data, for Marshal, YAML and jobs. Every version that was ever written must stay readable.
+    # A tensor as plain data, for Marshal, YAML and jobs. Every version that was ever written must
+    # stay readable.
     module StoredTensor
       VERSION = 1
       PAYLOAD_KEYS = %w[version dtype shape data].freeze
@@ -10,18 +11,14 @@ module TensorFlow
       class << self
         # The data is little-endian bytes, or an Array of Strings.
         def fields(tensor)
-          [VERSION, tensor.dtype.name, tensor.shape, tensor.dtype == :string ? [tensor.value].flatten : tensor.to_binary]
+          data = tensor.dtype == :string ? [tensor.value].flatten : tensor.to_binary
+          [VERSION, tensor.dtype.name, tensor.shape, data]
         end
 
         def build(fields)
           check_version(fields, "tensor")
           _, dtype, shape, data = fields
-          return Tensor.from_binary(data, dtype:, shape:) unless dtype == "string"
-
-          whole = data.is_a?(Array) && data.all?(String) && Native.shape(shape)&.all? && shape.reduce(1, :*) == data.size
-          raise InvalidArgumentError, "its strings do not match its shape" unless whole
-
-          Dispatch::Scope.eagerly { Tf.reshape(Native.convert(data, :string), shape) }
+          dtype == "string" ? build_strings(data, shape) : Tensor.from_binary(data, dtype:, shape:)
         rescue InvalidArgumentError => e
           raise DataLossError, "a stored tensor is damaged: #{e.message}", cause: nil
         end
@@ -29,7 +26,8 @@ module TensorFlow
         # The fields by name, with the data in Base64.
         def payload(tensor)
           *head, data = fields(tensor)
-          PAYLOAD_KEYS.zip([*head, Dispatch::Structure.map(data) { |bytes| [bytes].pack("m0") }]).to_h
+          encoded = Dispatch::Structure.map(data) { |bytes| [bytes].pack("m0") }
+          PAYLOAD_KEYS.zip([*head, encoded]).to_h
         end
 
         def from_payload(payload)
@@ -41,11 +39,20 @@ module TensorFlow
         def check_version(fields, what)
           return if fields.is_a?(Array) && fields.first == VERSION
 
-          raise DataLossError, "a stored #{what} has version #{[*fields].first.inspect[0, 20]}, and this gem reads " \
+          found = [*fields].first.inspect[0, 20]
+          raise DataLossError, "a stored #{what} has version #{found}, and this gem reads " \
                                "version #{VERSION}; it is damaged, or from a later release"
         end
 
         private
+
+        def build_strings(data, shape)
+          strings = data.is_a?(Array) && data.all?(String)
+          matching = strings && Native.shape(shape)&.all? && shape.reduce(1, :*) == data.size
+          raise InvalidArgumentError, "its strings do not match its shape" unless matching
+
+          Dispatch::Scope.eagerly { Tf.reshape(Native.convert(data, :string), shape) }
+        end
 
         def decode(text)
           String.try_convert(text)&.unpack1("m0") or raise ArgumentError

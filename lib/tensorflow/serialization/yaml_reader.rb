@@ -4,9 +4,12 @@ require_relative "stored_tensor"
 
 module TensorFlow
   module Serialization
-    # Psych allocates an object and then fills it in, but a tensor is made whole. The one form whose result Psych takes
-    # from a call is a String subclass's, `klass.allocate.replace(text)`, so a tensor is stored in that form. Nothing has
-    # to be registered with Psych, which may therefore be loaded at any time.
+    # What `Tensor.allocate` gives Psych, to read a tensor from YAML.
+    #
+    # Psych allocates an object and then fills it in, but a tensor is made whole. Only for a
+    # subclass of String does Psych keep the result of a call, `klass.allocate.replace(text)`. So a
+    # tensor is stored under such a tag. Nothing has to be registered with Psych, which may
+    # therefore be loaded at any time.
     class YAMLReader
       TAG = "!ruby/string:TensorFlow::Tensor"
 
@@ -21,7 +24,8 @@ module TensorFlow
 
       # What Psych calls for `!ruby/object:TensorFlow::Tensor {}`.
       def init_with(_coder)
-        raise DataLossError, "this YAML holds none of the tensor's values; a release that could not store them wrote it"
+        raise DataLossError, "this YAML holds none of the tensor's values; " \
+                             "a release that could not store them wrote it"
       end
     end
   end

@@ -4,8 +4,11 @@ module TensorFlow
   module TensorMethods
     # JSON, for tensors and variables.
     module AsJSON
-      # Nested Arrays. JSON has no NaN or infinity, which become nil, and a complex number becomes
-      # a pair.
+      # The `value`, in a form that JSON can hold: NaN and the infinities become nil, and a complex
+      # number becomes a pair.
+      #
+      # @example
+      #   Tf.constant([1.5, Float::NAN]).as_json # => [1.5, nil]
       def as_json(_options = nil)
         plain = ->(number) { number if number.finite? }
         if Dispatch::Support::COMPLEX.key?(dtype)
@@ -18,6 +21,9 @@ module TensorFlow
       end
 
       # `as_json`, as a String of JSON.
+      #
+      # @example
+      #   Tf.constant([[1, 2]]).to_json # => "[[1,2]]"
       def to_json(*options)
         Loading.library("json")
         as_json.to_json(*options)

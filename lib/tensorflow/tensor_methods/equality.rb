@@ -4,12 +4,21 @@ require_relative "../dispatch/call_site"
 
 module TensorFlow
   module TensorMethods
-    # `==` of tensors and variables. A class says in `same_values?` how it compares with another of them.
+    # `==` of tensors and variables. A class says in `same_values?` how it compares with another of
+    # them.
     module Equality
-      ADVICE = "a tensor is never == to a plain value; use `eq` to compare elements, or compare its `value`"
+      ADVICE = "a tensor is never == to a plain value; " \
+               "use `eq` to compare elements, or compare its `value`"
       private_constant :ADVICE
 
-      # True for the same dtype, shape and values. `eq` compares element by element.
+      # True for a tensor or a variable of the same dtype, shape and values. `eq` compares element
+      # by element.
+      #
+      # A plain value is never equal, and comparing with one warns once for each place in your code.
+      #
+      # @example
+      #   Tf.constant([0, 1]) == Tf.range(2)     # => true
+      #   Tf.constant([0.0, 1.0]) == Tf.range(2) # => false
       def ==(other)
         case other
         when Equality then equal?(other) || same_values?(other)

@@ -6,9 +6,11 @@ module TensorFlow
   module TensorMethods
     # Prints a tensor in aligned columns, reading only the elements that it shows.
     class Inspector
-      BUDGET = 1000
+      MAX_ELEMENTS = 1000
       EDGE_ITEMS = 3
-      WIDTH = 100
+      LINE_WIDTH = 100
+      # A vector of up to this many elements is not padded into columns.
+      SHORT_VECTOR = 10
 
       def initialize(tensor)
         @tensor = tensor
@@ -20,50 +22,85 @@ module TensorFlow
         return "#{head}>" unless ElementFormat.readable?(@tensor.dtype)
 
         lines = @shape.include?(0) ? ["[]"] : body
-        return "#{head} #{lines.first}>" if lines.size == 1 && head.size + lines.first.size < WIDTH
+        fits_beside = lines.size == 1 && head.size + lines.first.size < LINE_WIDTH
+        return "#{head} #{lines.first}>" if fits_beside
 
-        "#{[head, *lines.map { |line| line.empty? ? line : "  #{line}" }].join("\n")}>"
+        "#{[head, *indent(lines, "  ")].join("\n")}>"
       end
 
       private
 
       def body
-        @picks = picks
-        cells = Dispatch::Structure.map(Native.excerpt(@tensor, @picks)) { |element| ElementFormat.call(element, @tensor.dtype) }
-        @width = @shape.size > 1 || @shape.sum > 10 ? Dispatch::Structure.flatten(cells).map(&:size).max : 0
+        @shown = shown_indices
+        elements = Native.excerpt(@tensor, @shown)
+        cells = Dispatch::Structure.map(elements) { |item| ElementFormat.call(item, @tensor.dtype) }
+        in_columns = @shape.size > 1 || @shape.sum > SHORT_VECTOR
+        @cell_width = in_columns ? Dispatch::Structure.flatten(cells).map(&:size).max : 0
         render(cells, 0)
       end
 
-      # The indices to show along each axis. If the ends alone exceed the budget, the outer axes give up more.
-      def picks
-        counts = @tensor.element_count <= BUDGET ? @shape : @shape.map { |size| [size, 2 * EDGE_ITEMS].min }
-        [2, 1].product([*counts.each_index]) do |fewer, axis|
-          counts[axis] = [counts[axis], fewer].min if counts.reduce(:*) > BUDGET
+      # For each axis, some from its start and some from its end.
+      def shown_indices
+        @shape.zip(shown_counts).map do |size, count|
+          from_end = count / 2
+          [*0...(count - from_end), *(size - from_end)...size]
         end
-        @shape.zip(counts).map { |size, count| [*0...((count + 1) / 2), *(size - (count / 2))...size] }
       end
 
+      def shown_counts
+        return @shape if @tensor.element_count <= MAX_ELEMENTS
+
+        counts = @shape.map { |size| [size, 2 * EDGE_ITEMS].min }
+        # While the edges alone are too many, the axes go down to two and then to one, outer first.
+        [2, 1].each do |limit|
+          counts.each_index do |axis|
+            counts[axis] = [counts[axis], limit].min if counts.reduce(:*) > MAX_ELEMENTS
+          end
+        end
+        counts
+      end
+
+      # The lines for the cells from this axis inwards.
       def render(cells, axis)
-        return [@tensor.dtype == :string ? cells : cells.rjust(@width)] if axis == @shape.size
+        return [pad(cells)] if axis == @shape.size
 
         blocks = cells.map { |cell| render(cell, axis + 1) }
-        blocks.insert((blocks.size + 1) / 2, ["..."]) if @picks[axis].size < @shape[axis]
+        blocks.insert((blocks.size + 1) / 2, ["..."]) if @shown[axis].size < @shape[axis]
         blocks[..-2].each { |lines| lines[-1] += "," }
-        bracket(axis == @shape.size - 1 ? wrap(blocks.flatten) : stack(blocks, axis))
+        bracket(arrange(blocks, axis))
+      end
+
+      def pad(cell) = @tensor.dtype == :string ? cell : cell.rjust(@cell_width)
+
+      # Elements go side by side, rows below each other, and matrices with a blank line between.
+      def arrange(blocks, axis)
+        case @shape.size - axis
+        when 1 then wrap(blocks.flatten)
+        when 2 then blocks.flatten
+        else blocks.flat_map { |lines| [*lines, ""] }[..-2]
+        end
       end
 
       def wrap(words)
+        # What is left beside the indent and the brackets.
+        room = LINE_WIDTH - @shape.size - 4
         words.drop(1).each_with_object(words.first(1)) do |word, lines|
-          lines.last.size + word.size + @shape.size + 4 < WIDTH ? lines[-1] += " #{word}" : lines << word
+          if lines.last.size + word.size < room
+            lines[-1] += " #{word}"
+          else
+            lines << word
+          end
         end
       end
 
-      def stack(blocks, axis) = axis == @shape.size - 2 ? blocks.flatten : blocks.flat_map { [*_1, ""] }[..-2]
-
       def bracket(lines)
         first, *rest = lines
-        ["[#{first}", *rest.map { |line| line.empty? ? line : " #{line}" }].tap { |all| all[-1] += "]" }
+        result = ["[#{first}", *indent(rest, " ")]
+        result[-1] += "]"
+        result
       end
+
+      def indent(lines, spaces) = lines.map { |line| line.empty? ? line : "#{spaces}#{line}" }
     end
   end
 end
