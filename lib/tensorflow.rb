@@ -7,6 +7,7 @@ require_relative "tensorflow/parts/core"
 
 # TensorFlow for Ruby. Requiring it loads no library and starts no thread; the first op does.
 module TensorFlow
+  # @!parse extend Loading::Hooks
   Loading.install
 end
 

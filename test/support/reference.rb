@@ -59,7 +59,8 @@ class Reference
 
   def shown?(entry)
     page = @pages[entry["page"]] or return false
-    anchor = /id="#{Regexp.escape(entry["name"])}=?-(constant|class_method|instance_method)"/
+    # YARD puts an alias's anchor in single quotes.
+    anchor = /id=["']#{Regexp.escape(entry["name"])}=?-(constant|class_method|instance_method)["']/
     %w[module class].include?(entry["type"]) || page.match?(anchor)
   end
 
