@@ -18,6 +18,12 @@ class KernelWorkaroundsTest < Minitest::Test
     assert_empty ours.shape.to_a.compact
   end
 
+  def test_reading_an_unassigned_variable_gives_an_empty_tensor
+    handle = Tf.var_handle_op(:float, [2])
+
+    assert_equal [0], Ops.read_variable_op(handle, dtype: :float).shape
+  end
+
   # The kernels of oneDNN do take one, so this runs in a process without them.
   def test_the_gradient_kernel_of_conv2d_refuses_a_dilation
     _, errors, = run_ruby(<<~RUBY, env: {"TF_ENABLE_ONEDNN_OPTS" => "0"})
