@@ -20,6 +20,18 @@ class PythonTest < Minitest::Test
     end
   end
 
+  def test_an_unknown_rank_is_traced_or_refused_in_our_own_words
+    faults = RecordedCall.all.reject(&:error?).filter_map do |recorded|
+      specs = recorded.inputs.map { |input| Tf::TensorSpec.new(nil, input.dtype) }
+      Tf.function(input_signature: specs) { |*inputs| recorded.call(inputs) }.concrete_function
+      nil
+    rescue StandardError => e
+      "#{recorded.source}: #{e.message}" unless e.is_a?(Tf::Error)
+    end
+
+    assert_empty faults
+  end
+
   def test_parameters_have_pythons_names_and_order
     RecordedCall.all.uniq(&:name).each do |recorded|
       parameters = RecordedCall.function(recorded.name).super_method.parameters

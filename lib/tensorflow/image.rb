@@ -16,11 +16,14 @@ module TensorFlow
 
     functions do
       require_relative "image/geometry"
+      require_relative "image/cropping"
       require_relative "image/resizing"
       require_relative "image/color"
+      require_relative "image/dtypes"
       require_relative "image/adjustments"
       require_relative "image/boxes"
       require_relative "image/quality"
+      require_relative "image/edges"
       require_relative "image/aliases"
     end
   end

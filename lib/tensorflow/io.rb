@@ -13,6 +13,10 @@ module TensorFlow
   module IO
     extend Functions::Namespace
 
-    functions { %w[files encodings images].each { |file| require_relative "io/#{file}" } }
+    functions do
+      require_relative "io/files"
+      require_relative "io/encodings"
+      require_relative "io/images"
+    end
   end
 end

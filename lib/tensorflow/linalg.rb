@@ -16,7 +16,10 @@ module TensorFlow
       require_relative "linalg/products"
       require_relative "linalg/diagonals"
       require_relative "linalg/decompositions"
+      require_relative "linalg/determinants"
+      require_relative "linalg/lu"
       require_relative "linalg/solvers"
+      require_relative "linalg/tridiagonal"
       require_relative "linalg/exponential"
       require_relative "linalg/aliases"
     end

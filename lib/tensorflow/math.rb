@@ -17,8 +17,13 @@ module TensorFlow
 
     functions do
       require_relative "math/unary"
+      require_relative "math/complex"
+      require_relative "math/trigonometry"
       require_relative "math/binary"
+      require_relative "math/comparisons"
       require_relative "math/reductions"
+      require_relative "math/ordering"
+      require_relative "math/scans"
       require_relative "math/statistics"
       require_relative "math/segments"
       require_relative "math/special"

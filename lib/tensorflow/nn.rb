@@ -23,10 +23,13 @@ module TensorFlow
 
     functions do
       require_relative "nn/activations"
+      require_relative "nn/dropout"
       require_relative "nn/losses"
       require_relative "nn/normalization"
+      require_relative "nn/windows"
       require_relative "nn/layout"
       require_relative "nn/convolutions"
+      require_relative "nn/morphology"
       require_relative "nn/transposed_convolutions"
       require_relative "nn/pooling"
       require_relative "nn/embedding"

@@ -8,6 +8,12 @@ module TensorFlow
   module Signal
     extend Functions::Namespace
 
-    functions { %w[fourier windows frames spectra].each { |file| require_relative "signal/#{file}" } }
+    functions do
+      require_relative "signal/fourier"
+      require_relative "signal/windows"
+      require_relative "signal/frames"
+      require_relative "signal/spectra"
+      require_relative "signal/cosine_transforms"
+    end
   end
 end

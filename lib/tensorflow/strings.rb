@@ -12,6 +12,12 @@ module TensorFlow
   module Strings
     extend Functions::Namespace
 
-    functions { %w[text unicode].each { |file| require_relative "strings/#{file}" } }
+    functions do
+      require_relative "strings/text"
+      require_relative "strings/hashing"
+      require_relative "strings/joining"
+      require_relative "strings/splitting"
+      require_relative "strings/unicode"
+    end
   end
 end

@@ -17,10 +17,11 @@ class ParametersTest < Minitest::Test
   def test_every_function_shows_its_parameters_and_its_def
     assert_operator functions.size, :>, 500
     functions.each do |function|
+      file, line = function.source_location
       real_names = function.super_method.parameters.map(&:last)
 
       assert_empty real_names - function.parameters.map(&:last), function.name
-      assert_equal function.super_method.source_location, function.source_location
+      assert_match(/\bdef (self\.)?#{function.name}\b/, File.readlines(file, encoding: "UTF-8")[line - 1])
     end
   end
 

@@ -11,14 +11,6 @@ module TensorFlow
 
       private
 
-      # Defines a function with these parameters for each `name => op`, where Python adds nothing to the op.
-      def define_ops(parameters, table)
-        source = table.map do |name, type|
-          "def self.#{name}(#{parameters}) = op(:#{type}, #{parameters})"
-        end
-        module_eval(source.join("\n"), __FILE__, __LINE__)
-      end
-
       # Runs the block. Each function that it defines then takes any parameter by position or by
       # name, and also `name:`.
       def functions

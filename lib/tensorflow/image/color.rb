@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "dtypes"
-
 module TensorFlow
   # Colour spaces.
   module Image

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "cropping"
-
 module TensorFlow
   # Flipping and turning.
   module Image

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "edges"
-
 module TensorFlow
   # How alike two images are.
   module Image

@@ -1,8 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "determinants"
-require_relative "lu"
-
 module TensorFlow
   # Factorisations, and what follows from them.
   module Linalg

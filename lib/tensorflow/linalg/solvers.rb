@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "tridiagonal"
-
 module TensorFlow
   # Linear systems.
   module Linalg

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "comparisons"
-
 module TensorFlow
   # Elementwise arithmetic on two or more tensors.
   module Math

@@ -1,8 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "ordering"
-require_relative "scans"
-
 module TensorFlow
   # Reductions along axes.
   module Math

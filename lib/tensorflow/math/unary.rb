@@ -1,8 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "complex"
-require_relative "trigonometry"
-
 module TensorFlow
   # Signs, rounding, powers and logarithms of each element.
   module Math

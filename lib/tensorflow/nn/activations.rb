@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "dropout"
-
 module TensorFlow
   # Activations, and adding a bias.
   module NN

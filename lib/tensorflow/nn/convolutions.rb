@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "morphology"
-
 module TensorFlow
   # Convolutions.
   module NN

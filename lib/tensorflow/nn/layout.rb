@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "windows"
-
 module TensorFlow
   # Where the batch, the spatial axes and the channels lie.
   module NN

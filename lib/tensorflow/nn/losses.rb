@@ -95,7 +95,7 @@ module TensorFlow
         losses = ranked(inexact(per_example_loss), 1.., "per_example_loss")
         if sample_weight
           weights = cast_to(sample_weight, losses.dtype)
-          weights = Tf.expand_dims(weights, -1) if weights.num_dims == losses.num_dims - 1
+          weights = Tf.expand_dims(weights, -1) if weights.num_dims == rank_of(losses) - 1
           losses *= weights
         end
         total = Math.reduce_sum(losses)

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "cosine_transforms"
-
 module TensorFlow
   # Spectrograms and the mel scale.
   module Signal

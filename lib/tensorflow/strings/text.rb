@@ -1,9 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "hashing"
-require_relative "joining"
-require_relative "splitting"
-
 module TensorFlow
   # Measuring, changing and converting each string.
   module Strings
