@@ -26,14 +26,12 @@ class LayoutTest < Minitest::Test
   NATIVE_CLASSES = %w[Tensor SymbolicTensor].freeze
   # Lists of requires, the exception classes, and the functions of TensorFlow itself.
   NAMING_NO_CONSTANT = %r{\A(parts/|top_level|(version|errors|rails)\z)}
-  # Until their layout is settled.
-  PENDING = %r{\Akeras/}
 
   def setup = Tf.constants.each { |name| Tf.const_get(name) }
 
   # A file may also add to the module of its folder, as math/unary.rb does.
   def test_a_path_names_its_constant
-    files = SourceFile.all.reject { |file| NAMING_NO_CONSTANT.match?(file.name) || PENDING.match?(file.name) }
+    files = SourceFile.all.reject { |file| NAMING_NO_CONSTANT.match?(file.name) }
     misnamed = files.reject do |file|
       opened = file.opened.map { |name| squeezed(name.delete_prefix("TensorFlow::").gsub("::", "/")) }
       own = squeezed(file.name)

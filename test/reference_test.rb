@@ -11,7 +11,6 @@ class ReferenceTest < Minitest::Test
 
   # Areas whose comments are still to be written.
   PENDING = [
-    /\ATensorFlow::(Keras|Module|Train)\b/,
 
     /\ATensorFlow::(Data|Distribute|Model|ModelRegistry|Lite|Railtie|TensorSerializer|SavedModel)\b/,
 

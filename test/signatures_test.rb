@@ -7,9 +7,9 @@ require_relative "support/declared_types"
 class SignaturesTest < Minitest::Test
   STRUCT_METHODS = Struct.new(:field).singleton_methods(false).freeze
   FORWARDED = [%i[rest *], %i[keyrest **], %i[block &]].freeze
-  # The modules that wrap a function or a layer's `call` or `build`, and the keyword that each adds.
-  WRAPPERS = {Tf.const_get(:Functions)::PythonArguments => :name, Tf::Keras.const_get(:Invocation) => :training,
-              Tf::Keras.const_get(:DirectBuild) => nil}.freeze
+  # The modules that wrap a function or a layer's `call` and `build`, and the keyword that each adds.
+  WRAPPERS = {Tf.const_get(:Functions)::PythonArguments => :name,
+              Tf::Keras.const_get(:LayerWrapper) => :training}.freeze
 
   def test_every_public_constant_is_declared
     known = environment.class_decls.keys + environment.constant_decls.keys
@@ -63,10 +63,14 @@ class SignaturesTest < Minitest::Test
     end
   end
 
-  # Their constructors take `**options`, which hides the keywords.
+  # Their constructors pass the options of their superclasses on as `**options`.
   def test_keras_constructors_take_their_settings
-    public_modules.select { _1.respond_to?(:declared) }.each do |owner|
-      settings = owner.declared[:defaults].keys + owner.declared[:ignored]
+    classes = public_modules.grep(Tf::Keras.const_get(:Constructible))
+
+    refute_empty classes
+    classes.each do |owner|
+      declaration = Tf::Keras.const_get(:Declaration).of(owner)
+      settings = declaration.checks.keys + declaration.ignored
       written = owner.ancestors.grep(Class).flat_map { names(_1.instance_method(:initialize).parameters, :key) }
       canonical = overloads(owner, :instance, :initialize).first.type
       keywords = canonical.optional_keywords.keys
@@ -74,7 +78,7 @@ class SignaturesTest < Minitest::Test
 
       assert_empty settings - keywords - positionals, owner.name
       assert_empty keywords - settings - written, owner.name
-      assert_equal owner.declared[:order] & positionals, positionals & settings, owner.name
+      assert_equal declaration.positional & positionals, positionals & settings, owner.name
     end
   end
 
@@ -164,7 +168,7 @@ class SignaturesTest < Minitest::Test
   end
 
   def parameters_of(home, name)
-    added = WRAPPERS[home.instance_method(name).owner.class]
+    added = WRAPPERS[home.instance_method(name).owner.class] unless name == :build
     unwrapped(home, name).parameters | (added ? [[:key, added]] : [])
   end
 end

@@ -125,10 +125,21 @@ module TensorFlow
     # A known key takes no lock.
     def find(key)
       @traces[key] || @lock.synchronize do
-        key = Tracing::CallKey.relax(key, @traces.keys) if @reduce_retracing && @traces.size > 1
+        key = relax(key) if @reduce_retracing && @traces.size > 1
         @traces[key] || remember(key, ConcreteFunction.new(trace(key), jit_compile: @jit_compile))
       end
     end
+
+    def relax(key)
+      Tracing::CallKey.relax(key, @traces.keys) { |shape, earlier| relax_shape(shape, earlier) }
+    end
+
+    # Keras's steps override this and `warn_of_retracing`.
+    def relax_shape(shape, earlier)
+      earlier.reduce(shape) { |one, other| Dispatch::Shapes.common(one, other) }
+    end
+
+    def warn_of_retracing = @retracing.note_trace(self, @call_count)
 
     def remember(key, function)
       # One that captured a tensor of an enclosing trace is of no use outside that trace.
@@ -142,7 +153,7 @@ module TensorFlow
     # would start from new ones on each call, and a trace cannot do that.
     def trace(key)
       @trace_count += 1
-      @retracing.note_trace(self, @call_count)
+      warn_of_retracing
       result = trace_once(key)
       result = trace_once(key) if result.builder.created_variables.any?
       return result if result.builder.created_variables.empty?

@@ -1,45 +1,54 @@
 # frozen_string_literal: true
 
-require_relative "tracking/tree"
+require_relative "tracking/state"
 
 module TensorFlow
-  # A named tree of variables. Whatever its instance variables hold is found: variables, other modules, and Arrays
-  # and Hashes of them.
+  # A named tree of variables. It finds what its instance variables hold: variables, other modules,
+  # and Arrays, Hashes, Structs and Sets of them.
+  #
+  # @example
+  #   counter = Class.new(Tf::Module) do
+  #     def initialize
+  #       super(name: "counter")
+  #       @count = Tf::Variable.new(0)
+  #     end
+  #   end
+  #   counter.new.variables.size # => 1
   class Module
+    # Without `name:`, it is named after its class.
     def initialize(name: nil)
-      @name = name&.to_s
+      state = Tracking::State.find(self) || Tracking::State.new.attach_to(self)
+      state.name = name&.to_s
     end
 
-    def name = @name || Tracking::Tree.snake_case(self.class)
+    # The name that it was given, or else its class's in snake case. A subclass may also keep a
+    # String or a Symbol in `@name`.
+    def name
+      return @name if @name in String | Symbol
 
-    # Its own first, and then those of the modules within it.
+      Tracking::State.find(self)&.name || Tracking::Names.snake_case(self.class)
+    end
+
+    # Its own variables first, and then those of the modules within it.
     def variables = Tracking::Tree.walk(self).keys.grep(Variable)
+
+    # Those of `variables` that an optimizer should change.
     def trainable_variables = variables.select(&:trainable?)
-    def non_trainable_variables = variables.reject(&trainable_variables.to_h { [_1, true] })
+
+    # The rest of `variables`.
+    def non_trainable_variables = variables - trainable_variables
+
+    # The modules within it, at any depth.
     def submodules = Tracking::Tree.walk(self).keys.drop(1).grep(Module)
 
+    # Its class, its name and the number of its variables.
     def inspect = "#<#{self.class} #{name.inspect} variables=#{variables.size}>"
 
     private
 
-    # What a checkpoint finds in it, by name.
-    def tracked = instance_variables.to_h { |ivar| [ivar.name.delete_prefix("@"), instance_variable_get(ivar)] }
-
-    # A module that makes its variables late says so here, and calls `variables_made` afterwards.
-    def variables_pending? = false
-
-    def before_save = nil
-
-    # For Omissions: what it holds that earlier versions of the gem did not save, and the variables whose keys are
-    # only their places in a list.
-    def once_unsaved = []
-    def saved_by_position = []
-
-    # A restore that succeeds clears `restore_later` itself. One that fails stays, and fails again the next time.
-    def variables_made
-      Concurrency::Exclusive.run { @restore_later&.call } if @restore_later
+    def initialize_copy(original)
+      super
+      Tracking::State.find(original)&.dup&.attach_to(self)
     end
-
-    attr_accessor :restore_later
   end
 end

@@ -37,7 +37,9 @@ module TensorFlow
 
       def only_function(object)
         return object if function?(object)
-        return object.__send__(:serving_function) if object.respond_to?(:serving_function, true)
+
+        served = Tracking::State.of(object).serving_function if object.is_a?(Module)
+        return served if served
 
         held = object.instance_variables.map { |name| object.instance_variable_get(name) }
         found = held.select { |value| function?(value) }

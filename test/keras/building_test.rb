@@ -7,6 +7,7 @@ class KerasBuildingTest < Minitest::Test
   Keras = Tf::Keras
   Layers = Keras::Layers
   X = [[1.0, 2.0], [3.0, 5.0]].freeze
+  INTERRUPTED_CODE = %r{lib/tensorflow/(keras|module|tracking|formats|train|function\.)}
   Cut = Class.new(Exception) # rubocop:disable Lint/InheritException
 
   # Calls `midway` between its weights.
@@ -135,7 +136,7 @@ class KerasBuildingTest < Minitest::Test
   def cut_at(count, &)
     thread = Thread.current
     trace = TracePoint.new(:call) do |point|
-      next unless Thread.current == thread && point.path.match?(%r{lib/tensorflow/(keras|module|tracking|formats|train|function\.)})
+      next unless Thread.current == thread && point.path.match?(INTERRUPTED_CODE)
 
       thread.raise(Cut) if (count -= 1).zero?
     end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require_relative "../fixtures/stored/built_ins"
 require_relative "../fixtures/stored/earlier_models"
 
 # Models that version 1 stored still open.
@@ -41,8 +42,43 @@ class KerasEarlierVersionsTest < Minitest::Test
     assert_refused(%r{has no value for model/extra\z}) { restore(model) }
   end
 
+  def records = JSON.load_file("#{STORED}/built_ins.json")
+  def unmarshal(name) = Marshal.load(File.binread("#{STORED}/#{name}.marshal")) # rubocop:disable Security/MarshalLoad
+
+  def assert_described(objects)
+    assert_equal records.map { _1["class"] }, objects.map(&:class).map(&:name)
+    records.zip(objects) do |record, object|
+      assert_equal record.slice("keys", "config"), BuiltIns.describe(object), record["class"]
+    end
+  end
+
+  def test_each_class_has_the_same_checkpoint_keys_and_config
+    assert_described BuiltIns.objects + BuiltIns.models
+  end
+
+  def test_each_class_through_marshal
+    [unmarshal("built_ins"), Marshal.load(Marshal.dump(unmarshal("built_ins").each(&:get_config)))].each do |objects|
+      assert_described objects
+      records.zip(objects) do |record, object|
+        assert_close record["result"], BuiltIns.use(object), 1e-5, record["class"]
+      end
+    end
+  end
+
+  def test_a_trained_model_keeps_its_metrics_and_trains_on
+    model = unmarshal("built_ins").last
+
+    assert_equal %w[loss mae], model.metrics.map(&:name)
+    assert_operator model.metrics.last.result.value, :>, 0
+    [model.dup, model].each do |one|
+      one.fit([BuiltIns::SCORES], [[0, 1]], verbose: 0)
+
+      assert_equal 2, one.optimizer.iterations.value
+    end
+  end
+
   def test_compiled_models_through_marshal
-    earlier = Marshal.load(File.binread("#{STORED}/sequential.marshal")) # rubocop:disable Security/MarshalLoad
+    earlier = unmarshal("sequential")
     present = Marshal.load(Marshal.dump(EarlierModels.sequential))
     [earlier, present].each do |model|
       assert_equal [[3], [8]], model.predict(X).value

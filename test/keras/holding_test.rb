@@ -49,7 +49,7 @@ class KerasHoldingTest < Minitest::Test
 
   def test_a_layer_under_any_name
     %i[@output @settings @penalties @own_weights @build_specs @last_losses @optimizer @trainer @shuffler @strategy
-       @building @stop_training].each do |name|
+       @building @stop_training @keras_state @restore_later @name @layers].each do |name|
       assert_trains_and_saves(name) { Holder.new(name, Layers::Dense.new(1), &:itself) }
     end
   end

@@ -108,7 +108,7 @@ class KerasLongRunsTest < Minitest::Test
     linux_only
     short, long, beyond = in_child(<<~RUBY)
       Tf.configure(onednn: false) # which also maps code
-      Tf::Keras.const_get(:AutoStep).then { _1.send(:remove_const, :MAX_PER_PROCESS) && _1.const_set(:MAX_PER_PROCESS, 1) }
+      Tf::Keras.const_get(:Training)::AutoStep.then { _1.send(:remove_const, :MAX_PER_PROCESS) && _1.const_set(:MAX_PER_PROCESS, 1) }
       def code_maps = File.foreach("/proc/self/maps").grep(/ r-xp 0+ 00:00 0 *$/).size
       [1, 5000, 5000].map do |epochs|
         model = Tf::Keras::Sequential.new([Tf::Keras::Layers::Dense.new(2)]).compile(optimizer: :adam, loss: :mse)

@@ -5,6 +5,8 @@ require "test_helper"
 class KerasRecordedTest < Minitest::Test
   Keras = Tf::Keras
   FIXTURES = "#{ROOT}/test/fixtures/keras".freeze
+  # Their one argument is a list of tensors.
+  MERGES = %w[Add Average Concatenate Maximum Minimum Multiply Subtract].freeze
 
   def self.recorded(file)
     File.foreach("#{FIXTURES}/#{file}.jsonl").with_index do |line, index|
@@ -19,7 +21,7 @@ class KerasRecordedTest < Minitest::Test
   recorded("layers") do
     lambda do |record|
       layer = Keras::Layers.get(record["subject"])
-      merges = !layer.is_a?(Keras::Layers::MultiHeadAttention) && layer.respond_to?(:merge, true)
+      merges = MERGES.include?(record["subject"]["class_name"])
       tensors = (merges ? record["arguments"].first : record["arguments"]).map { Tf.constant(_1) }
       arguments = merges ? [tensors] : tensors
       layer.tap { _1.call(*arguments) }.set_weights(record["weights"])

@@ -188,4 +188,12 @@ class KerasTrainingTest < Minitest::Test
 
     assert_equal [4, 0], [mean.result.value, mean.tap(&:reset_states).result.value]
   end
+
+  # A step that left the length open would run a loop, which has no gradient.
+  def test_sequences_of_many_lengths_train_without_a_warning
+    model = Keras::Sequential.new([Keras::Input([nil, 1]), Keras::Layers::GRU.new(1)]).compile(loss: :mse)
+
+    assert_silent { (1..6).each { |length| model.train_on_batch(Tf.ones([2, length, 1]), [0, 1]) } }
+    assert_equal 6, model.optimizer.iterations.value
+  end
 end

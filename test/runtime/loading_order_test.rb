@@ -9,7 +9,8 @@ class LoadingOrderTest < Minitest::Test
 
   LOADING = Tf.const_get(:Loading)
   AFTER_AN_EXPLICIT_LOAD = [
-    "top_level/gradients: Autodiff::CustomGradient", "top_level/models: Serving::Loader"
+    "top_level/gradients: Autodiff::CustomGradient", "top_level/models: Serving::Loader",
+    "serving/keras_engine: Tracking::State"
   ].freeze
 
   def test_each_part_loads_first_without_a_warning

@@ -78,4 +78,24 @@ class CheckpointTest < Minitest::Test
 
     assert_equal(-1, Tf.load_model("#{@folder}/m").predict(x: 1)[:output_0].value)
   end
+
+  def test_a_module_finds_variables_in_structs
+    pair = Struct.new(:weight, :size)
+    saved, restored = [1.0, 0.0].map do |value|
+      Tf::Module.new.tap { _1.instance_variable_set(:@pair, pair.new(Tf::Variable.new(value), 3)) }
+    end
+    Dir.mktmpdir do |folder|
+      Tf::Train::Checkpoint.new(part: restored).restore(Tf::Train::Checkpoint.new(part: saved).save("#{folder}/c"))
+    end
+
+    assert_equal [1.0], restored.variables.map(&:value)
+  end
+
+  def test_a_modules_copy_has_its_own_instance_variables
+    original = Tf::Module.new(name: "first").freeze
+    copy = original.dup
+    copy.instance_variable_set(:@weight, Tf::Variable.new(1.0))
+
+    assert_equal ["first", 0, 1], [copy.name, original.variables.size, copy.variables.size]
+  end
 end

@@ -1,10 +1,11 @@
 # frozen_string_literal: true
 
-require_relative "../tracking/tree"
+require_relative "../tracking/state"
 
 module TensorFlow
   module Formats
-    # The map inside a checkpoint, from the names of things to the keys of their values. Node 0 is the root.
+    # The map inside a checkpoint, from the names of things to the keys of their values. Node 0 is
+    # the root.
     class ObjectGraph
       KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
       ATTRIBUTE = "VARIABLE_VALUE"
@@ -13,7 +14,8 @@ module TensorFlow
       class << self
         # Lets each module make the variables that a save has to hold.
         def prepare(root)
-          Dispatch::Scope.eagerly { Tracking::Tree.walk(root).each_key { |object| object.__send__(:before_save) if object.is_a?(Module) } }
+          modules = Tracking::Tree.walk(root).keys.grep(Module)
+          Dispatch::Scope.eagerly { modules.each { |one| Tracking::State.of(one).before_save } }
         end
 
         # Every tensor of the root's checkpoint, by key.
@@ -24,9 +26,13 @@ module TensorFlow
         def read_all(root)
           families = []
           paths = Tracking::Tree.walk(root) { |object, children| families << [object, children] }
-          ids = {}.compare_by_identity.tap { |all| paths.each_key { |object| all[object] = all.size } }
-          nodes = families.map { |object, children| node(object, paths[object], children.transform_values(&ids)) }
-          values = paths.filter_map { |object, path| [key(path), object.read_value] if object.is_a?(Variable) }
+          ids = {}.compare_by_identity
+          paths.each_key { |object| ids[object] = ids.size }
+          nodes = families.map do |object, children|
+            node(object, paths[object], children.transform_values(&ids))
+          end
+          variables = paths.select { |object, _| object.is_a?(Variable) }
+          values = variables.map { |variable, path| [key(path), variable.read_value] }
           graph = Native.encode_proto(:TrackableObjectGraph, nodes:)
           {KEY => Native.convert(graph, nil), **values.to_h}
         end
@@ -37,9 +43,9 @@ module TensorFlow
         end
 
         def node(object, path, children)
-          if object.is_a?(Module) && object.__send__(:restore_later)
-            raise FailedPreconditionError,
-                  "#{path.join("/")} has not been built since its restore, so its values would be lost"
+          if object.is_a?(Module) && Tracking::State.of(object).deferred_restore
+            raise FailedPreconditionError, "#{path.join("/")} has not been built since its " \
+                                           "restore, so its values would be lost"
           end
 
           {
@@ -64,7 +70,9 @@ module TensorFlow
         end
       end
 
-      def [](id) = @nodes.fetch(id) { raise DataLossError, "the checkpoint's object graph is damaged" }
+      def [](id)
+        @nodes.fetch(id) { raise DataLossError, "the checkpoint's object graph is damaged" }
+      end
 
       # The keys of all values within these nodes.
       def keys_within(ids)

@@ -5,12 +5,15 @@ require_relative "omissions"
 
 module TensorFlow
   module Formats
-    # Matches a tree of variables to a checkpoint, and assigns only once everything has been found to fit.
+    # Matches a tree of variables to a checkpoint, and assigns only once everything fits.
     class Restoration
+      # A checkpoint may have this key or lack it.
       OPTIONAL = "save_counter"
+      LISTED_KEYS = 8
       # What was read of one save. Later passes use only this, so the files may change or go.
       Contents = Struct.new(:prefix, :graph, :omissions, :tensors)
-      # A module's `restore_later`. It holds only that module's tensors, so that the others can be freed.
+      # A module's deferred restore. It holds only that module's tensors, so that the others can be
+      # freed. `done` has the keys of the children that are restored already.
       Later = Struct.new(:contents, :partial, :object, :id, :path, :done) do
         def call = Restoration.new(contents, partial).apply(object, id, path, except: done)
       end
@@ -18,7 +21,8 @@ module TensorFlow
       # Reads all that a restore of the root takes, at once or when its modules are built.
       def self.read(bundle, root, partial)
         bundle.reading do |read|
-          graph = ObjectGraph.new(read.call(ObjectGraph::KEY => :string).fetch(ObjectGraph::KEY).value.to_s)
+          stored_graph = read.call(ObjectGraph::KEY => :string).fetch(ObjectGraph::KEY)
+          graph = ObjectGraph.new(stored_graph.value.to_s)
           contents = Contents.new(bundle.prefix, graph, Omissions.new(bundle.prefix))
           contents.tensors = read.call(new(contents, partial).dtypes_for(root))
           contents
@@ -30,40 +34,44 @@ module TensorFlow
         @contents = contents
         @partial = partial
         @graph = contents.graph
-        @keys = {}.compare_by_identity
-        @missing = {}.compare_by_identity
-        @paths = {}.compare_by_identity
-        @modules = []
-        @later = []
+        @keys = {}.compare_by_identity # Each variable's key in the checkpoint.
+        @matched = {}.compare_by_identity # The path of each thing that the checkpoint has.
+        @missing = {}.compare_by_identity # The path of each thing that it lacks.
+        @pending = [] # The modules whose variables do not exist yet, as arguments of `defer`.
       end
 
       # By key; nil for the values whose variables do not exist yet.
       def dtypes_for(root)
         plan(root, 0, [], [])
-        deferred_keys.to_h { |key| [key, nil] }.merge(@keys.to_h { |variable, key| [key, variable.dtype] })
+        known = @keys.to_h { |variable, key| [key, variable.dtype] }
+        deferred_keys.to_h { |key| [key, nil] }.merge(known)
       end
 
       # Runs as Exclusive work. `except` names children that an earlier pass has restored.
       def apply(root, id = 0, path = [], except: [])
         plan(root, id, path, except)
-        keys = @keys.reject { |variable, _| @omitted.key?(variable) }
-        values = keys.map { |variable, key| value_for(variable, key) }
+        wanted = @keys.reject { |variable, _| @omitted.key?(variable) }
+        pairs = wanted.map { |variable, key| [variable, value_for(variable, key)] }
         @contents.omissions.announce(@omitted.values)
-        Dispatch::Scope.eagerly { keys.each_key.zip(values) { |variable, value| variable.assign(value) } }
-        @modules.each { |object| object.__send__(:restore_later=, nil) }
-        @later.each { |entry| defer(*entry) }
+        Dispatch::Scope.eagerly { pairs.each { |variable, value| variable.assign(value) } }
+        @matched.keys.grep(Module) { |object| Tracking::State.of(object).deferred_restore = nil }
+        @pending.each { |entry| defer(*entry) }
       end
 
       private
 
       def plan(root, id, path, except)
         match(root, id, path, except)
-        settle_missing
+        excuse_missing
         refuse_missing
-        refuse_leftovers(@graph[id].children.except(OPTIONAL, *except).values) unless @partial
+        refuse_leftovers(ids_left(id, [OPTIONAL, *except])) unless @partial
       end
 
-      def deferred_keys = @graph.keys_within(@later.flat_map { |_, id, _, done| ids_left(id, done) })
+      def deferred_keys
+        ids = @pending.flat_map { |_object, id, _path, done| ids_left(id, done) }
+        @graph.keys_within(ids)
+      end
+
       def ids_left(id, done) = @graph[id].children.except(*done).values
 
       # Walks the tree and the checkpoint's graph side by side.
@@ -71,28 +79,35 @@ module TensorFlow
         queue = [[root, root_id, root_path]]
         until queue.empty?
           object, id, path = queue.shift
-          next if @paths.key?(object)
+          next if @matched.key?(object)
 
-          @paths[object] = path
+          @matched[object] = path
           next match_variable(object, id, path) if object.is_a?(Variable)
 
           restored = object.equal?(root) ? except : []
-          queue.concat(match_children(children_to_restore(object, id, path, restored), id, path))
+          children = children_to_restore(object, id, path, restored)
+          queue.concat(match_children(children, id, path))
         end
       end
 
-      # Also notes a module that has more to come. What already holds variables is restored in this pass.
+      # Also notes a module that has more to come. What it holds already is restored in this pass.
       def children_to_restore(object, id, path, restored)
-        pending = pending?(object)
+        pending = pending?(object) # Asked first, since another thread may be building it.
         children = Tracking::Tree.children(object).except(*restored)
-        @modules << object if object.is_a?(Module)
-        @later << [object, id, path, restored + children.select { |_, child| holds_state?(child) }.keys] if pending
+        return children unless pending
+
+        present = children.select { |_, child| Tracking::Tree.holds_state?(child) }
+        @pending << [object, id, path, restored + present.keys]
         children
       end
 
       def match_variable(variable, id, path)
         key = @graph[id].key
-        key ? @keys[variable] = key : @missing[variable] = path
+        if key
+          @keys[variable] = key
+        else
+          @missing[variable] = path
+        end
       end
 
       # The object, node and path of each child that the checkpoint has.
@@ -108,32 +123,42 @@ module TensorFlow
         end
       end
 
-      # What is missing under one name may have been found under another.
-      def settle_missing
-        @missing.reject! { |object, path| @keys.key?(object) || @modules.include?(object) || path == [OPTIONAL] }
-        omitted = @contents.omissions.among(@missing.keys, @modules)
-        @omitted = @paths.merge(@missing).slice(*omitted)
+      # What is missing under one name may have been found under another, or never have been saved.
+      def excuse_missing
+        @missing.reject! { |object, path| found?(object) || path == [OPTIONAL] }
+        omitted = @contents.omissions.among(@missing.keys, @matched)
+        @omitted = @matched.merge(@missing).slice(*omitted)
       end
 
+      def found?(object) = object.is_a?(Variable) ? @keys.key?(object) : @matched.key?(object)
+
       def refuse_missing
-        paths = @missing.select { |object, _| object.is_a?(Variable) && !@omitted.key?(object) }.values
-        mismatch!("has no value for #{paths.first(8).map { _1.join("/") }.join(", ")}") if paths.any?
+        lacking = @missing.select { |object, _| object.is_a?(Variable) && !@omitted.key?(object) }
+        return if lacking.empty?
+
+        names = lacking.values.first(LISTED_KEYS).map { |path| path.join("/") }
+        mismatch!("has no value for #{names.join(", ")}")
       end
 
       def refuse_leftovers(ids)
         unused = @graph.keys_within(ids) - @keys.values - deferred_keys
         return if unused.empty?
 
-        mismatch!("also holds #{unused.first(8).map { name_of(_1) }.join(", ")}; pass partial: true to leave that out")
+        names = unused.first(LISTED_KEYS).map { |key| name_of(key) }
+        mismatch!("also holds #{names.join(", ")}; pass partial: true to leave that out")
       end
 
       def value_for(variable, key)
+        name = name_of(key)
         value = @contents.tensors.fetch(key) do
-          raise AbortedError, "#{name_of(key)} was added while #{@contents.prefix} was being read; restore it again"
+          raise AbortedError,
+                "#{name} was added while #{@contents.prefix} was being read; restore it again"
         end
         %i[dtype shape].each do |trait|
           stored, own = [value, variable].map(&trait)
-          mismatch!("has #{trait} #{stored} for #{name_of(key)}, and the variable has #{own}") unless stored == own
+          next if stored == own
+
+          mismatch!("has #{trait} #{stored} for #{name}, and the variable has #{own}")
         end
         value
       end
@@ -142,17 +167,20 @@ module TensorFlow
         keys = @graph.keys_within(ids_left(id, done))
         return if keys.empty?
 
-        rest = Contents.new(@contents.prefix, @graph, @contents.omissions, @contents.tensors.slice(*keys))
-        object.__send__(:restore_later=, Later.new(rest, @partial, object, id, path, done))
+        rest = @contents.dup
+        rest.tensors = @contents.tensors.slice(*keys)
+        state = Tracking::State.of(object)
+        state.deferred_restore = Later.new(rest, @partial, object, id, path, done)
         # Another thread may have built it meanwhile.
-        object.__send__(:variables_made) unless pending?(object)
+        state.variables_made unless state.variables_pending?
       end
 
-      def pending?(object) = object.is_a?(Module) && object.__send__(:variables_pending?)
-      def holds_state?(object) = Tracking::Tree.walk(object).each_key.any? { |inner| inner.is_a?(Variable) || inner.is_a?(Module) }
-
+      def pending?(object) = object.is_a?(Module) && Tracking::State.of(object).variables_pending?
       def name_of(key) = key.delete_suffix("/.ATTRIBUTES/#{ObjectGraph::ATTRIBUTE}")
-      def mismatch!(problem) = raise(InvalidArgumentError, "the checkpoint #{@contents.prefix} #{problem}")
+
+      def mismatch!(problem)
+        raise InvalidArgumentError, "the checkpoint #{@contents.prefix} #{problem}"
+      end
     end
   end
 end

@@ -2,76 +2,92 @@
 
 module TensorFlow
   module Keras
-    # Finds the classes of one module by name or by config, and writes such configs. A name is only ever looked up
-    # among that module's own classes.
-    module Catalog
-      # @api private
-      # Plain values for JSON.
-      def self.dump(value)
-        Dispatch::Structure.map(value) do |leaf|
+    # Finds the classes of one module, such as Layers, by name or by config, and writes such
+    # configs. A name is only ever looked up among that module's own public classes.
+    class Catalog
+      class << self
+        # Plain values for JSON.
+        def dump(value) = Dispatch::Structure.map(value) { |leaf| dump_leaf(leaf) }
+
+        # The object's class and config, as Keras writes them.
+        def describe(object)
+          unless Declaration.built_in?(object.class)
+            raise UnimplementedError, "#{object.class} is no built-in class, so a .keras file " \
+                                      "cannot hold it; use export or a checkpoint"
+          end
+
+          *path, name = object.class.name.split("::")
+          {"module" => path.drop(1).join(".").downcase, "class_name" => name,
+           "config" => object.get_config, "registered_name" => nil}
+        end
+
+        # Loads every file in a folder of keras/, so that a new class needs no entry in a list.
+        def require_folder(name)
+          Dir.glob("#{name}/*.rb", base: __dir__).each { |file| require_relative file }
+        end
+
+        private
+
+        def dump_leaf(leaf)
           case leaf
           when Configurable then describe(leaf)
           when Symbol then leaf.name
           when Integer, Float, String, true, false, nil then leaf
           when Numeric then leaf.to_f
           when Tensor, Variable then leaf.value
-          else raise UnimplementedError, "a #{leaf.class} cannot be stored in a .keras file; use export or a checkpoint"
+          else
+            raise UnimplementedError,
+                  "a #{leaf.class} cannot be stored in a .keras file; use export or a checkpoint"
           end
         end
       end
 
-      # @api private
-      def self.built_in?(object) = object.class.name.to_s.start_with?("TensorFlow::Keras::")
-
-      # @api private
-      def self.describe(object)
-        *path, name = object.class.name&.split("::")
-        unless built_in?(object)
-          raise UnimplementedError,
-                "#{object.class} is no built-in class, so a .keras file cannot hold it; use export or a checkpoint"
-        end
-
-        home = path.drop(1).join(".").downcase
-        {"module" => home, "class_name" => name, "config" => object.get_config, "registered_name" => nil}
+      # The block makes an object from its class and the name that asked for it.
+      def initialize(home, &make)
+        @home = home
+        @make = make || ->(klass, _name) { klass.new }
       end
 
-      # Takes an instance, a name in any case, or a Hash with a class_name and a config.
+      # Takes an object, a name in any case, or a Hash with a class_name and a config.
       def get(identifier)
         case identifier
-        when String, Symbol then named(identifier.to_s)
+        when String, Symbol then @make.call(find(identifier.to_s), identifier.to_s)
         when Hash then from_hash(identifier.transform_keys(&:to_s))
         when nil, Configurable then identifier
-        else identifier.respond_to?(:call) ? identifier : unknown(identifier)
+        else identifier.respond_to?(:call) ? identifier : refuse(identifier)
         end
+      end
+
+      def refuse(name)
+        known = classes.keys.join(", ")
+        raise NotFoundError, "#{@home} has no #{name.inspect[0, 80]}; it has #{known}"
       end
 
       private
 
-      def aliases = {}
-      def abstract = []
-      def named(name) = find(name).new
-
       def classes
-        candidates = (constants(false) - abstract).sort.to_h { |name| [name.name, const_get(name)] }
-        candidates.select { |_, candidate| candidate.respond_to?(:from_config) }
+        constants = @home.constants(false).sort.to_h { |name| [name.name, @home.const_get(name)] }
+        constants.select do |_, value|
+          value.is_a?(Constructible) && !Declaration.own(value)&.unlisted
+        end
       end
 
       def find(name)
-        plain = aliases.fetch(name.to_s.downcase, name).to_s.delete("_")
-        classes.find { |own, _| own.casecmp?(plain) }&.last || unknown(name)
+        plain = name.to_s.downcase.delete("_")
+        _, found = classes.find do |own, klass|
+          own.downcase == plain || Declaration.own(klass)&.short_names&.include?(plain)
+        end
+        found || refuse(name)
       end
 
       def from_hash(hash)
-        return get(hash["config"].to_s) if hash["class_name"] == "function" && hash["config"].is_a?(String)
+        class_name, config = hash.values_at("class_name", "config")
+        return get(config) if class_name == "function" && config.is_a?(String)
 
         # A user's class of the same name is another class.
-        built_in = hash.fetch("module", "keras").to_s.match?(/\Akeras(\.|\z)/)
-        unknown("#{hash["module"]}.#{hash["class_name"]}") unless built_in
-        find(hash["class_name"]).from_config(hash["config"] || {})
-      end
-
-      def unknown(name)
-        raise NotFoundError, "#{self} has no #{name.inspect[0, 80]}; it has #{classes.keys.join(", ")}"
+        package = hash.fetch("module", "keras").to_s.split(".").first
+        refuse("#{hash["module"]}.#{class_name}") unless package == "keras"
+        find(class_name).from_config(config || {})
       end
     end
     private_constant :Catalog

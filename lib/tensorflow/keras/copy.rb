@@ -1,15 +1,14 @@
 # frozen_string_literal: true
 
-require_relative "holdings"
-
 module TensorFlow
   module Keras
-    # Gives the `dup` or `clone` of a layer its own weights, layers, wiring and optimizer. What the original holds
-    # twice, the copy holds twice too.
+    # Gives the `dup` or `clone` of a layer its own weights, layers, wiring and optimizer. What the
+    # original holds twice, the copy holds twice too.
     class Copy
       KEY = :tensorflow_keras_copy
 
-      # `copy` still shares all with `original`. The layers within come here too, and are left to the outermost.
+      # `copy` still shares all with `original`. Copying the layers within it leads here too, and
+      # they are left to the outermost call.
       def self.separate(copy, original)
         return if Thread.current[KEY]
 
@@ -22,103 +21,129 @@ module TensorFlow
       end
 
       def initialize(copy, original)
-        @twins = {}.compare_by_identity
-        @twins[original] = copy
-        # A list of work, since a deep model would exhaust the stack.
+        @copies = {}.compare_by_identity
+        @copies[original] = copy
+        # The originals whose copies still share their parts. A deep model would exhaust the stack
+        # if this recursed.
         @unfilled = [original]
       end
 
       def finish
         while (original = @unfilled.pop)
-          fill(@twins[original], original)
+          fill(@copies[original], original)
         end
-        @twins.each_value { |twin| complete(twin) }
+        @copies.each_value { |copy| complete(copy) }
         # Read together, so that the copy is of one moment.
-        variables = @twins.keys.grep(Variable)
-        Weights.assign(@twins.values_at(*variables), Weights.read(variables))
+        variables = @copies.keys.grep(Variable)
+        Weights.assign(@copies.values_at(*variables), Weights.read(variables))
       end
 
       private
 
-      def twin_of(object)
-        @twins.fetch(object) do
-          next @twins[object] = object.dup if object.is_a?(Variable)
-          next renewed(object) unless has_parts?(object)
+      def copy_of(object)
+        return @copies[object] if @copies.key?(object)
+        return @copies[object] = object.dup if object.is_a?(Variable)
+        return remade(object) unless fillable?(object)
 
-          @unfilled << object
-          @twins[object] = object.clone(freeze: false)
-        end
+        @unfilled << object
+        @copies[object] = object.clone(freeze: false)
       end
 
-      def has_parts?(object)
+      def fillable?(object)
         case object
-        when Module, LayerState, Trainer, Compilation, Topology, KerasTensor, Struct, Array, Hash then true
-        else Holdings.set?(object)
+        when Module, Tracking::State, Topology, KerasTensor, Struct, Array, Hash,
+             Training::Trainer, Training::Compilation then true
+        else Tracking::Tree.set?(object)
         end
       end
 
       # For what cannot be changed once it is made. Anything else is shared.
-      def renewed(object)
+      def remade(object)
         case object
-        when Construction then Construction.new(object.done? ? :done : :unbuilt)
-        when Proc then rebound(object)
-        when Method then @twins.key?(object.receiver) ? @twins[object.receiver].method(object.name) : object
-        when Function then object.with_block { |block| rebound(block) }
-        else Holdings.record?(object) ? renewed_data(object) : object
+        when Building::Construction then Building::Construction.new(object.done? ? :done : :unbuilt)
+        when Proc then rebound_block(object)
+        when Method then rebound_method(object)
+        when Function then object.with_block { |block| rebound_block(block) }
+        else Tracking::Tree.holds_state?(object) ? remade_record(object) : object
         end
       end
 
-      def renewed_data(data)
-        Holdings.state?(data) ? data.with(**data.to_h.transform_values { |value| twin_of(value) }) : data
+      def remade_record(record)
+        Dispatch::Structure::Kinds.record_kind(record).map(record) { |value| copy_of(value) }
+      end
+
+      def rebound_method(method)
+        return method unless @copies.key?(method.receiver)
+
+        Kernel.instance_method(:method).bind_call(@copies[method.receiver], method.name)
       end
 
       # A block that was written inside a layer reads the instance variables of that layer.
-      def rebound(block)
-        owner = receiver_of(block)
-        return block unless owner.is_a?(Module) && @twins.key?(owner)
+      def rebound_block(block)
+        owner = block.binding.receiver if block.source_location
+        return block unless owner.is_a?(Module) && @copies.key?(owner)
 
-        twin = @twins[owner]
-        ->(*arguments, **options) { twin.instance_exec(*arguments, **options, &block) }
+        copy = @copies[owner]
+        ->(*arguments, **options) { copy.instance_exec(*arguments, **options, &block) }
       end
 
-      def receiver_of(block) = (block.binding.receiver if block.source_location)
-
-      def fill(twin, original)
+      def fill(copy, original)
         case original
-        when Hash then original.each_with_object(twin.clear) { |(key, value), all| all[twin_of(key)] = twin_of(value) }
-        when Struct then original.each_pair { |member, value| twin[member] = twin_of(value) }
-        else Holdings.collection?(original) ? twin.replace(original.map { twin_of(_1) }) : fill_object(twin, original)
+        when Hash then fill_hash(copy, original)
+        when Struct then original.each_pair { |member, value| copy[member] = copy_of(value) }
+        when Module then fill_module(copy, original)
+        else
+          listed = Tracking::Tree.container?(original)
+          listed ? copy.replace(original.map { |item| copy_of(item) }) : fill_object(copy, original)
         end
       end
 
-      def fill_object(twin, original)
-        settle_restore(original) if original.is_a?(Module)
-        Holdings.of(original).each do |name, value|
-          twin.instance_variable_set(name, twin_of(value)) unless left_to_complete?(original, name)
+      def fill_hash(copy, original)
+        copy.clear
+        original.each { |key, value| copy[copy_of(key)] = copy_of(value) }
+      end
+
+      def fill_module(copy, original)
+        state = Tracking::State.of(original)
+        state.before_save
+        if state.deferred_restore
+          raise FailedPreconditionError,
+                "#{original.name} has not been built since its restore, so it cannot be copied"
+        end
+
+        # Asking for the state of an earlier version's dump has just moved some of these into it.
+        moved = copy.instance_variables - original.instance_variables
+        moved.each { |name| copy.remove_instance_variable(name) }
+        fill_object(copy, original)
+      end
+
+      def fill_object(copy, original)
+        (original.instance_variables - left_to_complete(original)).each do |name|
+          copy.instance_variable_set(name, copy_of(original.instance_variable_get(name)))
         end
       end
 
-      def left_to_complete?(object, name)
-        (object.is_a?(LayerState) && name == :@output) || (object.is_a?(Trainer) && name == :@cache)
-      end
-
-      def complete(twin)
-        case twin
-        when LayerState then twin.output = copied_output(twin.output)
-        when Trainer then twin.start_afresh
+      def left_to_complete(object)
+        case object
+        when LayerState then [:@output]
+        when Training::Trainer then [:@cache]
+        else []
         end
       end
 
-      # A layer's latest output leads to all layers before it, so it is kept only where those were copied anyway.
+      def complete(copy)
+        case copy
+        when LayerState then copy.output = copied_output(copy.output)
+        when Training::Trainer then copy.start_afresh
+        end
+      end
+
+      # A layer's latest output leads to all layers before it, so it is kept only where those were
+      # copied anyway.
       def copied_output(output)
-        Dispatch::Structure.map(output, &@twins) if Dispatch::Structure.flatten(output).all? { |wired| @twins.key?(wired) }
-      end
+        return unless Dispatch::Structure.flatten(output).all? { |wired| @copies.key?(wired) }
 
-      def settle_restore(original)
-        original.__send__(:before_save)
-        return unless original.__send__(:restore_later)
-
-        raise FailedPreconditionError, "#{original.name} has not been built since its restore, so it cannot be copied"
+        Dispatch::Structure.map(output, &@copies)
       end
     end
     private_constant :Copy

@@ -1,41 +1,126 @@
 # frozen_string_literal: true
 
-require_relative "layer_state"
-
 module TensorFlow
   module Keras
-    # A layer that an earlier version of the gem dumped with Marshal has its state in instance variables of its own.
+    # Makes the state of an object that has none. Version 1 of the gem kept that state in instance
+    # variables of the object itself, and its Marshal data still has them there.
+    #
+    # These tables describe that version, so a new class needs no entry.
     module EarlierDump
-      OF_LAYER = %i[settings declared_input_shape build_specs output last_losses].freeze
-      OF_MODEL = %i[strategy shuffler trainer stop_training].freeze
+      # The instance variables that are now attributes of the state.
+      ATTRIBUTES = {
+        Layer => %i[declared_input_shape build_specs last_losses],
+        Model => %i[strategy shuffler trainer stop_training],
+        Sequential => %i[input],
+        Optimizers::Optimizer => %i[iterations rate slots]
+      }.freeze
+      # Those that are now in its table for checkpoints, under the same names.
+      CHECKPOINTED = {
+        Sequential => %i[layers],
+        Layers::Dropout => %i[seed_generator],
+        Layers::GRU => %i[seed_generator],
+        Layers::LSTM => %i[seed_generator],
+        Layers::Lambda => %i[function],
+        Layers::MultiHeadAttention => %i[seed_generator],
+        Metrics::AUC => %i[above],
+        Metrics::Mean => %i[count],
+        Metrics::Precision => %i[above],
+        Metrics::Recall => %i[above],
+        Metrics::Sum => %i[total]
+      }.freeze
+      # Those that are now among its extras.
+      EXTRAS = {
+        Layers::MultiHeadAttention => %i[projections],
+        Layers::Normalization => %i[moments shape]
+      }.freeze
+
+      @lock = Concurrency::Lock.new
 
       class << self
-        # Moves that state out of the layer. nil for any other layer.
-        def state_of(layer)
-          return unless layer.instance_variable_defined?(:@own_weights)
-
-          built = !layer.instance_variable_get(:@build_specs).nil?
-          state = LayerState.new(built ? :done : :unbuilt)
-          state.weights.update(take(layer, :own_weights))
-          state.penalties.concat(take(layer, :penalties))
-          names(layer).each { |name| state.public_send(:"#{name}=", take(layer, name)) }
-          state.trainer&.start_afresh
-          state
-        end
+        def recover(object) = @lock.synchronize { State.find(object) || make_state(object) }
 
         private
 
-        def names(layer)
-          return OF_LAYER - [:output] if layer.is_a?(Layers::InputLayer)
+        def make_state(object)
+          return move_into_state(object) if dumped?(object)
 
-          layer.is_a?(Model) ? OF_LAYER + OF_MODEL : OF_LAYER
+          # Any other subclass can do without its settings.
+          if object in Layer | Optimizers::Optimizer
+            raise FailedPreconditionError, "#{object.class}#initialize must call super()"
+          end
+
+          State.new.attach_to(object)
         end
 
-        def take(layer, name)
-          layer.remove_instance_variable(:"@#{name}") if layer.instance_variable_defined?(:"@#{name}")
+        # A subclass that does not call `super` may have an instance variable of this name too.
+        def dumped?(object)
+          settings = object.instance_variable_get(:@settings)
+          declared = Declaration.of(object.class).checks
+          settings.is_a?(Hash) && settings.each_key.all? { |name| declared.key?(name) } &&
+            settings.size == declared.size
+        end
+
+        # An interrupt half way would lose what has been taken out of the object.
+        def move_into_state(object)
+          Thread.handle_interrupt(Object => :never) do
+            state = Declaration.of(object.class).state_class.new(take(object, :settings))
+            take_listed(ATTRIBUTES, object) { |name, value| state.public_send(:"#{name}=", value) }
+            take_listed(CHECKPOINTED, object) { |key, value| state.checkpointed[key.name] = value }
+            take_listed(EXTRAS, object) { |name, value| state.extras[name] = value }
+            take(object, :restore_later)
+            fill_layer(state, object) if object.is_a?(Layer)
+            fill_model(state, object) if object.is_a?(Model)
+            state.attach_to(object)
+          end
+        end
+
+        def fill_layer(state, layer)
+          input = layer.is_a?(Layers::InputLayer)
+          state.output = take(layer, :output) unless input
+          state.weights.update(take(layer, :own_weights))
+          state.penalties.concat(take(layer, :penalties))
+          state.construction = Building::Construction.new(:done) if input || state.build_specs
+        end
+
+        def fill_model(state, model)
+          take(model, :building)
+          if model.is_a?(Sequential)
+            state.last_output = take(model, :end)
+            state.input_declared = take(model, :declared)
+          end
+          state.trainer&.start_afresh
+          renew_outputs(state.compilation.outputs) if state.compilation&.resolved?
+        end
+
+        def renew_outputs(outputs)
+          outputs.map! do |earlier|
+            spec = TensorSpec.new(earlier.classes && [nil, earlier.classes])
+            check = Training::LabelCheck.new(earlier.name, earlier.loss, spec)
+            Training::CompiledOutput.new(*earlier.to_h.except(:classes).values, check)
+          end
+        end
+
+        def take_listed(table, object)
+          names = table.select { |klass, _| object.is_a?(klass) }.values.flatten
+          names.each do |name|
+            yield name, take(object, name) if object.instance_variable_defined?(:"@#{name}")
+          end
+        end
+
+        def take(object, name)
+          variable = :"@#{name}"
+          object.remove_instance_variable(variable) if object.instance_variable_defined?(variable)
         end
       end
+
+      Tracking::State.recoveries[Configurable] = method(:recover)
     end
     private_constant :EarlierDump
+
+    # The internal classes of version 1 that have moved, under the names that its Marshal data has.
+    Trainer = Training::Trainer
+    Compilation = Training::Compilation
+    private_constant :Trainer
+    private_constant :Compilation
   end
 end

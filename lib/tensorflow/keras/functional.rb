@@ -1,87 +1,58 @@
 # frozen_string_literal: true
 
-require_relative "parts"
-require_relative "topology"
+require_relative "functional_state"
+require_relative "model"
 
 module TensorFlow
   module Keras
-    # What `Model.new(inputs:, outputs:)` makes. Each is a KerasTensor, or an Array or Hash of them.
+    # A model of layers that were wired by calling them on KerasTensors.
+    # `Model.new(inputs:, outputs:)` makes one.
+    #
+    # @example
+    #   left = Tf::Keras::Input([1])
+    #   right = Tf::Keras::Input([1])
+    #   model = Tf::Keras::Model.new(inputs: {left:, right:}, outputs: left + right)
+    #   model.predict({left: [[1]], right: [[2]]}) # => [[3.0]]
     class Functional < Model
-      def initialize(given_inputs = nil, given_outputs = nil, inputs: given_inputs, outputs: given_outputs, **options)
+      Declaration.write(self) do
+        state_class FunctionalState
+        suits_xla
+      end
+
+      # Makes the model and its layers from what `get_config` gave, here or in Python.
+      def self.from_config(config)
+        model = new(*Saving::WiringReader.new(config).ends, name: config["name"])
+        State.of(model).read_trainable(config)
+        model
+      end
+
+      # The inputs and the outputs go by position or by name. Each is a KerasTensor, or an Array or
+      # a Hash of them.
+      def initialize(given_inputs = nil, given_outputs = nil, inputs: given_inputs,
+                     outputs: given_outputs, **options)
         super(**options)
-        [inputs, outputs].each { |side| check_wired(side) }
-        @ends = Struct.new(:inputs, :outputs).new(inputs, outputs)
-        flat_ends = [inputs, outputs].map { |side| KerasTensor.within(side) }
-        @topology = Topology.new(*flat_ends)
-        # Checkpoint keys follow this order, and a weights file that of the topology.
-        @layers = Topology.new(*flat_ends, :inputs_by_position).layers
-        twice, = @layers.map(&:name).tally.find { |_, count| count > 1 }
-        invalid!("two layers are named #{twice}") if twice
-        keras_state.construction.run(self) { keras_state.build_specs = [input_specs] }
+        State.of(self).connect(inputs, outputs)
         self.trainable = false unless trainable?
       end
 
-      # `input` and `output` keep the structure that they were given in; `inputs` and `outputs` are flat.
-      def input = @ends.inputs
-      def output = @ends.outputs
+      # Its inputs, in the structure that they were given in.
+      def input = State.of(self).given_inputs
+
+      # Its outputs, in the structure that they were given in.
+      def output = State.of(self).given_outputs
+
+      # Its inputs, as a flat Array.
       def inputs = Dispatch::Structure.flatten(input)
+
+      # Its outputs, as a flat Array.
       def outputs = Dispatch::Structure.flatten(output)
 
-      def call(inputs)
-        values = self.inputs.zip(Dispatch::Structure.flatten(inputs)).to_h
-        @topology.nodes.each do |node|
-          next if node.layer.is_a?(Layers::InputLayer)
+      # Runs the layers on one value for each input, given in order or by name.
+      def call(inputs) = State.of(self).compute(inputs)
 
-          arguments, options = Dispatch::Structure.map([node.arguments, node.options]) do |leaf|
-            leaf.is_a?(KerasTensor) ? values.fetch(leaf) : leaf
-          end
-          # A `training: true` that was wired in stays; so does false, as for a frozen base.
-          results = Dispatch::Structure.flatten(node.layer.call(*arguments, **options))
-          node.outputs.zip(results) { |wired, value| values[wired] = value }
-        end
-        Dispatch::Structure.map(output) { |wired| values.fetch(wired) }
-      end
-
+      # Its name, and the configs and connections of its layers, as a .keras file has them.
       def get_config
-        {"name" => name, "trainable" => trainable?, **Wiring.dump(self, @topology)}
-      end
-
-      def self.from_config(config)
-        new(*Wiring.new(config).ends, name: config["name"]).with_trainable_from(config)
-      end
-
-      # @api private
-      def direct_layers = @topology.layers | super
-
-      # @api private
-      def input_specs
-        @input_specs ||= names_of(input).zip(inputs).map do |key, wired|
-          TensorSpec.new([nil, *wired.shape.drop(1)], wired.dtype, name: key)
-        end
-      end
-
-      private
-
-      def check_wired(side)
-        parts = side.is_a?(Hash) ? side.values : [side].flatten(1)
-        return if parts.any? && parts.all?(KerasTensor)
-
-        invalid!("inputs and outputs must come from Keras::Input and from layers")
-      end
-
-      def names_of(side)
-        return side.keys.map(&:to_s) if side.is_a?(Hash)
-
-        seen = Hash.new(-1)
-        Dispatch::Structure.flatten(side).map { |wired| [wired.name, (seen[wired.name] += 1).nonzero?].compact.join("_") }
-      end
-
-      def output_names(_outputs) = names_of(output)
-      def pack_inputs(tensors) = inputs.one? ? tensors.first : tensors
-
-      def accept_input(given)
-        values = Parts.split(given, input_specs.map(&:name), "the input")
-        pack_inputs(values.zip(input_specs).map { |value, spec| Parts.conform(value, spec) })
+        {"name" => name, "trainable" => trainable?, **Saving::WiringWriter.new(self).config}
       end
     end
   end

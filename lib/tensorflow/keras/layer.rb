@@ -1,202 +1,183 @@
 # frozen_string_literal: true
 
-require_relative "building/direct_build"
-require_relative "calling"
+require_relative "configurable"
+require_relative "constructible"
 require_relative "copy"
-require_relative "earlier_dump"
 require_relative "layer_state"
+require_relative "layer_wrapper"
 require_relative "weights"
 
 module TensorFlow
   module Keras
-    # A subclass defines `call(inputs)`, with `training:` if it needs it, and makes its weights in `build(input_shape)`.
+    # A step of a model, with the weights that it needs.
+    #
+    # A subclass defines `call(inputs)`, with `training:` if it needs it, and makes its weights in
+    # `build(input_shape)`. It may use any name that is not documented here, for a method or for an
+    # instance variable.
+    #
+    # @example
+    #   scale = Class.new(Tf::Keras::Layer) do
+    #     def build(shape) = @factor = add_weight(shape: [shape.last], initializer: :ones)
+    #     def call(inputs) = inputs * @factor
+    #   end
+    #   scale.new.call([[1.0, 2.0]]) # => [[1.0, 2.0]]
     class Layer < Module
       include Configurable
-      include Dispatch::Support
-      include Calling
+      extend Constructible
 
-      keyword_settings name: nil, trainable: true, activity_regularizer: nil
-      fixed dtype: "float32", autocast: true
-
-      @taken_names = Hash.new(-1)
-      @naming = Concurrency::Lock.new
+      Declaration.write(self) do
+        unlisted
+        state_class LayerState
+        keyword_settings name: :any, trainable: :flag, activity_regularizer: :regularizer
+        fixed dtype: "float32", autocast: true
+      end
 
       class << self
-        # @api private
-        def fresh_name(klass)
-          base = Tracking::Tree.snake_case(klass)
-          number = @naming.synchronize { @taken_names[base] += 1 }
-          number.zero? ? base : "#{base}_#{number}"
-        end
-
+        # Makes a layer from what `get_config` gave, here or in Python.
         def from_config(config)
           policy = config["dtype"]
-          super(policy.is_a?(Hash) ? config.merge("dtype" => policy.dig("config", "name")) : config)
+          config = config.merge("dtype" => policy.dig("config", "name")) if policy.is_a?(Hash)
+          super(config)
         end
 
         private
 
         def inherited(subclass)
           super
-          subclass.prepend(Invocation.new(subclass), DirectBuild.new)
+          subclass.prepend(LayerWrapper.new(subclass))
         end
       end
 
+      # Every layer takes these options. `activity_regularizer:` is a penalty on its output, and
       # `input_shape:` lets the first layer of a Sequential stand in for an Input.
-      def initialize(*arguments, input_shape: nil, **options)
-        options[:dtype] = "float32" if options.key?(:dtype) && ["", "float"].include?(options[:dtype].to_s)
-        @keras_state = LayerState.new
-        configure(arguments, options)
-        super(name: own_settings[:name] || Layer.fresh_name(self.class))
-        keras_state.declared_input_shape = input_shape
+      def initialize(name: nil, trainable: true, activity_regularizer: nil, input_shape: nil,
+                     **settings)
+        settings.delete(:dtype) if ["", "float"].include?(settings[:dtype].to_s)
+        state = State.configure(self, {name:, trainable:, activity_regularizer:, **settings})
+        state.declared_input_shape = input_shape
+        super(name: name || LayerState.fresh_name(self.class))
       end
 
-      # Runs once, before the first call.
-      def build(_input_shape) = nil
-      def call(*, **) = raise(UnimplementedError, "#{self.class} must define call")
-      def built? = keras_state.construction.done?
-      def to_proc = method(:call).to_proc
+      # The penalty on its output, or nil.
+      def activity_regularizer = State.of(self)[:activity_regularizer]
 
-      # Makes a variable that belongs to this layer.
-      def add_weight(shape:, initializer: "glorot_uniform", name: nil, trainable: true, regularizer: nil, dtype: :float)
-        unless Dispatch::Shapes.known?(shape)
-          invalid!("#{self.name} cannot make a weight of shape #{shape.inspect}; its input needs known dimensions")
-        end
-        name = keras_state.free_name((name || "variable_#{keras_state.weights.size}").to_s)
-        weight = Dispatch::Scope.eagerly do
-          first_values = Tf.cast(Initializers.get(initializer).call(shape), dtype)
-          Variable.new(first_values, name: "#{self.name}/#{name}", trainable:)
-        end
-        keras_state.penalties << [Regularizers.get(regularizer), weight] if regularizer
-        keras_state.weights[name] = weight
-      end
+      # Whether training changes its weights.
+      def trainable = State.of(self)[:trainable]
 
-      # Adds a scalar to the training loss, from inside `call`.
-      def add_loss(loss)
-        pass = Invocation.pass or raise FailedPreconditionError, "#{name}: add_loss works only inside call"
-        pass.losses << Math.reduce_sum(floats(loss))
-      end
-
-      # The weights' penalties, and what the last call added.
-      def losses = [*keras_state.last_losses, *weight_penalties]
-
+      # The same as `trainable`.
       def trainable? = trainable
 
       # Freezes or thaws it, and all layers within it.
       def trainable=(flag)
-        all_layers.each { |layer| layer.keras_state.settings[:trainable] = flag ? true : false }
+        State.of(self).all_layers.each do |layer|
+          State.of(layer).settings[:trainable] = flag ? true : false
+        end
+      end
+
+      # Makes the weights. It runs once, before the first call, with the shape of that call's first
+      # argument.
+      def build(_input_shape) = nil
+
+      # Whether `build` has run.
+      def built? = State.of(self).construction.done?
+
+      # Applies the layer. Values give tensors, and KerasTensors wire it into a functional model.
+      # `training:` is handed down to the layers within it.
+      def call(*, **) = raise(UnimplementedError, "#{self.class} must define call")
+
+      # Its `call` as a block, as for a dataset's `map`.
+      def to_proc = Kernel.instance_method(:method).bind_call(self, :call).to_proc
+
+      # Makes a variable that belongs to this layer. `regularizer:` adds a penalty on it to the
+      # training loss.
+      def add_weight(shape:, initializer: "glorot_uniform", name: nil, trainable: true,
+                     regularizer: nil, dtype: :float)
+        unless Dispatch::Shapes.known?(shape)
+          Backend.invalid!("#{self.name} cannot make a weight of shape #{shape.inspect}; " \
+                           "its input needs known dimensions")
+        end
+
+        state = State.of(self)
+        name = state.free_weight_name(name)
+        weight = Dispatch::Scope.eagerly do
+          first_values = Tf.cast(Initializers.get(initializer).call(shape), dtype)
+          Variable.new(first_values, name: "#{self.name}/#{name}", trainable:)
+        end
+        state.penalties << [Regularizers.get(regularizer), weight] if regularizer
+        state.weights[name] = weight
+      end
+
+      # Adds the sum of `loss` to the training loss. It works only inside `call`.
+      def add_loss(loss)
+        context = CallContext.current
+        raise FailedPreconditionError, "#{name}: add_loss works only inside call" unless context
+
+        context.losses << Math.reduce_sum(Backend.floats(loss))
+      end
+
+      # What its last call added with `add_loss`, and the penalties on its weights.
+      def losses
+        state = State.of(self)
+        [*state.last_losses, *state.weight_penalties]
       end
 
       # Its own variables first, and then those of the layers within it.
-      def weights = all_layers.flat_map(&:direct_weights).uniq
-      def trainable_weights = all_layers.select(&:trainable?).flat_map(&:direct_weights).select(&:trainable?).uniq
-      def non_trainable_weights = weights.reject(&trainable_weights.to_h { [_1, true] })
+      def weights
+        State.of(self).all_layers.flat_map { |layer| State.of(layer).direct_weights }.uniq
+      end
+
+      # Those of `weights` that training changes.
+      def trainable_weights
+        thawed = State.of(self).all_layers.select(&:trainable?)
+        thawed.flat_map { |layer| State.of(layer).direct_weights }.select(&:trainable?).uniq
+      end
+
+      # The rest of `weights`.
+      def non_trainable_weights = weights - trainable_weights
+
+      # The same as `weights`.
       def variables = weights
+
+      # The same as `trainable_weights`.
       def trainable_variables = trainable_weights
+
+      # How many numbers its weights hold.
       def count_params = weights.sum(&:element_count)
 
       # The values of `weights`, as tensors.
       def get_weights = Weights.read(weights)
 
-      # Assigns nothing unless everything fits.
+      # Takes a value for each of `weights`, and assigns nothing unless everything fits.
       def set_weights(values)
-        invalid!("#{name} has #{weights.size} weights, got #{values.size}") unless values.size == weights.size
-        checked = weights.zip(values).map do |weight, value|
+        targets = weights
+        unless values.size == targets.size
+          raise InvalidArgumentError, "#{name} has #{targets.size} weights, got #{values.size}"
+        end
+
+        checked = targets.zip(values).map do |weight, value|
           TensorSpec.from_tensor(weight, name: weight.name).convert(value)
         end
-        Weights.assign(weights, checked)
+        Weights.assign(targets, checked)
       end
 
-      # What its latest symbolic call gave.
-      def output = keras_state.output || raise(FailedPreconditionError, "#{name} has not been called on an Input")
+      # What its latest call on KerasTensors gave.
+      def output
+        State.of(self).output ||
+          raise(FailedPreconditionError, "#{name} has not been called on an Input")
+      end
 
-      def get_config = super.merge("name" => name).reject { |key, value| key == "activity_regularizer" && value.nil? }
+      # Its settings as plain values, as a .keras file has them.
+      def get_config
+        config = super.merge("name" => name)
+        config["activity_regularizer"] ? config : config.except("activity_regularizer")
+      end
 
+      # Its class and its name, and whether it is still unbuilt.
       def inspect = "#<#{self.class} #{name.inspect}#{" unbuilt" unless built?}>"
-
-      # @api private
-      def weight_penalties
-        pairs = all_layers.flat_map { |layer| layer.trainable? ? layer.keras_state.penalties : [] }
-        pairs.filter_map { |penalty, weight| penalty.call(weight) if weight.trainable? }
-      end
-
-      # @api private
-      def direct_weights
-        held = held_branches.grep(Variable)
-        keras_state.construction.earlier_view ? held.uniq : keras_state.weights.values | held
-      end
-
-      # @api private
-      def direct_layers = held_branches.grep(Layer)
-
-      # @api private
-      def keras_state
-        @keras_state ||= EarlierDump.state_of(self) ||
-                         raise(FailedPreconditionError, "#{self.class}#initialize must call super()")
-      end
 
       private
 
       def initialize_copy(original) = Copy.separate(self, original)
-
-      def own_settings = keras_state.settings
-
-      def own_settings=(values)
-        keras_state.settings = values
-      end
-
-      def tracked
-        earlier = keras_state.construction.earlier_view
-        return earlier if earlier
-
-        held = super.except("restore_later").transform_values { |value| Holdings.plain(value) }
-        Holdings.merge(keras_state.weights, held)
-      end
-
-      # What @output, Structs and Sets hold, and weights whose name an instance variable has too.
-      def once_unsaved
-        named = tracked.select { |name, _| name == "output" || name.start_with?("@") }.values
-        records = Holdings.within(Holdings.of(self).except(:@restore_later).values).reject { Tracking::Tree.branch?(_1) }
-        Holdings.plain(named + records)
-      end
-
-      def variables_pending? = !keras_state.construction.weights_made?
-
-      # What it holds, down to the next layer or module.
-      def held_branches = Dispatch::Structure.flatten(tracked.values.select { |value| Tracking::Tree.branch?(value) })
-
-      # Itself and every layer within it, each once, parents first.
-      def all_layers
-        found = {}.compare_by_identity
-        stack = [self]
-        while (layer = stack.pop)
-          stack.concat(layer.direct_layers.reverse) unless found.key?(layer)
-          found[layer] = true
-        end
-        found.keys
-      end
-
-      def setting(name, value)
-        case name
-        when :trainable then value ? true : false
-        when /_initializer\z/ then Initializers.get(value)
-        when /_regularizer\z/ then Regularizers.get(value)
-        when /activation\z/ then Activations.known(value)
-        when :units, :filters, :groups, :depth_multiplier, :input_dim, :output_dim, :num_heads, :key_dim
-          count(name, value)
-        when :rate, :dropout, :recurrent_dropout then number(name, value, 0...1)
-        else value
-        end
-      end
-
-      def activate(x, activation = self.activation) = Activations.get(activation).call(x)
-      def floats(x) = cast_to(x, :float)
-
-      # Such as the kernel, with the settings that bear its name.
-      def weight_named(name, shape, role: name)
-        initializer, regularizer = own_settings.values_at(:"#{role}_initializer", :"#{role}_regularizer")
-        add_weight(name:, shape:, initializer:, regularizer:)
-      end
     end
   end
 end

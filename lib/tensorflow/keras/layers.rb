@@ -1,24 +1,22 @@
 # frozen_string_literal: true
 
+require_relative "layer"
+
 module TensorFlow
   module Keras
-    # The built-in layers. Images are channels-last, and every weight is float32.
+    # The built-in layers. Images are channels-last, and every weight is float32. Each also takes
+    # the options of Layer.
     module Layers
-      extend Catalog
-
+      # Another name for Keras::Layer.
       Layer = Keras::Layer
 
-      %w[core shaping merging convolutions pooling normalization recurrent attention].each do |file|
-        require_relative "layers/#{file}"
-      end
+      # A layer, from a config with a "class_name", or from the name of one that needs no arguments.
+      #
+      # @example
+      #   Tf::Keras::Layers.get({"class_name" => "Dense", "config" => {"units" => 3}}).units # => 3
+      def self.get(identifier) = Catalog.new(self).get(identifier)
 
-      MaxPool1D = MaxPooling1D
-      MaxPool2D = MaxPooling2D
-      AvgPool1D = AveragePooling1D
-      AvgPool2D = AveragePooling2D
-
-      def self.abstract = %i[Layer Lambda]
-      private_class_method :abstract
+      Catalog.require_folder("layers")
     end
   end
 end

@@ -1,105 +1,154 @@
 # frozen_string_literal: true
 
-require_relative "training/training"
+require_relative "layer"
+require_relative "model_state"
 require_relative "summary"
+require_relative "training/fitting"
+require_relative "training/prediction"
+require_relative "training/trainer"
 
 module TensorFlow
   module Keras
-    # Layers that train, predict and save as one. Subclass it and define `call`, or give it `inputs:` and `outputs:`.
+    # Layers that train, predict and save as one. Subclass it and define `call`, or give it
+    # `inputs:` and `outputs:`.
+    #
+    # @example
+    #   input = Tf::Keras::Input([2])
+    #   output = Tf::Keras::Layers::Dense.new(1).call(input)
+    #   model = Tf::Keras::Model.new(inputs: input, outputs: output)
+    #   model.compile(optimizer: :sgd, loss: :mse)
+    #   model.fit([[0, 1], [1, 0]], [1, 0], epochs: 2, verbose: 0).epoch # => [0, 1]
+    #   model.predict([[1, 1]]).shape # => [1, 1]
     class Model < Layer
-      include Training
+      Declaration.write(self) { state_class ModelState }
 
       # @api private
       # With inputs and outputs, the result is a Functional.
       def self.new(*arguments, **options, &)
-        equal?(Model) && (arguments.any? || options.key?(:inputs)) ? Functional.new(*arguments, **options) : super
+        wired = equal?(Model) && (arguments.any? || options.key?(:inputs))
+        wired ? Functional.new(*arguments, **options) : super
       end
 
-      def initialize(...)
-        super
-        keras_state.strategy = Thread.current[:tensorflow_strategy]
-      end
-
-      # Those that it holds itself, without the layers within them.
-      def layers = direct_layers.uniq
+      # The layers that it holds itself, without those within them.
+      def layers = State.of(self).direct_layers.uniq
 
       # One of `layers`, by its name or its place.
       def get_layer(name = nil, index: nil)
         found = index ? layers[index] : layers.find { |layer| layer.name == name.to_s }
         return found if found
 
-        raise NotFoundError, "#{self.name} has no layer #{(index || name).inspect}; it has #{layers.map(&:name)}"
+        raise NotFoundError,
+              "#{self.name} has no layer #{(index || name).inspect}; it has #{layers.map(&:name)}"
       end
 
       # Makes the weights, for inputs of this shape with its batch dimension.
       def build(_input_shape)
-        keras_state.rehearses = true
+        State.of(self).builds_by_dry_run = true
         self
       end
 
-      # Its layers are built by its first call, so only a call that came through counts.
-      def built? = super && !keras_state.build_specs.nil?
+      # Whether it has its weights. Its layers are built by its first call, so only a call that came
+      # through counts.
+      def built? = super && !State.of(self).build_specs.nil?
 
       # Prints a table of the layers, their output shapes and their weights.
-      def summary(io = $stdout) = io.puts(Summary.new(self, built_layers))
+      def summary(io = $stdout)
+        State.of(self).require_built
+        io.puts(Summary.new(self))
+      end
 
-      # Writes Keras 3's own format, with the optimizer's state. The path ends in .keras.
-      def save(filepath) = Archive.write(self, filepath)
+      # Says how to train it, and returns the model. `loss:` and the metrics take names, objects or
+      # lambdas; for several outputs, an Array or a Hash of those. `jit_compile: :auto` uses XLA
+      # where it is faster, and `run_eagerly:` runs each step untraced.
+      def compile(optimizer: "rmsprop", loss: nil, loss_weights: nil, metrics: nil,
+                  weighted_metrics: nil, jit_compile: :auto, run_eagerly: false)
+        compilation = Dispatch::Scope.eagerly do
+          Training::Compilation.new(optimizer, loss:, loss_weights:, metrics:, weighted_metrics:)
+        end
+        State.of(self).compile(compilation, jit_compile:, run_eagerly:)
+        self
+      end
 
-      # The weights alone. The path ends in .weights.h5; `load_weights` also takes a .keras file.
-      def save_weights(filepath) = Archive.write_weights(self, filepath)
-      def load_weights(filepath) = Archive.read_weights(self, filepath).then { self }
+      # The optimizer that `compile` was given, or nil.
+      def optimizer = State.of(self).compilation&.optimizer
 
-      # Writes a SavedModel that takes any batch size.
+      # The metrics that training updates, with the mean loss first.
+      def metrics = State.of(self).compilation&.metrics&.values || []
+
+      # Sets all of `metrics` back to zero.
+      def reset_metrics
+        metrics.each(&:reset_state)
+        nil
+      end
+
+      # Whether `fit` is to end after the present batch.
+      def stop_training = State.of(self).stop_training
+
+      # A callback sets this to end `fit` after the present batch.
+      def stop_training=(flag)
+        State.of(self).stop_training = flag
+      end
+
+      # Trains it, and returns the History. The data is tensors, Arrays, or a batched dataset of [x,
+      # y] or [x, y, weights]. `validation_split:` holds the last samples out, and `class_weight:`
+      # is a Hash from class numbers to weights.
+      def fit(samples = nil, labels = nil, x: samples, y: labels, batch_size: nil, epochs: 1,
+              verbose: :auto, callbacks: nil, validation_split: nil, validation_data: nil,
+              shuffle: true, class_weight: nil, sample_weight: nil, initial_epoch: 0,
+              steps_per_epoch: nil, validation_steps: nil, validation_batch_size: nil,
+              validation_freq: 1)
+        fitting = Training::Fitting.new(self, initial_epoch:, epochs:)
+        fitting.train_on(x, y, sample_weight:, class_weight:, batch_size:, shuffle:)
+        fitting.validate_on(validation_data, validation_split, validation_batch_size || batch_size)
+        fitting.limit(steps_per_epoch, validation_steps)
+        fitting.run(callbacks, verbose, validation_freq)
+      end
+
+      # The loss, followed by the metrics if there are any; with `return_dict:`, a Hash of them.
+      def evaluate(samples = nil, labels = nil, x: samples, y: labels, batch_size: nil,
+                   verbose: :auto, sample_weight: nil, steps: nil, return_dict: false)
+        trainer = State.of(self).ensure_trainer
+        batches = trainer.feeder.batches(x, y, sample_weight, batch_size)
+        batches = Training::Feeder.limit(batches, steps, "steps")
+        progress = Training::Progress.new(verbose, batches.size)
+        progress.start
+        logs = trainer.measure(batches) { |logs_so_far| progress.advance(&logs_so_far) }
+        progress.finish(logs)
+        return_dict ? logs : Training::Scoreboard.figures(logs)
+      end
+
+      # The outputs for all samples, as tensors. It prints nothing.
+      def predict(x, batch_size: nil, steps: nil,
+                  verbose: nil) # rubocop:disable Lint/UnusedMethodArgument
+        Training::Prediction.new(self).all(x, batch_size, steps)
+      end
+
+      # The outputs for all of `x`, in one step.
+      def predict_on_batch(x) = Training::Prediction.new(self).one_batch(x)
+
+      # Takes one training step on all of `x`, and returns what `evaluate` does.
+      def train_on_batch(x, y = nil, sample_weight: nil, class_weight: nil, return_dict: false)
+        trainer = State.of(self).ensure_trainer
+        batch = trainer.feeder(class_weight, "training").batches(x, y, sample_weight, nil).data
+        logs = trainer.train_once(batch)
+        return_dict ? logs : Training::Scoreboard.figures(logs)
+      end
+
+      # Writes Keras 3's own format, with the optimizer's state, and returns the full path. That
+      # ends in .keras.
+      def save(filepath) = Saving::Archive.write(self, filepath)
+
+      # Writes the weights alone, and returns the full path. That ends in .weights.h5.
+      def save_weights(filepath) = Saving::Archive.write_weights(self, filepath)
+
+      # Reads the weights of a built model from a .weights.h5 or a .keras file.
+      def load_weights(filepath)
+        Saving::Archive.read_weights(self, filepath)
+        self
+      end
+
+      # Writes a SavedModel that takes any batch size, and returns its folder.
       def export(filepath) = SavedModel.save(self, filepath)
-
-      # @api private
-      # Specs for the flat inputs, by name, with the batch left open.
-      def input_specs
-        refuse_unbuilt unless built?
-        specs = keras_state.build_specs.first
-        specs = Dispatch::Structure.flatten(specs).each_with_index.to_h { |spec, at| ["input_#{at}", spec] } unless specs.is_a?(Hash)
-        specs.map { |key, spec| TensorSpec.new([nil, *spec.shape.drop(1)], spec.dtype, name: key) }
-      end
-
-      # @api private
-      # Sets its own flag alone. Each layer has read its own, and may be thawed inside a frozen model.
-      def with_trainable_from(config)
-        own_settings[:trainable] = config.fetch("trainable", true) ? true : false
-        self
-      end
-
-      private
-
-      def built_layers = input_specs.then { layers }
-      def pack_inputs(tensors) = Dispatch::Structure.pack(keras_state.build_specs.first, tensors)
-      def refuse_unbuilt = raise(FailedPreconditionError, "#{name} is not built; give it an Input, or call it once")
-
-      # Checkpoints have never held an optimizer that a subclass keeps in @optimizer, and they must still restore.
-      def tracked
-        held = super.reject { |name, value| name == "optimizer" && value.is_a?(Optimizers::Optimizer) }
-        Holdings.merge(held, {"shuffler" => keras_state.shuffler, "optimizer" => optimizer}.compact)
-      end
-
-      # A restored optimizer takes its state when it is built, which a save cannot wait for.
-      def before_save = (optimizer.build(trainable_weights) if built? && optimizer&.__send__(:restore_later))
-
-      def output_names(outputs)
-        return outputs.keys.map(&:to_s) if outputs.is_a?(Hash)
-
-        Array.new(Dispatch::Structure.flatten(outputs).size) { |index| "output_#{index}" }
-      end
-
-      # The layers within it are built by a call on placeholders, once its own `build` has made them.
-      def build_directly(shapes)
-        super
-        Invocation.rehearse(self, [TensorSpec.new(shapes.first)], {}) if keras_state.rehearses && !built?
-        self
-      end
-
-      def serving_function
-        Tf.function(input_signature: input_specs) { |*inputs| call(pack_inputs(inputs), training: false) }
-      end
     end
   end
 end

@@ -4,40 +4,60 @@ module TensorFlow
   module Keras
     # A model's several inputs or outputs, which callers give in order or by name.
     module Parts
-      module_function
+      class << self
+        # One value for each name. `optional` lets a Hash leave some out, and `what` names the value
+        # in an error.
+        def split(value, names, what, optional: false)
+          return by_name(value, names, what, optional) if named?(value)
+          return [unwrap(value)] if names.one?
+          return value if value.is_a?(Array) && value.size == names.size
 
-      # One value for each name. `optional` lets a Hash leave some out.
-      def split(value, names, what, optional: false)
-        return by_name(value.transform_keys(&:to_s), names, what, optional) if value.is_a?(Hash)
-        return [lone(value)] if names.one?
-        return value if value.is_a?(Array) && value.size == names.size
+          raise InvalidArgumentError,
+                "#{what} must be an Array or a Hash with one entry for each of #{names}"
+        end
 
-        raise InvalidArgumentError, "#{what} must be an Array or a Hash with one entry for each of #{names}"
-      end
+        # Whether it is a Hash, or a Struct of tensors.
+        def named?(value) = !value.is_a?(Array) && Dispatch::Structure.container?(value)
 
-      def by_name(given, names, what, optional)
-        return given.values_at(*names) if (given.keys - names).empty? && (optional || given.size == names.size)
+        # An Array of one tensor stands for that tensor.
+        def unwrap(value)
+          value.is_a?(Array) && value.size == 1 && value.first.is_a?(Tensor) ? value.first : value
+        end
 
-        raise InvalidArgumentError, "#{what} has the keys #{given.keys}, and the model has #{names}"
-      end
+        # As a tensor. Where its rows make none, the error names the odd row, which is often a
+        # header.
+        def rows_to_tensor(value)
+          Native.convert(value, nil)
+        rescue InvalidArgumentError => e
+          odd_row = Dispatch::Table.new(value).mixture if value.is_a?(Array)
+          raise InvalidArgumentError, odd_row || e.message, cause: nil
+        end
 
-      def lone(value) = value.is_a?(Array) && value.size == 1 && value.first.is_a?(Tensor) ? value.first : value
+        # Converts to the spec's dtype and checks the shape. As in Keras, a last axis of 1 may be
+        # added or dropped.
+        def conform(value, spec)
+          dtype = spec.dtype if value.is_a?(Array) && spec.dtype != :bool
+          x = Backend.cast_to(Native.convert(value, dtype), spec.dtype)
+          rank = spec.shape.size
+          x = Tf.expand_dims(x, -1) if x.num_dims == rank - 1 && spec.shape.last == 1
+          x = Tf.squeeze(x, axis: -1) if x.num_dims == rank + 1 && x.shape.last == 1
+          spec.convert(x)
+        end
 
-      # The block converts the value. Where its rows make no tensor, the error names the odd one, often a header.
-      def naming_odd_row(value)
-        yield value
-      rescue InvalidArgumentError => e
-        mixture = Dispatch::Table.new(value).mixture if value.is_a?(Array)
-        raise InvalidArgumentError, mixture || e.message, cause: nil
-      end
+        # A spec like this one, or like this tensor, that takes any batch size.
+        def any_batch(spec, name = nil)
+          TensorSpec.new([nil, *spec.shape.drop(1)], spec.dtype, name:)
+        end
 
-      # Converts to the spec's dtype and checks the shape. As in Keras, a last axis of 1 may be added or dropped.
-      def conform(value, spec)
-        dtype = spec.dtype if value.is_a?(Array) && spec.dtype != :bool
-        x = Tf.cast(Native.convert(value, dtype), spec.dtype)
-        x = Tf.expand_dims(x, -1) if x.num_dims == spec.shape.size - 1 && spec.shape.last == 1
-        x = Tf.squeeze(x, axis: -1) if x.num_dims == spec.shape.size + 1 && x.shape.last == 1
-        spec.convert(x)
+        private
+
+        def by_name(value, names, what, optional)
+          given = Dispatch::Structure.entries(value).to_h.transform_keys(&:to_s)
+          fits = (given.keys - names).empty? && (optional || given.size == names.size)
+          return given.values_at(*names) if fits
+
+          Backend.invalid!("#{what} has the keys #{given.keys}, and the model has #{names}")
+        end
       end
     end
     private_constant :Parts

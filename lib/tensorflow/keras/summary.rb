@@ -4,9 +4,9 @@ module TensorFlow
   module Keras
     # The table that `Model#summary` prints.
     class Summary
-      def initialize(model, layers)
+      def initialize(model)
         @model = model
-        @layers = layers
+        @layers = model.layers
       end
 
       def to_s
@@ -15,13 +15,15 @@ module TensorFlow
         head, *body = rows.map do |name, shape, count|
           [name.ljust(widths[0]), shape.ljust(widths[1]), count.rjust(widths[2])].join("   ")
         end
-        ["Model: #{@model.name.inspect}", head, "-" * head.size, *body, "-" * head.size, *totals].join("\n")
+        rule = "-" * head.size
+        ["Model: #{@model.name.inspect}", head, rule, *body, rule, *totals].join("\n")
       end
 
       private
 
       def row(layer)
-        ["#{layer.name} (#{layer.class.name.to_s[/\w+\z/]})", shape_of(layer), grouped(layer.count_params)]
+        type = layer.class.name.to_s.split("::").last
+        ["#{layer.name} (#{type})", shape_of(layer), grouped(layer.count_params)]
       end
 
       def shape_of(layer)

@@ -2,67 +2,84 @@
 
 module TensorFlow
   module Keras
-    # Lines labels, predictions and weights up, for losses and metrics.
+    # Lines labels, predictions and weights up, for losses and metrics. Where a function takes a
+    # `name`, that is the loss or the metric that its errors blame.
     module Targets
-      include Dispatch::Support
+      extend Dispatch::Support
 
-      # Keras's bound on probabilities and divisors.
-      EPSILON = 1e-7
+      class << self
+        # Both as floats. `[N]` beside `[N, 1]` would broadcast to `[N, N]`, so the shorter gets a
+        # last axis.
+        def aligned(name, y_true, y_pred)
+          y_true = cast_to(y_true, :float)
+          y_pred = cast_to(y_pred, :float)
+          y_true = Tf.expand_dims(y_true, -1) if lacks_last_axis?(y_true, y_pred)
+          y_pred = Tf.expand_dims(y_pred, -1) if lacks_last_axis?(y_pred, y_true)
+          fits = same_shape?(y_true, y_pred) || y_true.element_count == 1
+          fits ? [y_true, y_pred] : refuse_shapes(name, y_true, y_pred)
+        end
 
-      private
+        # The same, but refuses a lone label, which would be spread over all classes.
+        def aligned_one_hot(name, y_true, y_pred)
+          y_true, y_pred = aligned(name, y_true, y_pred)
+          same_shape?(y_true, y_pred) ? [y_true, y_pred] : refuse_shapes(name, y_true, y_pred)
+        end
 
-      # `[N]` beside `[N, 1]` would broadcast to `[N, N]`, so the shorter gets a last axis.
-      def aligned(y_true, y_pred)
-        y_true, y_pred = [y_true, y_pred].map { |x| cast_to(x, :float) }
-        y_true = Tf.expand_dims(y_true, -1) if y_pred.shape&.last == 1 && y_true.num_dims == y_pred.num_dims - 1
-        y_pred = Tf.expand_dims(y_pred, -1) if y_true.shape&.last == 1 && y_pred.num_dims == y_true.num_dims - 1
-        return [y_true, y_pred] if Dispatch::Shapes.compatible?(y_true.shape, y_pred.shape) || y_true.element_count == 1
+        # The labels as int32, with one axis less than the predictions.
+        def class_numbers(name, y_true, y_pred)
+          refuse_fractions(name, tensor(y_true))
+          labels = cast_to(y_true, :int32)
+          in_a_column = labels.num_dims == y_pred.num_dims && labels.shape.last == 1
+          labels = Tf.squeeze(labels, axis: -1) if in_a_column
+          return labels if Dispatch::Shapes.compatible?(labels.shape, y_pred.shape[..-2])
 
-        refuse_shapes(y_true, y_pred)
+          invalid!("#{name}: labels of shape #{labels.shape} do not suit predictions of shape " \
+                   "#{y_pred.shape}; for one-hot labels, use the form that is not sparse")
+        end
+
+        # Only labels that are at hand can be looked at. `fit` checks its own before they reach a
+        # trace.
+        def refuse_fractions(name, labels)
+          return if !float?(labels) || Dispatch::Scope.current.builder
+
+          flat = Tf.reshape(labels, [-1])
+          fractions = Tf.boolean_mask(flat, flat.ne(Math.floor(flat)))
+          return if fractions.element_count.zero?
+
+          example = fractions[0].value.round(6)
+          invalid!("#{name}: the labels must be whole class numbers, and one is #{example}")
+        end
+
+        # A weight for each value: that of a sample covers all of its values.
+        def weights_for(values, sample_weight)
+          weights = cast_to(sample_weight, :float)
+          in_a_column = weights.num_dims > values.num_dims && weights.shape.last == 1
+          weights = Tf.squeeze(weights, axis: -1) if in_a_column
+          weights = Tf.expand_dims(weights, -1) while weights.num_dims < values.num_dims
+          Tf.broadcast_to(weights, shape_of(values))
+        end
+
+        # How many values there are, as a Float or a float tensor.
+        def size_of(values) = values.element_count&.to_f || cast_to(Tf.size(values), :float)
+
+        # Yields the aligned labels and predictions, and takes the mean along the last axis of the
+        # block's result.
+        def mean_per_sample(name, y_true, y_pred)
+          values = yield(*aligned(name, y_true, y_pred))
+          values.num_dims.zero? ? values : Math.reduce_mean(values, axis: -1)
+        end
+
+        private
+
+        def same_shape?(x, y) = Dispatch::Shapes.compatible?(x.shape, y.shape)
+        def lacks_last_axis?(x, other) = other.shape&.last == 1 && x.num_dims == other.num_dims - 1
+
+        def refuse_shapes(name, y_true, y_pred)
+          hint = "; for class numbers, use the sparse form" if name.include?("categorical")
+          invalid!("#{name}: labels of shape #{y_true.shape} do not match predictions of shape " \
+                   "#{y_pred.shape}#{hint}")
+        end
       end
-
-      # A lone label would be spread over all classes.
-      def aligned_one_hot(y_true, y_pred)
-        y_true, y_pred = aligned(y_true, y_pred)
-        Dispatch::Shapes.compatible?(y_true.shape, y_pred.shape) ? [y_true, y_pred] : refuse_shapes(y_true, y_pred)
-      end
-
-      def refuse_shapes(y_true, y_pred)
-        invalid!("#{name}: labels of shape #{y_true.shape} do not match predictions of shape #{y_pred.shape}" \
-                 "#{"; for class numbers, use the sparse form" if name.include?("categorical")}")
-      end
-
-      # Only labels that are at hand can be looked at. `fit` checks its own before they reach a trace.
-      def refuse_fractions(labels, title)
-        return if !float?(labels) || Dispatch::Scope.current.builder
-
-        fractions = Tf.boolean_mask(Tf.reshape(labels, [-1]), Tf.reshape(labels.ne(Math.floor(labels)), [-1]))
-        return if fractions.element_count.zero?
-
-        invalid!("#{title}: the labels must be whole class numbers, and one is #{fractions[0].value.round(6)}")
-      end
-
-      def class_numbers(y_true, y_pred)
-        refuse_fractions(tensor(y_true), name)
-        labels = cast_to(y_true, :int32)
-        labels = Tf.squeeze(labels, axis: -1) if labels.num_dims == y_pred.num_dims && labels.shape.last == 1
-        return labels if Dispatch::Shapes.compatible?(labels.shape, y_pred.shape[..-2])
-
-        invalid!("#{name}: labels of shape #{labels.shape} do not suit predictions of shape #{y_pred.shape}; " \
-                 "for one-hot labels, use the form that is not sparse")
-      end
-
-      # A weight for each value: those of a sample cover all of its values.
-      def weights_for(values, sample_weight)
-        weights = cast_to(sample_weight, :float)
-        weights = Tf.squeeze(weights, axis: -1) if weights.num_dims > values.num_dims && weights.shape.last == 1
-        weights = Tf.expand_dims(weights, -1) while weights.num_dims < values.num_dims
-        Tf.broadcast_to(weights, shape_of(values))
-      end
-
-      def size_of(values) = values.element_count&.to_f || cast_to(Tf.size(values), :float)
-      def last_mean(values) = values.num_dims.zero? ? values : Math.reduce_mean(values, axis: -1)
-      def clipped(probabilities) = Tf.clip_by_value(probabilities, EPSILON, 1 - EPSILON)
     end
     private_constant :Targets
   end

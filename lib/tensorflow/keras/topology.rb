@@ -11,9 +11,9 @@ module TensorFlow
       def initialize(inputs, outputs, order = :inputs)
         @order = order
         @inputs = inputs.to_h { |input| [input, true] }
-        @first_seen = {}.compare_by_identity
+        @seen_layers = {}.compare_by_identity
+        @seen_nodes = {}.compare_by_identity
         @nodes = []
-        @visited = {}.compare_by_identity
         outputs.each { |output| visit(output) }
       end
 
@@ -23,33 +23,38 @@ module TensorFlow
       private
 
       def deepest_first
-        unused = @inputs.keys.select { input_layer?(_1) }.map { _1.node.layer }.reject { @first_seen.key?(_1) }
+        input_layers = @inputs.keys.select(&:model_input?).map { |x| x.node.layer }
+        unused = input_layers.reject { |layer| @seen_layers.key?(layer) }
         depths = layer_depths
-        (unused + @first_seen.keys).sort_by.with_index { |layer, index| [-depths.fetch(layer, 0), index] }
+        (unused + @seen_layers.keys).sort_by.with_index do |layer, index|
+          [-depths.fetch(layer, 0), index]
+        end
       end
 
+      # A node goes on the stack below its inputs, so it comes off once they are all listed.
       def visit(output)
         stack = [output]
         while (item = stack.pop)
           next @nodes << item unless item.is_a?(KerasTensor)
-          next if @visited.key?(item.node) || (@inputs.key?(item) && !input_layer?(item))
+          next if @seen_nodes.key?(item.node) || (@inputs.key?(item) && !item.model_input?)
 
-          refuse(item) if input_layer?(item) && !@inputs.key?(item)
-          @visited[item.node] = @first_seen[item.node.layer] = true
+          refuse(item) if item.model_input? && !@inputs.key?(item)
+          @seen_nodes[item.node] = true
+          @seen_layers[item.node.layer] = true
           stack.push(item.node, *item.node.public_send(@order).reverse)
         end
       end
 
-      def input_layer?(tensor) = tensor.node.layer.is_a?(Layers::InputLayer)
-
       def refuse(input)
-        raise InvalidArgumentError, "the outputs depend on #{input.name}, which is not among the inputs"
+        Backend.invalid!("the outputs depend on #{input.name}, which is not among the inputs")
       end
 
+      # For each layer, the most calls that lie between it and an output.
       def layer_depths
         of_nodes = Hash.new(0).compare_by_identity
         @nodes.reverse.each_with_object({}.compare_by_identity) do |node, of_layers|
-          depth = of_layers[node.layer] = [of_nodes[node], of_layers.fetch(node.layer, 0)].max
+          depth = [of_nodes[node], of_layers.fetch(node.layer, 0)].max
+          of_layers[node.layer] = depth
           node.inputs.each { |input| of_nodes[input.node] = [of_nodes[input.node], depth + 1].max }
         end
       end

@@ -9,28 +9,38 @@ module TensorFlow
     module Utils
       DIGESTS = {32 => Digest::MD5, 64 => Digest::SHA256}.freeze
       TIMEOUT_SECONDS = 60
-      REQUEST = {"Accept-Encoding" => "identity", open_timeout: TIMEOUT_SECONDS, read_timeout: TIMEOUT_SECONDS}.freeze
+      REQUEST = {
+        "Accept-Encoding" => "identity",
+        open_timeout: TIMEOUT_SECONDS, read_timeout: TIMEOUT_SECONDS
+      }.freeze
       private_constant :DIGESTS, :TIMEOUT_SECONDS, :REQUEST
 
       class << self
-        # Downloads a file once, into ~/.keras/datasets by default, and returns its path. `file_hash:` is its SHA-256
-        # or MD5; a cached file that does not match is fetched again.
-        def get_file(fname = nil, given_origin = nil, origin: given_origin, file_hash: nil, cache_subdir: "datasets",
-                     cache_dir: nil)
+        # Downloads a file once, into ~/.keras/datasets by default, and returns its path.
+        # `file_hash:` is its SHA-256 or MD5; a cached file that does not match is fetched again.
+        def get_file(fname = nil, given_origin = nil, origin: given_origin, file_hash: nil,
+                     cache_subdir: "datasets", cache_dir: nil)
           %w[open-uri net/http openssl].each { |feature| Loading.library(feature) }
           uri = web_address(origin)
-          folder = File.expand_path(cache_subdir, Files::Paths.full(cache_dir || ENV.fetch("KERAS_HOME", "~/.keras")))
+          home = Files::Paths.full(cache_dir || ENV.fetch("KERAS_HOME", "~/.keras"))
+          folder = File.expand_path(cache_subdir, home)
           path = File.join(folder, plain_name(fname || File.basename(uri.path)))
           return path if File.file?(path) && matches?(path, file_hash)
 
           Files::Atomic.file(path) do |draft|
             download(uri, draft)
-            raise DataLossError, "#{uri} does not have the checksum #{file_hash}" unless matches?(draft, file_hash)
+            next if matches?(draft, file_hash)
+
+            raise DataLossError, "#{uri} does not have the checksum #{file_hash}"
           end
           path
         end
 
-        # One-hot rows for class numbers.
+        # One-hot rows for class numbers. Without `num_classes:`, the largest number is the last
+        # class.
+        #
+        # @example
+        #   Tf::Keras::Utils.to_categorical([0, 2]) # => [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]]
         def to_categorical(x, num_classes: nil)
           classes = Tf.cast(x, :int32)
           classes = Tf.squeeze(classes, axis: -1) if classes.num_dims > 1 && classes.shape.last == 1
@@ -50,19 +60,23 @@ module TensorFlow
           uri = URI.parse(origin.to_s)
           uri.is_a?(URI::HTTP) && uri.host ? uri : raise(URI::InvalidURIError)
         rescue URI::InvalidURIError
-          raise InvalidArgumentError, "origin: must be an http or https URL, got #{origin.inspect}", cause: nil
+          message = "origin: must be an http or https URL, got #{origin.inspect}"
+          raise InvalidArgumentError, message, cause: nil
         end
 
         def plain_name(name)
           return name.to_s if name.to_s.match?(%r{\A(?!\.\.?\z)[^/\0]+\z})
 
-          raise InvalidArgumentError, "#{name.inspect} is no plain file name; choose the folder with cache_dir:"
+          raise InvalidArgumentError,
+                "#{name.inspect} is no plain file name; choose the folder with cache_dir:"
         end
 
         def matches?(path, hash)
           return true unless hash
 
-          digest = DIGESTS[hash.size] or raise InvalidArgumentError, "file_hash: must be a SHA-256 or an MD5 in hex"
+          digest = DIGESTS[hash.size]
+          raise InvalidArgumentError, "file_hash: must be a SHA-256 or an MD5 in hex" unless digest
+
           digest.file(path).hexdigest.casecmp?(hash)
         end
 
@@ -70,13 +84,12 @@ module TensorFlow
           progress = expected = nil
           announce = lambda do |size|
             expected = size
-            progress = Progress.new(:auto, size, unit: "byte").tap { _1.start("Downloading #{uri}") }
+            progress = Training::Progress.new(:auto, size, unit: "byte")
+            progress.start("Downloading #{uri}")
           end
-          hooks = {content_length_proc: announce, progress_proc: ->(size) { progress.advance(size) }}
+          hooks = {content_length_proc: announce, progress_proc: ->(n) { progress.advance(n) }}
           uri.open(**REQUEST, **hooks) { |body| ::IO.copy_stream(body, draft) }
-          received = File.size(draft)
-          raise EOFError, "it ended after #{received} of #{expected} bytes" if expected && received != expected
-
+          check_length(File.size(draft), expected)
           progress&.finish
         rescue StandardError => e
           raise unless failed_transfer?(e)
@@ -84,12 +97,20 @@ module TensorFlow
           raise UnavailableError, "Cannot download #{uri}: #{e.message}"
         end
 
-        # A full disk is not one, and neither is what another thread raises in this one, as a Timeout does.
+        def check_length(received, expected)
+          return if expected.nil? || received == expected
+
+          raise EOFError, "it ended after #{received} of #{expected} bytes"
+        end
+
+        # A full disk is not one, and neither is what another thread raises in this one, as a
+        # Timeout does.
         def failed_transfer?(error)
           case error
           when Errno::ENOSPC then false
-          when SystemCallError, IOError, SocketError, URI::Error, OpenURI::HTTPError, OpenSSL::OpenSSLError,
-               Net::OpenTimeout, Net::ReadTimeout, Net::ProtocolError, Net::HTTPBadResponse, Net::HTTPHeaderSyntaxError
+          when SystemCallError, IOError, SocketError, URI::Error, OpenURI::HTTPError,
+               OpenSSL::OpenSSLError, Net::OpenTimeout, Net::ReadTimeout, Net::ProtocolError,
+               Net::HTTPBadResponse, Net::HTTPHeaderSyntaxError
             true
           else error.instance_of?(RuntimeError) # open-uri has no class for a refused redirection
           end

@@ -8,17 +8,22 @@ module TensorFlow
     class KerasEngine < Engine
       def initialize(path)
         super()
-        model = Tf::Keras.load_model(path, compile: false)
-        @function = model.__send__(:serving_function).concrete_function
-        outputs = model.__send__(:output_names, nil).zip(Dispatch::Structure.flatten(@function.result_specs)).map do |name, spec|
+        model = Tf::Keras.load_model(path, compile: false) # This also loads Tracking.
+        state = Tracking::State.of(model)
+        @function = state.serving_function.concrete_function
+        results = Dispatch::Structure.flatten(@function.result_specs)
+        outputs = state.output_names(nil).zip(results).map do |name, spec|
           TensorSpec.new(spec.shape, spec.dtype, name:)
         end
-        @signatures = [Model::Signature.new("serving_default", model.input_specs, outputs)]
+        @signatures = [Model::Signature.new("serving_default", state.input_specs, outputs)]
       end
 
       def run(signature, given)
-        function = @function or raise FailedPreconditionError, "this model is closed"
-        signature.label(Dispatch::Structure.flatten(function.invoke(signature.convert(given))))
+        function = @function
+        raise FailedPreconditionError, "this model is closed" unless function
+
+        results = function.invoke(signature.convert(given))
+        signature.label(Dispatch::Structure.flatten(results))
       end
 
       def close = @function = nil

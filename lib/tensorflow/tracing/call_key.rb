@@ -33,13 +33,14 @@ module TensorFlow
           Dispatch::Structure.map(key) { |leaf| leaf.is_a?(Slot) ? remaining.shift : leaf }
         end
 
-        # The key with nil for each dimension that differs in one of the earlier keys.
-        def relax(key, earlier_keys)
+        # The key with the block's shape for each tensor. That gets the tensor's own shape, and
+        # those of the same rank that the earlier keys have in its place.
+        def relax(key, earlier_keys, &)
           earlier = earlier_keys.filter_map { |other| Dispatch::Structure.flatten_like(key, other) }
           leaves = Dispatch::Structure.flatten(key).map.with_index do |leaf, index|
             next leaf unless leaf.is_a?(Slot)
 
-            relax_slot(leaf, earlier.map { |others| others[index] }.grep(Slot))
+            relax_slot(leaf, earlier.map { |others| others[index] }.grep(Slot), &)
           end
           Dispatch::Structure.pack(key, leaves)
         end
@@ -48,8 +49,7 @@ module TensorFlow
 
         def relax_slot(slot, others)
           same_rank = others.map(&:shape).select { |shape| shape&.size == slot.shape&.size }
-          shape = same_rank.reduce(slot.shape) { |one, other| Dispatch::Shapes.common(one, other) }
-          Slot.new(slot.dtype, shape, slot.position)
+          Slot.new(slot.dtype, yield(slot.shape, same_rank), slot.position)
         end
       end
     end

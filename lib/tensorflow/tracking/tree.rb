@@ -2,42 +2,129 @@
 
 module TensorFlow
   module Tracking
-    # Walks what modules hold, without recursion, and meeting each thing once.
+    # Walks what modules hold. It meets each thing once and does not recurse, since modules may
+    # refer to each other and may be nested deeply.
+    #
+    # Dispatch::Structure says what a container is and how to read it. A tree also looks into a
+    # Struct that holds only modules, and into a Set.
     module Tree
-      module_function
-
-      # The variables, modules, Arrays and Hashes directly inside it, by name.
-      def children(object)
-        pairs = case object
-                when Module then object.__send__(:tracked)
-                when Hash then object
-                when Array then object.each_with_index.filter_map { |item, index| [index, item] if branch?(item) }
-                else {}
-                end
-        pairs.filter_map { |name, child| [name.to_s, child] if branch?(child) }.to_h
+      # Reads a Set as the Array of its items.
+      module Sets
+        def self.keys(set) = (0...set.size).to_a
+        def self.values(set) = set.to_a
       end
 
-      def branch?(object) = object.is_a?(Variable) || object.is_a?(Module) || object.is_a?(Array) || object.is_a?(Hash)
+      class << self
+        # Each thing within the root, with the keys that lead to it by the shortest way. Yields each
+        # with its children.
+        def walk(root)
+          paths = {}.compare_by_identity
+          paths[root] = []
+          queue = [root]
+          while (object = queue.shift)
+            inner = children(object)
+            yield object, inner if block_given?
+            inner.each do |key, child|
+              next if paths.key?(child)
 
-      # Each thing within the root, with the names that lead to it by the shortest way. Yields each with its children.
-      def walk(root)
-        paths = {}.compare_by_identity.tap { _1[root] = [] }
-        queue = [root]
-        while (object = queue.shift)
-          children(object).tap { yield object, _1 if block_given? }.each do |name, child|
-            next if paths.key?(child)
+              paths[child] = [*paths[object], key]
+              queue << child
+            end
+          end
+          paths
+        end
 
-            paths[child] = [*paths[object], name]
-            queue << child
+        # What a checkpoint has a node for directly inside the object, by key.
+        def children(object)
+          pairs = object.is_a?(Module) ? State.of(object).children : entries(object)
+          pairs.filter_map { |key, child| [key.to_s, child] if node?(child) }.to_h
+        end
+
+        # Whether a checkpoint has a node for it.
+        def node?(object)
+          case object
+          when Variable, Module, Array, Hash then true
+          else container?(object) && holds_state?(object)
           end
         end
-        paths
-      end
 
-      # As Keras names things: `Conv2D` is conv2d, and `ReLU` is re_lu.
-      def snake_case(klass)
-        named = klass.ancestors.find { |ancestor| ancestor.is_a?(Class) && ancestor.name }
-        named.name[/\w+\z/].gsub(/(.)([A-Z][a-z]+)/, '\1_\2').gsub(/([a-z])([A-Z])/, '\1_\2').downcase
+        def container?(object) = !kind_of(object).nil?
+
+        # Whether it is a variable or a module, or a container with one somewhere inside.
+        def holds_state?(object) = state_in([object]).any?
+
+        # The variables and modules among the values and in their containers, in order. It does not
+        # look into modules.
+        def state_in(values)
+          found = []
+          each_within(values) { |object| found << object if object in Variable | Module }
+          found
+        end
+
+        # The containers among the values, and those within them.
+        def containers_in(values)
+          found = []
+          each_within(values) { |object| found << object if container?(object) }
+          found
+        end
+
+        # The outermost containers that are neither Arrays nor Hashes.
+        def records_in(values)
+          plain = ->(object) { object in Array | Hash }
+          found = []
+          each_within(values, enter: plain) do |object|
+            found << object if container?(object) && !plain.call(object)
+          end
+          found
+        end
+
+        # Two Hashes of children as one. The second wins a key. Where that would hide a variable or
+        # a module of the first, it gets its key with an "@" in front.
+        def merge(first, second)
+          hidden = first.select do |key, value|
+            second.key?(key) && !value.equal?(second[key]) && holds_state?(value)
+          end
+          first.merge(second, hidden.transform_keys { |key| "@#{key}" })
+        end
+
+        def set?(object) = defined?(::Set) && object.is_a?(::Set)
+
+        private
+
+        def kind_of(object)
+          case object
+          when Array, Hash then Dispatch::Structure::Kinds.of(object)
+          when Variable, Module, Numeric, String, nil then nil
+          else other_kind(object)
+          end
+        end
+
+        def other_kind(object)
+          kinds = Dispatch::Structure::Kinds
+          kinds.record_kind(object) || kinds.of(object) || (Sets if set?(object))
+        end
+
+        def entries(object)
+          kind = kind_of(object)
+          kind ? kind.keys(object).zip(kind.values(object)) : []
+        end
+
+        # Depth first. It goes into each container once, or only into those that `enter` accepts.
+        def each_within(values, enter: nil)
+          entered = nil
+          stack = values.reverse
+          until stack.empty?
+            object = stack.pop
+            kind = kind_of(object)
+            next if kind && entered&.key?(object)
+
+            yield object
+            next unless kind
+
+            (entered ||= {}.compare_by_identity)[object] = true
+            stack.concat(kind.values(object).reverse) if enter.nil? || enter.call(object)
+          end
+        end
       end
     end
   end

@@ -1,47 +1,52 @@
 # frozen_string_literal: true
 
-require_relative "../holdings"
-
 module TensorFlow
   module Keras
-    # What a layer held before its `build`. Going back drops the weights and layers that came since, and nothing else.
-    class Snapshot
-      # What a checkpoint would have found in the layer.
-      attr_reader :tracked
+    module Building
+      # What a layer held before its `build`. Rolling back drops the weights and layers that came
+      # since, and nothing else.
+      class Snapshot
+        # What the layer's state answered then.
+        attr_reader :children, :held
 
-      def initialize(layer)
-        @layer = layer
-        @tracked = layer.__send__(:tracked)
-        @restore_later = layer.__send__(:restore_later)
-        @values = held
-        state = layer.keras_state
-        collections = Holdings.within([state.weights, state.penalties, @values])
-        @contents = collections.select { |item| changeable?(item) }.map { |item| [item, item.dup] }
-      end
+        def initialize(state)
+          @state = state
+          @layer = state.owner
+          @children = state.children
+          @held = state.held
+          @deferred_restore = state.deferred_restore
+          @values = State.instance_variables_of(@layer)
+          tables = [state.weights, state.penalties, state.checkpointed, state.extras]
+          changeable = Tracking::Tree.containers_in(tables + @values.values).reject(&:frozen?)
+          @contents = changeable.map { |container| [container, container.dup] }
+        end
 
-      def go_back
-        held.each { |name, value| reset(name) if Holdings.state?(value) }
-        @contents.each { |collection, before| refill(collection, before) if Holdings.state?(collection) }
-        @layer.keras_state.build_specs = nil
-        # The weights that a deferred restore may have filled are gone, so it has to run again.
-        @layer.__send__(:restore_later=, @restore_later) unless @layer.__send__(:restore_later)
-      end
+        def roll_back
+          State.instance_variables_of(@layer).each do |name, value|
+            reset(name) if Tracking::Tree.holds_state?(value)
+          end
+          @contents.each do |container, before|
+            refill(container, before) if Tracking::Tree.holds_state?(container)
+          end
+          @state.build_specs = nil
+          # The weights that a deferred restore may have filled are gone, so it has to run again.
+          @state.deferred_restore ||= @deferred_restore
+        end
 
-      private
+        private
 
-      def held = Holdings.of(@layer).except(:@restore_later)
-      def changeable?(item) = Holdings.collection?(item) && !item.frozen?
+        def reset(name)
+          return @layer.remove_instance_variable(name) unless @values.key?(name)
 
-      def reset(name)
-        @values.key?(name) ? @layer.instance_variable_set(name, @values[name]) : @layer.remove_instance_variable(name)
-      end
+          @layer.instance_variable_set(name, @values[name])
+        end
 
-      def refill(collection, before)
-        return collection.replace(before) unless collection.is_a?(Struct)
+        def refill(container, before)
+          return container.replace(before) unless container.is_a?(Struct)
 
-        before.each_pair { |member, value| collection[member] = value }
+          before.each_pair { |member, value| container[member] = value }
+        end
       end
     end
-    private_constant :Snapshot
   end
 end

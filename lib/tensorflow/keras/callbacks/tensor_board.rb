@@ -3,35 +3,47 @@
 module TensorFlow
   module Keras
     module Callbacks
-      # Writes each epoch's figures for `tensorboard --logdir LOG_DIR`, as the runs train and validation.
+      # Writes each epoch's figures for `tensorboard --logdir LOG_DIR`, as the runs train and
+      # validation.
       class TensorBoard < Callback
-        include Dispatch::Support
+        MAX_QUEUED_EVENTS = 100
+        FLUSH_MILLISECONDS = 60_000
+        private_constant :MAX_QUEUED_EVENTS, :FLUSH_MILLISECONDS
 
+        # The folder goes by position, or as `log_dir:`.
         def initialize(directory = "logs", log_dir: directory)
           super()
           @log_dir = File.expand_path(log_dir)
           @writers = {}
         end
 
+        # Writes the logs and the learning rate.
         def on_epoch_end(epoch, logs)
           figures = {**logs, "learning_rate" => model.optimizer.learning_rate.to_f}
           figures.each { |name, value| write(name.to_s, value, epoch) if value.is_a?(Numeric) }
-          @writers.each_value { |writer| op(:FlushSummaryWriter, writer) }
+          @writers.each_value { |writer| Backend.op(:FlushSummaryWriter, writer) }
         end
 
-        def on_train_end(_logs) = @writers.each_value { |writer| op(:CloseSummaryWriter, writer) }.clear
+        # Closes its files.
+        def on_train_end(_logs)
+          @writers.each_value { |writer| Backend.op(:CloseSummaryWriter, writer) }
+          @writers.clear
+        end
 
         private
 
         def write(name, value, epoch)
           run = name.start_with?("val_") ? "validation" : "train"
-          op(:WriteScalarSummary, writer(run), epoch, "epoch_#{name.delete_prefix("val_")}", tensor(value, :double))
+          writer = @writers[run] ||= open_writer(run)
+          tag = "epoch_#{name.delete_prefix("val_")}"
+          Backend.op(:WriteScalarSummary, writer, epoch, tag, Backend.tensor(value, :double))
         end
 
-        def writer(run)
-          @writers[run] ||= op(:SummaryWriter, shared_name: "#{object_id}#{run}").tap do |writer|
-            op(:CreateSummaryFileWriter, writer, File.join(@log_dir, run), 100, 60_000, ".v2")
-          end
+        def open_writer(run)
+          writer = Backend.op(:SummaryWriter, shared_name: "#{object_id}#{run}")
+          Backend.op(:CreateSummaryFileWriter, writer, File.join(@log_dir, run),
+                     MAX_QUEUED_EVENTS, FLUSH_MILLISECONDS, ".v2")
+          writer
         end
       end
     end

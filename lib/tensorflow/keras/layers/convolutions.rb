@@ -2,112 +2,138 @@
 
 module TensorFlow
   module Keras
-    # The convolutions.
     module Layers
-      # What convolutions and pools share. A subclass has `rank` spatial axes.
-      class Windowed < Layer
-        fixed data_format: "channels_last"
-
-        private
-
-        def paddings = %w[valid same]
-
-        # The 1 of Conv1D, also in a subclass of it.
-        def rank
-          self.class.ancestors.lazy.filter_map { |ancestor| ancestor.name&.[](/::Layers::\w+(\d)D\z/, 1) }.first.to_i
+      # What Conv1D and Conv2D share. Neither suits XLA, which gains nothing on convolutions.
+      class Convolution < Layer
+        Declaration.write(self) do
+          settings filters: :count, kernel_size: :sizes, strides: :sizes, padding: %w[valid same]
+          keyword_settings dilation_rate: :sizes, groups: :count, activation: :activation,
+                           use_bias: :any, kernel_initializer: :initializer,
+                           bias_initializer: :initializer, kernel_regularizer: :regularizer,
+                           bias_regularizer: :regularizer
+          fixed data_format: "channels_last", kernel_constraint: nil, bias_constraint: nil
         end
 
-        def setting(name, value)
-          case name
-          when :padding then choice(name, value, *paddings)
-          when :kernel_size, :strides, :dilation_rate, :pool_size then value && sizes(name, value)
-          else super
+        # A size is one Integer, or one for each spatial axis.
+        def initialize(filters, kernel_size, strides: 1, padding: "valid", dilation_rate: 1,
+                       groups: 1, activation: nil, use_bias: true,
+                       kernel_initializer: "glorot_uniform", bias_initializer: "zeros",
+                       kernel_regularizer: nil, bias_regularizer: nil, **options)
+          super(filters:, kernel_size:, strides:, padding:, dilation_rate:, groups:, activation:,
+                use_bias:, kernel_initializer:, bias_initializer:, kernel_regularizer:,
+                bias_regularizer:, **options)
+        end
+
+        # How many channels the result has.
+        def filters = State.of(self)[:filters]
+
+        # The window's size along each spatial axis.
+        def kernel_size = State.of(self)[:kernel_size]
+
+        # How far the window moves along each spatial axis.
+        def strides = State.of(self)[:strides]
+
+        # `"valid"` for none, or `"same"` to keep the input's size at stride 1. Conv1D also has
+        # `"causal"`, with which no step sees a later one.
+        def padding = State.of(self)[:padding]
+
+        # The distance between the window's taps along each spatial axis.
+        def dilation_rate = State.of(self)[:dilation_rate]
+
+        # Into how many groups the channels are split, each with filters of its own.
+        def groups = State.of(self)[:groups]
+
+        # The function that it applies to its result: a name or a callable.
+        def activation = State.of(self)[:activation]
+
+        # Whether it adds a bias.
+        def use_bias = State.of(self)[:use_bias]
+
+        # What gives the kernel its first values.
+        def kernel_initializer = State.of(self)[:kernel_initializer]
+
+        # What gives the bias its first values.
+        def bias_initializer = State.of(self)[:bias_initializer]
+
+        # The penalty on the kernel, or nil.
+        def kernel_regularizer = State.of(self)[:kernel_regularizer]
+
+        # The penalty on the bias, or nil.
+        def bias_regularizer = State.of(self)[:bias_regularizer]
+
+        # The weight of shape `[*kernel_size, channels / groups, filters]`, once it is built.
+        attr_reader :kernel
+
+        # The weight of shape `[filters]`, once it is built, or nil.
+        attr_reader :bias
+
+        # Makes the kernel and the bias.
+        def build(input_shape)
+          channels = input_shape.last
+          unless [channels, filters].compact.all? { |size| (size % groups).zero? }
+            Backend.invalid!("groups must divide the channels and the filters")
+          end
+
+          shape = [*kernel_size, channels && (channels / groups), filters]
+          @kernel = add_weight(name: "kernel", shape:,
+                               initializer: kernel_initializer, regularizer: kernel_regularizer)
+          return unless use_bias
+
+          @bias = add_weight(name: "bias", shape: [filters],
+                             initializer: bias_initializer, regularizer: bias_regularizer)
+        end
+
+        # Slides the filters over the input.
+        def call(inputs)
+          x = Backend.floats(inputs)
+          x = Sliding.pad_causally(x, kernel_size.first, dilation_rate.first) if padding == "causal"
+          y = Sliding.in_groups(x, @kernel, groups) do |part, weights|
+            NN.convolution(part, weights, strides:, dilations: dilation_rate,
+                                          padding: padding == "same" ? :same : :valid)
+          end
+          y = NN.bias_add(y, @bias) if use_bias
+          Backend.activate(y, activation)
+        end
+
+        # The steps of a convolution that its op does not take.
+        module Sliding
+          # With these zeros in front, each window ends at its own step.
+          def self.pad_causally(sequences, size, dilation)
+            Tf.pad(sequences, [[0, 0], [dilation * (size - 1), 0], [0, 0]])
+          end
+
+          # Yields each group's channels and filters. The op's own groups have no gradient on the
+          # CPU.
+          def self.in_groups(x, kernel, groups, &)
+            return yield x, kernel if groups == 1
+
+            parts, kernels = [x, kernel].map { |whole| Tf.split(whole, groups, axis: -1) }
+            Tf.concat(parts.zip(kernels).map(&), -1)
           end
         end
-
-        def sizes(name, value)
-          all = value.is_a?(Array) ? value : [value] * rank
-          all.size == rank ? all.map { |size| count(name, size) } : refuse(name, value, "one Integer or #{rank}")
-        end
-
-        def spatial(inputs) = ranked(floats(inputs), rank + 2, "the input, with its batch and channels,")
-
-        def channels_of(shape)
-          return shape.last if shape&.size == rank + 2
-
-          invalid!("the input needs a batch, #{rank} spatial axes and channels, got shape #{shape}")
-        end
+        private_constant :Sliding
       end
+      private_constant :Convolution
 
-      # Conv1D and Conv2D.
-      class Convolution < Windowed
-        settings :filters, :kernel_size, strides: 1, padding: "valid"
-        keyword_settings dilation_rate: 1, groups: 1, activation: nil, use_bias: true,
-                         kernel_initializer: "glorot_uniform", bias_initializer: "zeros",
-                         kernel_regularizer: nil, bias_regularizer: nil
-        fixed kernel_constraint: nil, bias_constraint: nil
-
-        attr_reader :kernel, :bias
-
-        def build(input_shape)
-          channels = channels_of(input_shape)
-          divisible = [channels, filters].all? { |size| (size.to_i % groups).zero? }
-          invalid!("groups must divide the channels and the filters") unless divisible
-          @kernel = weight_named(:kernel, [*kernel_size, channels && (channels / groups), filters])
-          @bias = weight_named(:bias, [filters]) if use_bias
-        end
-
-        def call(inputs)
-          x = spatial(inputs)
-          x = Tf.pad(x, [[0, 0], [dilation_rate.first * (kernel_size.first - 1), 0], [0, 0]]) if padding == "causal"
-          y = groups == 1 ? convolve(x, @kernel) : convolve_in_groups(x)
-          activate(use_bias ? NN.bias_add(y, @bias) : y)
-        end
-
-        private
-
-        def convolve(x, kernel)
-          NN.convolution(x, kernel, strides:, padding: padding == "same" ? :same : :valid, dilations: dilation_rate)
-        end
-
-        # The op's own groups have no gradient on the CPU.
-        def convolve_in_groups(x)
-          parts, kernels = [x, @kernel].map { |whole| Tf.split(whole, groups, axis: -1) }
-          Tf.concat(parts.zip(kernels).map { |part, kernel| convolve(part, kernel) }, -1)
-        end
-      end
-
-      # Over [batch, steps, channels]. It also takes `padding: :causal`.
+      # A convolution over `[batch, steps, channels]`.
+      #
+      # @example
+      #   layer = Tf::Keras::Layers::Conv1D.new(1, 2, padding: :causal, kernel_initializer: :ones)
+      #   layer.call([[[1], [2], [3]]]) # => [[[1.0], [3.0], [5.0]]]
       class Conv1D < Convolution
-        private
-
-        def paddings = [*super, "causal"]
-      end
-
-      # Over [batch, height, width, channels].
-      class Conv2D < Convolution; end
-
-      # Convolves each channel by itself.
-      class DepthwiseConv2D < Windowed
-        settings :kernel_size, strides: 1, padding: "valid", depth_multiplier: 1
-        keyword_settings dilation_rate: 1, activation: nil, use_bias: true, depthwise_initializer: "glorot_uniform",
-                         bias_initializer: "zeros", depthwise_regularizer: nil, bias_regularizer: nil
-        fixed depthwise_constraint: nil, bias_constraint: nil
-
-        attr_reader :kernel, :bias
-
-        def build(input_shape)
-          @kernel = weight_named(:kernel, [*kernel_size, channels_of(input_shape), depth_multiplier], role: :depthwise)
-          @bias = weight_named(:bias, [input_shape.last * depth_multiplier]) if use_bias
-        end
-
-        def call(inputs)
-          y = NN.depthwise_conv2d(spatial(inputs), @kernel, strides, padding, dilations: dilation_rate)
-          activate(use_bias ? NN.bias_add(y, @bias) : y)
+        Declaration.write(self) do
+          settings padding: %w[valid same causal]
+          input_rank 3, "[batch, steps, channels]"
         end
       end
 
-      private_constant :Windowed, :Convolution
+      # A convolution over `[batch, height, width, channels]`.
+      #
+      # @example
+      #   Tf::Keras::Layers::Conv2D.new(8, 3).call(Tf.ones([1, 5, 5, 3])).shape # => [1, 3, 3, 8]
+      class Conv2D < Convolution
+        Declaration.write(self) { input_rank 4, "[batch, height, width, channels]" }
+      end
     end
   end
 end

@@ -2,49 +2,104 @@
 
 module TensorFlow
   module Keras
-    # The layers that make one tensor of several.
     module Layers
-      # Takes an Array of tensors. A subclass defines `merge`.
-      class Merge < Layer
-        def call(inputs)
-          invalid!("it takes an Array of tensors") unless inputs.is_a?(Array) && inputs.any?
-          merge(inputs.map(&:dtype).uniq.one? ? inputs : inputs.map { |x| floats(x) })
-        end
+      # What the layers that make one tensor of several share.
+      module Merging
+        class << self
+          # Tensors of several dtypes all become floats.
+          def of_one_dtype(inputs)
+            listed = inputs.is_a?(Array) && inputs.any?
+            Backend.invalid!("it takes an Array of tensors") unless listed
 
-        private
+            inputs.map(&:dtype).uniq.one? ? inputs : inputs.map { |x| Backend.floats(x) }
+          end
 
-        # A tensor of lower rank gets new axes after its batch.
-        def broadcastable(inputs)
-          rank = inputs.map { |x| rank_of(x) }.max
-          inputs.map { |x| (rank - x.num_dims).times.reduce(x) { |wider, _| Tf.expand_dims(wider, 1) } }
+          # Combines them pair by pair with the block. One of lower rank gets new axes after its
+          # batch.
+          def reduce(inputs, &)
+            tensors = of_one_dtype(inputs)
+            rank = tensors.map { |x| Backend.rank_of(x) }.max
+            tensors.map { |x| with_rank(x, rank) }.reduce(&)
+          end
+
+          private
+
+          def with_rank(x, rank)
+            x = Tf.expand_dims(x, 1) while x.num_dims < rank
+            x
+          end
         end
       end
+      private_constant :Merging
 
-      # Add, Subtract, Multiply, Maximum and Minimum, each by its namesake in Math.
-      %i[add subtract multiply maximum minimum].each do |function|
-        const_set(function.capitalize, Class.new(Merge) do
-          define_method(:merge) { |inputs| broadcastable(inputs).reduce { |x, y| Math.public_send(function, x, y) } }
-          private :merge
-        end)
+      # Adds tensors.
+      #
+      # @example
+      #   Tf::Keras::Layers::Add.new.call([Tf.constant([[1]]), Tf.constant([[2]])]) # => [[3]]
+      class Add < Layer
+        Declaration.write(self) { suits_xla }
+
+        # Takes an Array of tensors, which broadcast against each other.
+        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.add(x, y) }
       end
 
-      # The mean of the tensors.
+      # Takes the mean of tensors.
       class Average < Add
-        private
-
-        def merge(inputs) = floats(super) / inputs.size
+        # Takes an Array of tensors, and gives floats.
+        def call(inputs) = Backend.floats(super) / inputs.size
       end
 
-      # Joins them along an axis.
-      class Concatenate < Merge
-        settings axis: -1
+      # Subtracts the other tensors from the first.
+      class Subtract < Layer
+        Declaration.write(self) { suits_xla }
 
-        private
-
-        def merge(inputs) = Tf.concat(inputs, axis)
+        # Takes an Array of tensors, which broadcast against each other.
+        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.subtract(x, y) }
       end
 
-      private_constant :Merge
+      # Multiplies tensors, element by element.
+      class Multiply < Layer
+        Declaration.write(self) { suits_xla }
+
+        # Takes an Array of tensors, which broadcast against each other.
+        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.multiply(x, y) }
+      end
+
+      # Takes the largest value in each place.
+      class Maximum < Layer
+        Declaration.write(self) { suits_xla }
+
+        # Takes an Array of tensors, which broadcast against each other.
+        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.maximum(x, y) }
+      end
+
+      # Takes the smallest value in each place.
+      class Minimum < Layer
+        Declaration.write(self) { suits_xla }
+
+        # Takes an Array of tensors, which broadcast against each other.
+        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.minimum(x, y) }
+      end
+
+      # Joins tensors along an axis.
+      #
+      # @example
+      #   parts = [Tf.constant([[1]]), Tf.constant([[2, 3]])]
+      #   Tf::Keras::Layers::Concatenate.new.call(parts) # => [[1, 2, 3]]
+      class Concatenate < Layer
+        Declaration.write(self) do
+          settings axis: :any
+          suits_xla
+        end
+
+        def initialize(axis: -1, **options) = super
+
+        # The axis along which they are joined.
+        def axis = State.of(self)[:axis]
+
+        # Takes an Array of tensors that agree on every other axis.
+        def call(inputs) = Tf.concat(Merging.of_one_dtype(inputs), axis)
+      end
     end
   end
 end

@@ -2,21 +2,78 @@
 
 module TensorFlow
   module Keras
-    # MaxPooling1D, AveragePooling2D, GlobalAveragePooling1D, GlobalMaxPooling2D and so on.
     module Layers
-      {Max: %i[max reduce_max], Average: %i[avg reduce_mean]}.to_a.product([1, 2]) do |(kind, (pool, reduction)), rank|
-        const_set(:"#{kind}Pooling#{rank}D", Class.new(Windowed) do
-          settings pool_size: 2, strides: nil, padding: "valid"
-          define_method(:call) do |inputs|
-            NN.pool(spatial(inputs), pool_size, pool, strides: strides || pool_size, padding:)
-          end
-        end)
+      # What the layers that pool over a sliding window share.
+      class Pooling < Layer
+        Declaration.write(self) do
+          settings pool_size: :sizes, strides: :sizes, padding: %w[valid same]
+          fixed data_format: "channels_last"
+          suits_xla
+        end
 
-        const_set(:"Global#{kind}Pooling#{rank}D", Class.new(Windowed) do
-          keyword_settings keepdims: false
-          define_method(:call) { |inputs| Math.public_send(reduction, spatial(inputs), axis: [*1..rank], keepdims:) }
-        end)
+        # A size is one Integer, or one for each spatial axis.
+        def initialize(pool_size: 2, strides: nil, padding: "valid", **options) = super
+
+        # The window's size along each spatial axis.
+        def pool_size = State.of(self)[:pool_size]
+
+        # How far the window moves along each spatial axis, or nil for its own size.
+        def strides = State.of(self)[:strides]
+
+        # `"valid"` for none, or `"same"` to keep the input's size at stride 1.
+        def padding = State.of(self)[:padding]
       end
+      private_constant :Pooling
+
+      # What MaxPooling1D and MaxPooling2D share.
+      class MaxPooling < Pooling
+        # Gives the largest value in each window.
+        def call(inputs)
+          NN.pool(Backend.floats(inputs), pool_size, :max, strides: strides || pool_size, padding:)
+        end
+      end
+      private_constant :MaxPooling
+
+      # What AveragePooling1D and AveragePooling2D share.
+      class AveragePooling < Pooling
+        # Gives the mean of each window.
+        def call(inputs)
+          NN.pool(Backend.floats(inputs), pool_size, :avg, strides: strides || pool_size, padding:)
+        end
+      end
+      private_constant :AveragePooling
+
+      # The largest value in each window of `[batch, steps, channels]`.
+      #
+      # @example
+      #   Tf::Keras::Layers::MaxPooling1D.new.call([[[1], [4], [3], [2]]]) # => [[[4.0], [3.0]]]
+      class MaxPooling1D < MaxPooling
+        Declaration.write(self) { input_rank 3, "[batch, steps, channels]" }
+      end
+
+      # The largest value in each window of `[batch, height, width, channels]`.
+      class MaxPooling2D < MaxPooling
+        Declaration.write(self) { input_rank 4, "[batch, height, width, channels]" }
+      end
+
+      # The mean of each window of `[batch, steps, channels]`.
+      class AveragePooling1D < AveragePooling
+        Declaration.write(self) { input_rank 3, "[batch, steps, channels]" }
+      end
+
+      # The mean of each window of `[batch, height, width, channels]`.
+      class AveragePooling2D < AveragePooling
+        Declaration.write(self) { input_rank 4, "[batch, height, width, channels]" }
+      end
+
+      # Another name for MaxPooling1D.
+      MaxPool1D = MaxPooling1D
+      # Another name for MaxPooling2D.
+      MaxPool2D = MaxPooling2D
+      # Another name for AveragePooling1D.
+      AvgPool1D = AveragePooling1D
+      # Another name for AveragePooling2D.
+      AvgPool2D = AveragePooling2D
     end
   end
 end

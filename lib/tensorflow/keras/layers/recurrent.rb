@@ -1,140 +1,108 @@
 # frozen_string_literal: true
 
+require_relative "recurrent_cell"
+
 module TensorFlow
   module Keras
     module Layers
-      # Runs a cell over [batch, steps, features]. A subclass has `gates`, `state_count` and `advance`.
+      # What LSTM and GRU share. Each names a subclass of RecurrentCell, which has its maths.
+      #
+      # Neither suits XLA, which is slow to compile unrolled sequences.
       class Recurrent < Layer
-        settings :units, activation: "tanh", recurrent_activation: "sigmoid", use_bias: true
-        keyword_settings kernel_initializer: "glorot_uniform", recurrent_initializer: "orthogonal",
-                         bias_initializer: "zeros", kernel_regularizer: nil, recurrent_regularizer: nil,
-                         bias_regularizer: nil, dropout: 0.0, recurrent_dropout: 0.0, seed: nil,
-                         return_sequences: false, return_state: false, go_backwards: false
-        fixed kernel_constraint: nil, recurrent_constraint: nil, bias_constraint: nil, stateful: false
-        ignored :unroll, :use_cudnn, :zero_output_for_mask
+        Declaration.write(self) do
+          settings units: :count, activation: :activation, recurrent_activation: :activation,
+                   use_bias: :any
+          keyword_settings kernel_initializer: :initializer, recurrent_initializer: :initializer,
+                           bias_initializer: :initializer, kernel_regularizer: :regularizer,
+                           recurrent_regularizer: :regularizer, bias_regularizer: :regularizer,
+                           dropout: 0...1, recurrent_dropout: 0...1, seed: :any,
+                           return_sequences: :any, return_state: :any, go_backwards: :any
+          fixed kernel_constraint: nil, recurrent_constraint: nil, bias_constraint: nil,
+                stateful: false
+          ignored :unroll, :use_cudnn, :zero_output_for_mask
+          input_rank 3, "[batch, steps, features]"
+          weight_folder { "cell" }
+        end
 
-        attr_reader :kernel, :recurrent_kernel, :bias
+        # The size of the state and of each output.
+        def units = State.of(self)[:units]
 
+        # The function for the values that enter the state: a name or a callable.
+        def activation = State.of(self)[:activation]
+
+        # The function for the gates: a name or a callable.
+        def recurrent_activation = State.of(self)[:recurrent_activation]
+
+        # Whether it adds a bias.
+        def use_bias = State.of(self)[:use_bias]
+
+        # What gives the kernel its first values.
+        def kernel_initializer = State.of(self)[:kernel_initializer]
+
+        # What gives the recurrent kernel its first values.
+        def recurrent_initializer = State.of(self)[:recurrent_initializer]
+
+        # What gives the bias its first values.
+        def bias_initializer = State.of(self)[:bias_initializer]
+
+        # The penalty on the kernel, or nil.
+        def kernel_regularizer = State.of(self)[:kernel_regularizer]
+
+        # The penalty on the recurrent kernel, or nil.
+        def recurrent_regularizer = State.of(self)[:recurrent_regularizer]
+
+        # The penalty on the bias, or nil.
+        def bias_regularizer = State.of(self)[:bias_regularizer]
+
+        # The share of the features that training drops, the same ones at every step.
+        def dropout = State.of(self)[:dropout]
+
+        # The share of the state that training drops, the same at every step.
+        def recurrent_dropout = State.of(self)[:recurrent_dropout]
+
+        # The seed of its random draws, or nil.
+        def seed = State.of(self)[:seed]
+
+        # Whether it gives the output of every step, and not only of the last.
+        def return_sequences = State.of(self)[:return_sequences]
+
+        # Whether it gives an Array of the output and the parts of the last state.
+        def return_state = State.of(self)[:return_state]
+
+        # Whether it reads the steps from last to first.
+        def go_backwards = State.of(self)[:go_backwards]
+
+        # The weight for the inputs, with the gates side by side, once it is built.
+        attr_reader :kernel
+
+        # The weight for the previous output, once it is built.
+        attr_reader :recurrent_kernel
+
+        # The gates' bias, once it is built, or nil.
+        attr_reader :bias
+
+        # Makes the two kernels and the bias.
         def build(input_shape)
-          unless input_shape&.size == 3
-            invalid!("the input must be [batch, steps, features], got shape #{input_shape.inspect}")
-          end
-          @kernel = weight_named(:kernel, [input_shape.last, gates * units])
-          @recurrent_kernel = weight_named(:recurrent_kernel, [units, gates * units], role: :recurrent)
-          @bias = make_bias if use_bias
-          @seed_generator = SeedGenerator.new(seed) if (dropout + recurrent_dropout).positive?
+          state = State.of(self)
+          cell = state.declaration.cell.new(self)
+          @kernel = add_weight(name: "kernel", shape: [input_shape.last, cell.width],
+                               initializer: kernel_initializer, regularizer: kernel_regularizer)
+          @recurrent_kernel = add_weight(name: "recurrent_kernel", shape: [units, cell.width],
+                                         initializer: recurrent_initializer,
+                                         regularizer: recurrent_regularizer)
+          @bias = cell.make_bias if use_bias
+          return unless (dropout + recurrent_dropout).positive?
+
+          state.checkpointed["seed_generator"] = SeedGenerator.new(seed)
         end
 
+        # Takes `[batch, steps, features]`. The state starts from `initial_state:`, or from zeros.
         def call(sequences, initial_state: nil, training: false)
-          x = floats(ranked(sequences, 3, "the input"))
-          batch = dims(x).first
-          x = @seed_generator.dropout(x, dropout, [batch, 1, x.shape.last]) if training && dropout.positive?
-          mask = recurrent_mask(batch) if training && recurrent_dropout.positive?
-          weights = [@recurrent_kernel.read_value, recurrent_bias]
-          outputs, state = scan(projected(x), first_state(initial_state, batch)) do |step, before|
-            advance(step, before, mask, *weights)
-          end
-          result = return_sequences ? Tf.transpose(outputs.call, perm: [1, 0, 2]) : state.first
-          return_state ? [result, *state] : result
-        end
-
-        private
-
-        def input_bias = @bias
-        def recurrent_bias = nil
-        def gate(x) = activate(x, recurrent_activation)
-        def recurrent_mask(batch) = @seed_generator.dropout(Tf.ones([batch, units], dtype: :float), recurrent_dropout)
-
-        def first_state(given, batch)
-          return [Tf.zeros([batch, units], dtype: :float)] * state_count unless given
-
-          state = [given].flatten(1).map { |part| floats(part) }
-          state.size == state_count ? state : invalid!("initial_state needs #{state_count} tensors, got #{state.size}")
-        end
-
-        # The inputs' share of every gate, for all steps in one product, with the steps first.
-        def projected(x)
-          batch, steps, = dims(x)
-          y = Linalg.matmul(as_rows(Tf.transpose(go_backwards ? Tf.reverse(x, [1]) : x, perm: [1, 0, 2])), @kernel)
-          Tf.reshape(use_bias ? NN.bias_add(y, input_bias) : y, [steps, batch, gates * units])
-        end
-
-        # Returns a lambda for all outputs, and the last state. A known number of steps is unrolled, which gives it a
-        # gradient.
-        def scan(steps, state, &)
-          return scan_in_loop(steps, state, &) unless steps.shape.first
-
-          invalid!("a sequence needs at least one step") if steps.shape.first.zero?
-          outputs = Tf.unstack(steps).map { |step| (state = yield(step, state)).first }
-          [-> { Tf.stack(outputs) }, state]
-        end
-
-        def scan_in_loop(steps, state)
-          count = dims(steps).first
-          list = op(:TensorListReserve, [-1, units], count, element_dtype: :float)
-          body = lambda do |index, outputs, before|
-            after = yield(Tf.gather(steps, index), before)
-            [index + 1, return_sequences ? op(:TensorListSetItem, outputs, index, after.first) : outputs, after]
-          end
-          shapes = [[], [], [[nil, units]] * state_count]
-          unfinished = ->(index, *) { index < count }
-          _, list, state = Tf.while_loop(unfinished, body, [0, list, state], shape_invariants: shapes)
-          [-> { stack_list(list) }, state]
-        end
-
-        def stack_list(list)
-          Tf.ensure_shape(op(:TensorListStack, list, [-1, units], element_dtype: :float), [nil, nil, units])
+          cell = State.of(self).declaration.cell.new(self)
+          output, last_state = cell.run(Backend.floats(sequences), initial_state, training)
+          return_state ? [output, *last_state] : output
         end
       end
-
-      # Long short-term memory. Its state is [h, c].
-      class LSTM < Recurrent
-        keyword_settings unit_forget_bias: true
-
-        private
-
-        def gates = 4
-        def state_count = 2
-
-        def make_bias
-          weight_named(:bias, [4 * units]).tap do |bias|
-            bias.assign(Tf.where((Tf.range(4 * units) / units).eq(1), 1, bias)) if unit_forget_bias
-          end
-        end
-
-        def advance(step, (h, c), mask, kernel, _bias)
-          input, forget, candidate, output = Tf.split(step + Linalg.matmul(mask ? h * mask : h, kernel), 4, axis: 1)
-          c = (gate(forget) * c) + (gate(input) * activate(candidate))
-          [gate(output) * activate(c), c]
-        end
-      end
-
-      # Gated recurrent units.
-      class GRU < Recurrent
-        keyword_settings reset_after: true
-
-        private
-
-        def gates = 3
-        def state_count = 1
-        def make_bias = weight_named(:bias, [*(2 if reset_after), 3 * units])
-        def input_bias = reset_after ? @bias[0] : @bias
-        def recurrent_bias = (@bias[1] if use_bias && reset_after)
-
-        def advance(step, state, mask, kernel, bias)
-          h = state.first
-          seen = mask ? h * mask : h
-          inner = Linalg.matmul(seen, kernel)
-          x_update, x_reset, x_new = Tf.split(step, 3, axis: 1)
-          h_update, h_reset, h_new = Tf.split(bias ? inner + bias : inner, 3, axis: 1)
-          update = gate(x_update + h_update)
-          reset = gate(x_reset + h_reset)
-          recalled = reset_after ? reset * h_new : Linalg.matmul(reset * seen, kernel[true, (2 * units)..])
-          candidate = activate(x_new + recalled)
-          [(update * h) + ((1 - update) * candidate)]
-        end
-      end
-
       private_constant :Recurrent
     end
   end

@@ -3,44 +3,86 @@
 module TensorFlow
   module Keras
     module Layers
-      # One row for each sample.
+      # Makes one row of each sample.
+      #
+      # @example
+      #   Tf::Keras::Layers::Flatten.new.call([[[1, 2], [3, 4]]]) # => [[1, 2, 3, 4]]
       class Flatten < Layer
-        fixed data_format: "channels_last"
+        Declaration.write(self) do
+          fixed data_format: "channels_last"
+          suits_xla
+        end
 
+        # Takes `[batch, ...]`, and gives `[batch, values]`.
         def call(inputs)
-          batch, *rest = dims(inputs)
-          Tf.reshape(inputs, [batch, product(rest)])
+          batch, *rest = Backend.dims(inputs)
+          Tf.reshape(inputs, [batch, Backend.product(rest)])
         end
       end
 
-      # Another shape for each sample, in which one dimension may be -1.
+      # Gives each sample another shape.
+      #
+      # @example
+      #   Tf::Keras::Layers::Reshape.new([2, -1]).call([[1, 2, 3, 4]]) # => [[[1, 2], [3, 4]]]
       class Reshape < Layer
-        settings :target_shape
-
-        def call(inputs)
-          batch, *rest = dims(inputs)
-          given = product(target_shape - [-1])
-          size = product(rest)
-          invalid!("shape #{rest} does not fit #{target_shape}") if size.is_a?(Integer) && !fits?(size, given)
-          Tf.reshape(inputs, [batch, *target_shape.map { |own| own == -1 ? floor_div(size, given) : own }])
+        Declaration.write(self) do
+          settings target_shape: :any
+          suits_xla
         end
 
-        private
+        def initialize(target_shape, **options)
+          super(target_shape:, **options)
+        end
 
-        def fits?(size, given) = target_shape.include?(-1) ? given.positive? && (size % given).zero? : size == given
+        # The new shape, without the batch. One dimension may be -1, for whatever is left.
+        def target_shape = State.of(self)[:target_shape]
+
+        # Gives `[batch, *target_shape]`.
+        def call(inputs)
+          batch, *rest = Backend.dims(inputs)
+          size = Backend.product(rest)
+          given = Backend.product(target_shape - [-1])
+          unless Sizes.fit?(size, given, target_shape.include?(-1))
+            Backend.invalid!("shape #{rest} does not fit #{target_shape}")
+          end
+
+          sizes = target_shape.map { |own| own == -1 ? Backend.floor_div(size, given) : own }
+          Tf.reshape(inputs, [batch, *sizes])
+        end
+
+        # Compares a sample's number of values with the product of the given dimensions.
+        module Sizes
+          def self.fit?(size, given, has_open_dimension)
+            return true unless size.is_a?(Integer) # Only the running graph can tell.
+
+            has_open_dimension ? given.positive? && (size % given).zero? : size == given
+          end
+        end
+        private_constant :Sizes
       end
 
-      # Rows and columns of zeros around an image: one count, one for each axis, or a pair for each.
+      # Puts rows and columns of zeros around an image.
+      #
+      # @example
+      #   layer = Tf::Keras::Layers::ZeroPadding2D.new([1, 2])
+      #   layer.call(Tf.ones([1, 4, 4, 3])).shape # => [1, 6, 8, 3]
       class ZeroPadding2D < Layer
-        settings padding: 1
-        fixed data_format: "channels_last"
+        Declaration.write(self) do
+          pair = ->(value) { value.is_a?(Array) ? value : [value, value] }
+          settings padding: ->(value, _check) { pair.call(value).map(&pair) }
+          fixed data_format: "channels_last"
+          input_rank 4, "[batch, height, width, channels]"
+          suits_xla
+        end
 
+        # `padding:` is one count for all sides, one for each axis, or a pair for each axis.
+        def initialize(padding: 1, **options) = super
+
+        # The counts, as `[[top, bottom], [left, right]]`.
+        def padding = State.of(self)[:padding]
+
+        # Takes `[batch, height, width, channels]`.
         def call(inputs) = Tf.pad(inputs, [[0, 0], *padding, [0, 0]])
-
-        private
-
-        def setting(name, value) = name == :padding ? pair(value).map { |side| pair(side) } : super
-        def pair(value) = value.is_a?(Array) ? value : [value, value]
       end
     end
   end

@@ -1,129 +1,106 @@
 # frozen_string_literal: true
 
+require_relative "optimizer_state"
 require_relative "schedules"
+require_relative "slots"
 
 module TensorFlow
   module Keras
     module Optimizers
-      # A subclass names its `slot_groups` and defines `update(variable, gradient, rate, slots)`.
+      # What all optimizers share.
+      #
+      # A slot is a variable that an optimizer keeps for each weight, such as its momentum. A
+      # subclass defines `slot_groups`, the Arrays of its slots' names, and
+      # `update(variable, gradient, rate, slots)`, which takes one step for one weight.
       class Optimizer < Module
         include Configurable
-        include Dispatch::Support
+        extend Constructible
 
-        keyword_settings name: nil, weight_decay: nil, clipnorm: nil, clipvalue: nil, global_clipnorm: nil
-        fixed use_ema: false, loss_scale_factor: nil, gradient_accumulation_steps: nil
-        ignored :ema_momentum, :ema_overwrite_frequency
+        Declaration.write(self) do
+          unlisted
+          state_class OptimizerState
+          keyword_settings name: :any, weight_decay: :optional_amount, clipnorm: :optional_amount,
+                           clipvalue: :optional_amount, global_clipnorm: :optional_amount
+          fixed use_ema: false, loss_scale_factor: nil, gradient_accumulation_steps: nil
+          ignored :ema_momentum, :ema_overwrite_frequency
+        end
+
+        # Every optimizer takes these options, but only one of the three that clip.
+        def initialize(name: nil, weight_decay: nil, clipnorm: nil, clipvalue: nil,
+                       global_clipnorm: nil, **settings)
+          limits = {clipnorm:, clipvalue:, global_clipnorm:}
+          state = State.configure(self, {name:, weight_decay:, **limits, **settings})
+          super(name:)
+          if limits.compact.size > 1
+            Backend.invalid!("clipnorm, clipvalue and global_clipnorm exclude each other")
+          end
+
+          state.make_variables
+        end
+
+        # Each step first shrinks a weight by this share, times the learning rate. nil for none.
+        def weight_decay = State.of(self)[:weight_decay]
+
+        # The largest norm that each gradient may have, or nil.
+        def clipnorm = State.of(self)[:clipnorm]
+
+        # The largest size that each value of a gradient may have, or nil.
+        def clipvalue = State.of(self)[:clipvalue]
+
+        # The largest norm that all gradients together may have, or nil.
+        def global_clipnorm = State.of(self)[:global_clipnorm]
 
         # How many steps it has taken, as a variable.
-        attr_reader :iterations
-
-        def initialize(*arguments, **options)
-          configure(arguments, options)
-          super(name: @settings[:name])
-          limits = [clipnorm, clipvalue, global_clipnorm].compact
-          invalid!("clipnorm, clipvalue and global_clipnorm exclude each other") if limits.size > 1
-          @iterations = Variable.new(0, dtype: :int64, name: "iteration", trainable: false)
-          unless schedule
-            @rate = Variable.new(@settings[:learning_rate], dtype: :float, name: "learning_rate", trainable: false)
-          end
-          @slots = {}.compare_by_identity
-        end
+        def iterations = State.of(self).iterations
 
         # The present rate, as a tensor.
-        def learning_rate = schedule ? cast_to(schedule.call(@iterations.read_value), :float) : @rate.read_value
+        def learning_rate
+          state = State.of(self)
+          return state.rate.read_value unless state.schedule
 
-        def learning_rate=(rate)
-          raise FailedPreconditionError, "this optimizer follows a schedule, so its rate cannot be set" if schedule
-
-          @rate.assign(rate)
+          Backend.floats(state.schedule.call(state.iterations.read_value))
         end
 
-        # Makes the state for these variables. The first step does so too.
-        def build(variables)
-          return self if variables.all? { |variable| @slots.key?(variable) } && !restore_later
+        # Sets the rate, unless it follows a schedule.
+        def learning_rate=(rate)
+          state = State.of(self)
+          if state.schedule
+            raise FailedPreconditionError,
+                  "this optimizer follows a schedule, so its rate cannot be set"
+          end
 
-          names = slot_groups.flatten
-          device = Dispatch::Scope.current.device
-          Concurrency::Exclusive.run { Dispatch::Scope.with(builder: nil, tapes: [], device:) { add_slots(variables, names) } }
+          state.rate.assign(rate)
+        end
+
+        # Makes the slots for these variables. The first step does so too.
+        def build(variables)
+          State.of(self).build(variables, slot_groups)
           self
         end
 
-        # Takes [gradient, variable] pairs; a nil gradient is passed over.
+        # Takes one step with `[gradient, variable]` pairs, passing over a nil gradient.
         def apply_gradients(grads_and_vars)
           build(grads_and_vars.map(&:last))
-          gradients, variables = grads_and_vars.select(&:first).transpose
-          invalid!("no variable has a gradient: the loss does not depend on them") unless gradients
-          rate = learning_rate
-          gradients = gradients.zip(variables).map { |gradient, variable| tensor(gradient, variable.dtype) }
-          step(variables, clip(gradients), rate)
+          State.of(self).step(grads_and_vars.select(&:first)) do |variable, gradient, rate, slots|
+            update(variable, gradient, rate, slots)
+          end
           nil
         end
 
-        # The same, from two Arrays.
+        # As `apply_gradients`, from two Arrays.
         def apply(gradients, variables) = apply_gradients(gradients.zip(variables))
 
-        # In Keras's order.
-        def variables = state_for(@slots.keys)
-
-        def get_config = super.merge("name" => name, "learning_rate" => schedule ? Catalog.dump(schedule) : @rate.to_f)
-
-        # @api private
-        def state_for(weights)
-          build(weights) if weights.any?
-          slots = slot_groups.flat_map { |names| weights.flat_map { |weight| @slots[weight].values_at(*names) } }
-          [@iterations, @rate, *slots].compact
+        # Its step count, its rate and its slots, in Keras's order.
+        def variables
+          state = State.of(self)
+          state.variables_for(state.slots.keys)
         end
 
-        private
-
-        def tracked = {iterations: @iterations, learning_rate: @rate, slots: @slots.values}
-        def saved_by_position = @slots.values.flat_map(&:values)
-        def variables_pending? = @slots.empty?
-        def schedule = @settings[:learning_rate].then { |rate| rate unless rate.is_a?(Numeric) }
-        def average(slot, value, decay) = replace(slot, (slot * decay) + (value * (1 - decay)))
-        def replace(variable, value) = Tf.assign_variable_op(variable, value).then { value }
-
-        # The slots appear together, and go again if a deferred restore cannot fill them.
-        def add_slots(variables, names)
-          before = @slots
-          grown = before.dup
-          variables.each { |variable| grown[variable] ||= names.to_h { |name| [name, slot_for(variable, name)] } }
-          @slots = grown
-          variables_made
-        rescue StandardError
-          @slots = before
-          raise
-        end
-
-        def slot_for(variable, name)
-          Variable.new(Tf.zeros_like(variable), name: "#{variable.name}/#{name}", trainable: false)
-        end
-
-        def setting(name, value)
-          case name
-          when :learning_rate
-            value.is_a?(Numeric) ? number(name, value) : Schedules.get(value) || refuse(name, value, "a number")
-          when :momentum, :rho, :beta_1, :beta_2 then number(name, value, 0..1)
-          when :weight_decay, :clipnorm, :clipvalue, :global_clipnorm, :epsilon then value && number(name, value, 0..)
-          else value
-          end
-        end
-
-        def step(variables, gradients, rate)
-          @iterations.assign_add(1)
-          variables.zip(gradients) do |variable, gradient|
-            own_rate = cast_to(rate, variable.dtype)
-            variable.assign_sub(variable * (own_rate * weight_decay)) if weight_decay
-            update(variable, gradient, own_rate, @slots[variable])
-          end
-        end
-
-        def clip(gradients)
-          return gradients.map { |gradient| Tf.clip_by_norm(gradient, clipnorm) } if clipnorm&.positive?
-          return Tf.clip_by_global_norm(gradients, global_clipnorm).first if global_clipnorm&.positive?
-          return gradients unless clipvalue&.positive?
-
-          gradients.map { |gradient| Tf.clip_by_value(gradient, -clipvalue, clipvalue) }
+        # Its settings as plain values, with the present rate.
+        def get_config
+          state = State.of(self)
+          rate = state.schedule ? Catalog.dump(state.schedule) : state.rate.to_f
+          super.merge("name" => name, "learning_rate" => rate)
         end
       end
     end

@@ -2,51 +2,58 @@
 
 module TensorFlow
   module Keras
-    # A layer that is in several of a file's models, one within another. As Keras stores it, each model's config
-    # describes it, with the same shared_object_id, and its weights are stored once.
-    module SharedLayers
-      ID = "shared_object_id"
-      # The layers made so far by this fiber's load, by id.
-      MADE = :tensorflow_shared_layers
+    module Saving
+      # A layer that is in several of a file's models, one within another. As Keras stores it, each
+      # model's config describes it, with the same shared_object_id, and its weights are stored
+      # once.
+      module SharedLayers
+        ID = "shared_object_id"
+        # The layers made so far by this fiber's load, by id.
+        MADE = :tensorflow_shared_layers
 
-      class << self
-        # Adds the ids to a model's description. A layer without weights is as good copied.
-        def label(model, described)
-          places = {}.compare_by_identity
-          collect(model, described, places)
-          shared = places.select { |layer, descriptions| descriptions.size > 1 && layer.weights.any? }
-          shared.each_value.with_index(1) { |descriptions, id| descriptions.each { _1[ID] = id } }
-          described
-        end
+        class << self
+          # Adds the ids to a model's description. A layer without weights is as good copied.
+          def label(model, described)
+            places = {}.compare_by_identity
+            collect(model, described, places)
+            repeated = places.select { |_, descriptions| descriptions.size > 1 }
+            shared = repeated.select { |layer, _| layer.weights.any? }
+            shared.each_value.with_index(1) { |descriptions, id| descriptions.each { _1[ID] = id } }
+            described
+          end
 
-        # The layer that was made for this description's id, or else the block's.
-        def find_or_make(described)
-          made = Thread.current[MADE]
-          made && described[ID] ? made[described[ID]] ||= yield : yield
-        end
+          # The layer that was made for this description's id, or else the block's.
+          def find_or_make(described)
+            made = Thread.current[MADE]
+            id = described[ID]
+            return yield unless made && id
 
-        # Within the block, descriptions with one id give one layer.
-        def reusing
-          outer = Thread.current[MADE]
-          Thread.current[MADE] = {}
-          yield
-        ensure
-          Thread.current[MADE] = outer
-        end
+            made[id] ||= yield
+          end
 
-        private
+          # Within the block, descriptions with one id give one layer.
+          def reusing
+            outer = Thread.current[MADE]
+            Thread.current[MADE] = {}
+            yield
+          ensure
+            Thread.current[MADE] = outer
+          end
 
-        # Within one model, each layer has a name of its own.
-        def collect(model, described, places)
-          descriptions = described["config"]["layers"].to_h { |inner| [inner["config"]["name"], inner] }
-          model.layers.each do |layer|
-            description = descriptions.fetch(layer.name)
-            collect(layer, description, places) if layer.is_a?(Model) && !places.key?(layer)
-            (places[layer] ||= []) << description
+          private
+
+          # Within one model, each layer has a name of its own.
+          def collect(model, described, places)
+            listed = described["config"]["layers"]
+            descriptions = listed.to_h { |inner| [inner["config"]["name"], inner] }
+            model.layers.each do |layer|
+              description = descriptions.fetch(layer.name)
+              collect(layer, description, places) if layer.is_a?(Model) && !places.key?(layer)
+              (places[layer] ||= []) << description
+            end
           end
         end
       end
     end
-    private_constant :SharedLayers
   end
 end

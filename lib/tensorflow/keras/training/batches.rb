@@ -2,105 +2,113 @@
 
 module TensorFlow
   module Keras
-    # Batches of [inputs, labels, weights], from tensors in memory or from a dataset.
-    module Batches
-      # Cuts tensors into batches.
-      class InMemory
-        # Batches that one gather and one split make together.
-        CHUNK = 64
+    module Training
+      # Batches of [inputs, labels, weights], from tensors in memory or from a dataset.
+      module Batches
+        # Cuts tensors into batches.
+        class InMemory
+          # Batches that one gather and one split make together.
+          CHUNK = 64
 
-        attr_reader :data
+          attr_reader :data
 
-        def initialize(data, batch_size)
-          @data = data
-          @batch_size = batch_size
-          @rows = Dispatch::Tuples.rows(data)
-          raise InvalidArgumentError, "there are no samples" if @rows.zero?
-        end
-
-        def size = (@rows + @batch_size - 1) / @batch_size
-        def close = nil
-
-        # The last samples go to the second, as in Keras.
-        def split(fraction)
-          cut = (@rows * (1.0 - fraction)).floor
-          unless cut.between?(1, @rows - 1)
-            raise InvalidArgumentError, "validation_split: #{fraction} leaves no samples on one side"
+          def initialize(data, batch_size)
+            @data = data
+            @batch_size = batch_size
+            @rows = Dispatch::Tuples.rows(data)
+            raise InvalidArgumentError, "there are no samples" if @rows.zero?
           end
 
-          [...cut, cut..].map { |rows| InMemory.new(Dispatch::Structure.map(@data) { _1&.[](rows) }, @batch_size) }
-        end
+          def size = (@rows + @batch_size - 1) / @batch_size
+          def close = nil
+          def drop_weights = @data[2] = nil
 
-        def each(shuffler = nil)
-          order = shuffler&.permutation(@rows)
-          0.step(@rows - 1, @batch_size * CHUNK) do |start|
-            rows = start...[start + (@batch_size * CHUNK), @rows].min
-            sizes = rows.step(@batch_size).map { |first| [@batch_size, rows.end - first].min }
-            pieces = Dispatch::Structure.flatten(@data).map { |x| x ? Tf.split(pick(x, rows, order), sizes) : [nil] * sizes.size }
-            pieces.transpose.each { |tensors| yield Dispatch::Structure.pack(@data, tensors) }
+          # The last samples go to the second, as in Keras.
+          def split(fraction)
+            cut = (@rows * (1.0 - fraction)).floor
+            unless cut.between?(1, @rows - 1)
+              Backend.invalid!("validation_split: #{fraction} leaves no samples on one side")
+            end
+
+            [...cut, cut..].map do |rows|
+              InMemory.new(Dispatch::Structure.map(@data) { |x| x && x[rows] }, @batch_size)
+            end
           end
+
+          def each(shuffler = nil)
+            order = shuffler&.permutation(@rows)
+            0.step(@rows - 1, @batch_size * CHUNK) do |start|
+              rows = start...[start + (@batch_size * CHUNK), @rows].min
+              sizes = rows.step(@batch_size).map { |first| [@batch_size, rows.end - first].min }
+              pieces = Dispatch::Structure.flatten(@data).map do |x|
+                x ? Tf.split(pick(x, rows, order), sizes) : Array.new(sizes.size)
+              end
+              pieces.transpose.each { |tensors| yield Dispatch::Structure.pack(@data, tensors) }
+            end
+          end
+
+          private
+
+          def pick(x, rows, order) = order ? Tf.gather(x, order[rows]) : x[rows]
         end
 
-        private
+        # A dataset that is already batched. The block converts an element.
+        class FromDataset
+          def initialize(dataset, &convert)
+            @dataset = dataset
+            @convert = convert
+          end
 
-        def pick(x, rows, order) = order ? Tf.gather(x, order[rows]) : x[rows]
-      end
+          def data = nil
+          def size = @dataset.cardinality
+          def close = nil
+          def each(_shuffler = nil) = @dataset.each { |element| yield @convert.call(element) }
 
-      # A dataset that is already batched. The block converts an element.
-      class FromDataset
-        def initialize(dataset, &convert)
-          @dataset = dataset
-          @convert = convert
-        end
-
-        def data = nil
-        def size = @dataset.cardinality
-        def close = nil
-        def each(_shuffler = nil) = @dataset.each { |element| yield @convert.call(element) }
-
-        def split(_fraction)
-          raise InvalidArgumentError, "validation_split: needs tensors; with a dataset, pass validation_data:"
-        end
-      end
-
-      # A fixed number of steps a pass, which carries on where the last pass stopped, until `close`.
-      class Limited
-        attr_reader :size
-
-        def initialize(batches, steps)
-          @batches = batches
-          @size = steps
-        end
-
-        def data = @batches.data
-
-        def each(shuffler = nil)
-          @size.times do
-            batch = next_batch(shuffler)
-            # At the end of the data, a second try starts it anew.
-            batch ||= next_batch(shuffler)
-            yield batch || raise(OutOfRangeError, "the dataset ran out of batches")
+          def split(_fraction)
+            raise InvalidArgumentError,
+                  "validation_split: needs tensors; with a dataset, pass validation_data:"
           end
         end
 
-        # Ends the dataset's pass, with its threads and buffers. The next `each` starts anew.
-        def close
-          cursor = @cursor
-          @cursor = nil
-          cursor&.close
-        end
+        # A fixed number of steps a pass, which carries on where the last pass stopped, until
+        # `close`.
+        class Limited
+          attr_reader :size
 
-        private
+          def initialize(batches, steps)
+            @batches = batches
+            @size = steps
+          end
 
-        # nil at the end of the data.
-        def next_batch(shuffler)
-          @cursor ||= Concurrency::Cursor.new(@batches.enum_for(:each, shuffler))
-          batch = @cursor.next
-          close unless batch
-          batch
+          def data = @batches.data
+
+          def each(shuffler = nil)
+            @size.times do
+              batch = next_batch(shuffler)
+              # At the end of the data, a second try starts it anew.
+              batch ||= next_batch(shuffler)
+              yield batch || raise(OutOfRangeError, "the dataset ran out of batches")
+            end
+          end
+
+          # Ends the dataset's pass, with its threads and buffers. The next `each` starts anew.
+          def close
+            cursor = @cursor
+            @cursor = nil
+            cursor&.close
+          end
+
+          private
+
+          # nil at the end of the data.
+          def next_batch(shuffler)
+            @cursor ||= Concurrency::Cursor.new(@batches.enum_for(:each, shuffler))
+            batch = @cursor.next
+            close unless batch
+            batch
+          end
         end
       end
     end
-    private_constant :Batches
   end
 end

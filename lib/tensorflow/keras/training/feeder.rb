@@ -5,129 +5,158 @@ require_relative "batches"
 
 module TensorFlow
   module Keras
-    # Turns what `fit` and `evaluate` are given into batches, and readies the model and its compilation for them.
-    class Feeder
-      include Dispatch::Support
+    module Training
+      # Turns what `fit` and `evaluate` are given into batches, and readies the model and its
+      # compilation for them.
+      class Feeder
+        include Dispatch::Support
 
-      # With a `purpose`, such as "training", it refuses NaN and infinity, and names the data so.
-      def initialize(model, compilation, class_weight = nil, purpose = nil)
-        @model = model
-        @compilation = compilation
-        @class_weight = class_weight
-        @purpose = purpose
-      end
+        DEFAULT_BATCH_SIZE = 32
 
-      # For `predict`, which passes over a dataset's labels.
-      def inputs(x, batch_size)
-        return Batches::InMemory.new(accepted(x), Feeder.batch_size(batch_size)) unless x.is_a?(Data::Dataset)
+        class << self
+          def batch_size(size) = size.nil? ? DEFAULT_BATCH_SIZE : whole_number(size, "batch_size")
 
-        Batches::FromDataset.new(x) { |element| accepted(element.is_a?(Array) ? element.first : element) }
-      end
+          def whole_number(value, name, least = 1)
+            return value if value.is_a?(Integer) && value >= least
 
-      def held_out(data, batch_size)
-        return batches(data, nil, nil, nil) if data.is_a?(Data::Dataset)
-        return batches(*data.values_at(0, 1, 2), batch_size) if data.is_a?(Array) && data.size.between?(1, 3)
+            raise InvalidArgumentError,
+                  "#{name}: must be an Integer of at least #{least}, got #{value.inspect}"
+          end
 
-        invalid!("validation_data: must be [x, y], [x, y, weights] or a dataset, got #{brief(data)}")
-      end
+          # Passes of `steps` batches each. `name` is the option that gave that number.
+          def limit(batches, steps, name)
+            return Batches::Limited.new(batches, whole_number(steps, name)) if steps
+            return batches unless batches.size == Float::INFINITY
 
-      # Class weights are for training only.
-      def split(batches, fraction)
-        return [batches, nil] if fraction.nil? || fraction.zero?
+            raise InvalidArgumentError, "the dataset never ends; pass #{name}:"
+          end
 
-        batches.split(fraction).tap { |_, held_out| held_out.data[2] = nil if @class_weight }
-      end
+          # x as the model with this state takes it.
+          def inputs(state, x)
+            raise InvalidArgumentError, "there is no input x" if x.nil?
 
-      def batches(x, y, sample_weight, batch_size)
-        unless x.is_a?(Data::Dataset)
-          batches = Batches::InMemory.new(convert(x, y, sample_weight), Feeder.batch_size(batch_size))
-          check(batches.data, batches)
-          return batches
+            state.accept_input(x)
+          end
         end
 
-        invalid!("a dataset brings its own labels, weights and batches") if y || sample_weight || batch_size
-        Batches::FromDataset.new(x) do |element|
-          batch = convert(*(element.is_a?(Array) ? element : [element]))
-          check(batch, [batch], "a batch of ")
-          batch
+        # With a `purpose`, such as "training", it refuses NaN and infinity, and names the data so.
+        def initialize(model, compilation, class_weight = nil, purpose = nil)
+          @state = State.of(model)
+          @compilation = compilation
+          @class_weight = class_weight
+          @purpose = purpose
         end
-      end
 
-      def self.batch_size(size) = size.nil? ? 32 : whole(size, "batch_size")
+        def batches(x, y, sample_weight, batch_size)
+          if x.is_a?(Data::Dataset)
+            return dataset_batches(x) unless y || sample_weight || batch_size
 
-      def self.whole(value, name, least = 1)
-        return value if value.is_a?(Integer) && value >= least
+            invalid!("a dataset brings its own labels, weights and batches")
+          end
 
-        raise InvalidArgumentError, "#{name}: must be an Integer of at least #{least}, got #{value.inspect}"
-      end
-
-      def self.limit(batches, steps, name)
-        return Batches::Limited.new(batches, whole(steps, name)) if steps
-        return batches unless batches.size == Float::INFINITY
-
-        raise InvalidArgumentError, "the dataset never ends; pass #{name}:"
-      end
-
-      private
-
-      def accepted(x) = x.nil? ? invalid!("there is no input x") : @model.__send__(:accept_input, x)
-
-      def convert(x, y = nil, sample_weight = nil)
-        x = accepted(x)
-        resolve(x) unless @compilation.resolved?
-        labels = per_output(y, @compilation.names, "y")
-        [x, labels, weights(labels, sample_weight)]
-      end
-
-      def resolve(x)
-        specs = Dispatch::Structure.map(x) { |part| TensorSpec.new([nil, *part.shape.drop(1)], part.dtype) }
-        outputs = Invocation.rehearse(@model, [specs], {})
-        @compilation.resolve(@model.__send__(:output_names, outputs), Dispatch::Structure.flatten(outputs), specs)
-      end
-
-      # `batches` are the same data, cut to size.
-      def check(data, batches, part = nil)
-        check_finite(data, batches, "#{part}the #{@purpose}") if @purpose
-        @compilation.check_labels(*data)
-      end
-
-      def check_finite(data, batches, title)
-        problems = data.zip(%w[x y weights]).filter_map { |values, name| Finite.problem(values, "#{title} #{name}") }
-        Finite.refuse(problems.first) if problems.any? && !@model.trainer.copes_with?(batches)
-      end
-
-      def per_output(value, names, what)
-        return [nil] * names.size if value.nil?
-
-        parts = Parts.split(value, names, what, optional: true)
-        parts.map { |part| part && Parts.naming_odd_row(part) { tensor(part) } }
-      end
-
-      def weights(labels, sample_weight)
-        names = @compilation.names
-        if @class_weight
-          invalid!("class_weight: is for one output, and no sample_weight") if sample_weight || !names.one?
-          return [by_class(labels.first)]
+          data = convert(x, y, sample_weight)
+          batches = Batches::InMemory.new(data, Feeder.batch_size(batch_size))
+          check(data, batches)
+          batches
         end
-        return unless sample_weight
 
-        shared = names.size > 1 && !one_per_output?(sample_weight)
-        per_output(shared ? [sample_weight] * names.size : sample_weight, names, "sample_weight")
-      end
+        def validation_batches(data, batch_size)
+          return dataset_batches(data) if data.is_a?(Data::Dataset)
+          if data.is_a?(Array) && data.size.between?(1, 3)
+            return batches(*data.values_at(0, 1, 2), batch_size)
+          end
 
-      def one_per_output?(weights) = weights.is_a?(Hash) || (weights.is_a?(Array) && !weights.first.is_a?(Numeric))
+          invalid!("validation_data: must be [x, y], [x, y, weights] or a dataset, " \
+                   "got #{brief(data)}")
+        end
 
-      # A class that is not listed weighs 1.
-      def by_class(labels)
-        keys = @class_weight.keys
-        invalid!("class_weight: takes class numbers as keys, got #{keys}") unless keys.all?(Integer)
-        invalid!("class_weight: needs labels that are numbers") if labels.nil? || labels.dtype == :string
-        one_hot = labels.num_dims > 1 && labels.shape.last > 1
-        classes = one_hot ? Math.argmax(labels, axis: -1) : cast_to(labels, :int64)
-        listed = cast_to(Tf.expand_dims(classes, -1).eq(keys), :float)
-        Math.reduce_sum(listed * @class_weight.values, axis: -1) + (1 - Math.reduce_sum(listed, axis: -1))
+        # The batches for training, and those for validation or nil.
+        def split(batches, fraction)
+          return [batches, nil] if fraction.nil? || fraction.zero?
+
+          training, validation = batches.split(fraction)
+          validation.drop_weights if @class_weight # Those are for training only.
+          [training, validation]
+        end
+
+        private
+
+        def dataset_batches(dataset)
+          Batches::FromDataset.new(dataset) do |element|
+            batch = element.is_a?(Array) ? convert(*element) : convert(element)
+            check(batch, [batch], "a batch of ")
+            batch
+          end
+        end
+
+        def convert(x, y = nil, sample_weight = nil)
+          x = Feeder.inputs(@state, x)
+          resolve(x) unless @compilation.resolved?
+          labels = per_output(y, "y")
+          [x, labels, weights(labels, sample_weight)]
+        end
+
+        def resolve(x)
+          specs = Dispatch::Structure.map(x) { |part| Parts.any_batch(part) }
+          outputs = DryRun.call(@state.owner, [specs])
+          names = @state.output_names(outputs)
+          @compilation.resolve(names, Dispatch::Structure.flatten(outputs), specs)
+        end
+
+        # `batches` are the same data, cut to size.
+        def check(data, batches, part = nil)
+          check_finite(data, batches, "#{part}the #{@purpose}") if @purpose
+          @compilation.check_labels(*data)
+        end
+
+        def check_finite(data, batches, title)
+          problems = data.zip(%w[x y weights]).filter_map do |values, name|
+            Finite.problem(values, "#{title} #{name}")
+          end
+          Finite.refuse(problems.first) if problems.any? && !@state.trainer.copes_with?(batches)
+        end
+
+        def per_output(value, what)
+          names = @compilation.names
+          return [nil] * names.size if value.nil?
+
+          parts = Parts.split(value, names, what, optional: true)
+          parts.map { |part| part && Parts.rows_to_tensor(part) }
+        end
+
+        def weights(labels, sample_weight)
+          if @class_weight
+            return [weights_by_class(labels.first)] if labels.size == 1 && !sample_weight
+
+            invalid!("class_weight: is for one output, and no sample_weight")
+          end
+          return unless sample_weight
+
+          shared = labels.size > 1 && !one_per_output?(sample_weight)
+          per_output(shared ? [sample_weight] * labels.size : sample_weight, "sample_weight")
+        end
+
+        def one_per_output?(weights)
+          weights.is_a?(Array) ? !weights.first.is_a?(Numeric) : Parts.named?(weights)
+        end
+
+        # A class that is not listed weighs 1.
+        def weights_by_class(labels)
+          keys = @class_weight.keys
+          unless keys.all?(Integer)
+            invalid!("class_weight: takes class numbers as keys, got #{keys}")
+          end
+          if labels.nil? || labels.dtype == :string
+            invalid!("class_weight: needs labels that are numbers")
+          end
+
+          one_hot = labels.num_dims > 1 && labels.shape.last > 1
+          classes = one_hot ? Math.argmax(labels, axis: -1) : cast_to(labels, :int64)
+          matches = cast_to(Tf.expand_dims(classes, -1).eq(keys), :float)
+          unlisted = 1 - Math.reduce_sum(matches, axis: -1)
+          Math.reduce_sum(matches * @class_weight.values, axis: -1) + unlisted
+        end
       end
     end
-    private_constant :Feeder
   end
 end

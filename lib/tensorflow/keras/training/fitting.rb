@@ -4,82 +4,135 @@ require_relative "progress"
 
 module TensorFlow
   module Keras
-    # One call of `fit`: its epochs, batches and callbacks.
-    class Fitting
-      def initialize(model, batches, shuffler, callbacks, verbose)
-        @model = model
-        @batches = batches
-        @shuffler = shuffler
-        @history = Callbacks::History.new
-        @callbacks = [*callbacks, @history].each do |callback|
-          raise InvalidArgumentError, "#{callback.inspect} is no Callback" unless callback.is_a?(Callbacks::Callback)
+    module Training
+      # One call of `fit`: its data, its epochs and its callbacks.
+      class Fitting
+        BATCH_EVENTS = %i[
+          on_train_batch_begin on_train_batch_end on_batch_begin on_batch_end
+        ].freeze
 
-          callback.model = model
+        def initialize(model, initial_epoch:, epochs:)
+          @model = model
+          @state = State.of(model)
+          first = Feeder.whole_number(initial_epoch, "initial_epoch", 0)
+          @epochs = first...Feeder.whole_number(epochs, "epochs", 0)
         end
-        # Reading the metrics takes longer than a small step.
-        @watchers = @callbacks.select(&:watches_batches?)
-        size = batches.size
-        @progress = Progress.new(verbose, size)
-        # Where a dataset does not know its size, the first epoch tells.
-        @epoch_steps = size || 0
-      end
 
-      def run(epochs, held_out, validation_freq)
-        @model.stop_training = false
-        tell(:on_train_begin, {})
-        epochs.each do |epoch|
-          @logs = run_epoch(epoch, epochs.end, (held_out if ((epoch + 1) % validation_freq).zero?))
-          break if @model.stop_training
+        def train_on(x, y, sample_weight:, class_weight:, batch_size:, shuffle:)
+          @feeder = @state.ensure_trainer.feeder(class_weight, "training")
+          @batches = @feeder.batches(x, y, sample_weight, batch_size)
+          @shuffler = @state.shuffler if shuffle
         end
-        tell(:on_train_end, @logs || {})
-        @history
-      ensure
-        @batches.close
-      end
 
-      private
-
-      def tell(event, *arguments, to: @callbacks) = to.each { |callback| callback.public_send(event, *arguments) }
-
-      def run_epoch(epoch, total, held_out)
-        tell(:on_epoch_begin, epoch, {})
-        @progress.start("Epoch #{epoch + 1}/#{total}")
-        results = train(@model.trainer, total - epoch - 1)
-        @model.trainer.measure(held_out).each { |name, value| results["val_#{name}"] = value } if held_out
-        @progress.finish(results)
-        tell(:on_epoch_end, epoch, results)
-        results
-      end
-
-      # Gives the epoch's logs.
-      def train(trainer, epochs_left)
-        board = trainer.scoreboard
-        board.pass do |pass|
-          step = nil
-          each_batch(-> { board.logs(pass) }) do |batch|
-            step ||= trainer.train_step(batch, @epoch_steps, @epoch_steps * epochs_left)
-            board.turn(pass) { step.call(batch) }
+        # With the data, or else with this fraction of the training samples.
+        def validate_on(data, fraction, batch_size)
+          if data
+            @validation = trainer.feeder(nil, "validation").validation_batches(data, batch_size)
+          else
+            @batches, @validation = @feeder.split(@batches, fraction)
           end
-          board.logs(pass)
         end
-      end
 
-      def each_batch(logs)
-        count = 0
-        @batches.each(@shuffler) do |batch|
-          tell(:on_train_batch_begin, count, {}, to: @watchers)
-          yield batch
-          tell(:on_train_batch_end, count, logs.call, to: @watchers) if @watchers.any?
-          count += 1
-          @progress.advance(&logs)
-          break if @model.stop_training
+        def limit(steps_per_epoch, validation_steps)
+          @validation &&= Feeder.limit(@validation, validation_steps, "validation_steps")
+          @batches = Feeder.limit(@batches, steps_per_epoch, "steps_per_epoch")
         end
-        @epoch_steps = count
-        return if count.positive?
 
-        raise InvalidArgumentError, "the dataset gave no batches; one that can be read only once needs a block or cache"
+        # Gives the History.
+        def run(callbacks, verbose, validation_freq)
+          history = Callbacks::History.new
+          attach([*callbacks, history])
+          @validation_freq = Feeder.whole_number(validation_freq, "validation_freq")
+          size = @batches.size
+          @progress = Progress.new(verbose, size)
+          @epoch_steps = size || 0 # Where a dataset does not know its size, the first epoch tells.
+          run_epochs
+          history
+        ensure
+          @batches.close
+        end
+
+        private
+
+        # A callback may compile the model anew.
+        def trainer = @state.trainer
+
+        def attach(callbacks)
+          @callbacks = callbacks.each do |callback|
+            unless callback.is_a?(Callbacks::Callback)
+              raise InvalidArgumentError, "#{callback.inspect} is no Callback"
+            end
+
+            callback.model = @model
+          end
+          # Reading the metrics takes longer than a small step, so it is done only for these.
+          @batch_watchers = callbacks.select do |callback|
+            BATCH_EVENTS.any? { |event| callback.method(event).owner != Callbacks::Callback }
+          end
+        end
+
+        def tell(event, *arguments, to: @callbacks)
+          to.each { |callback| callback.public_send(event, *arguments) }
+        end
+
+        def run_epochs
+          trainer.validates = !@validation.nil?
+          @model.stop_training = false
+          tell(:on_train_begin, {})
+          logs = {}
+          @epochs.each do |epoch|
+            logs = run_epoch(epoch)
+            break if @model.stop_training
+          end
+          tell(:on_train_end, logs)
+        end
+
+        def run_epoch(epoch)
+          number = epoch + 1
+          tell(:on_epoch_begin, epoch, {})
+          @progress.start("Epoch #{number}/#{@epochs.end}")
+          logs = train(trainer, @epochs.end - number)
+          if @validation && (number % @validation_freq).zero?
+            trainer.measure(@validation).each { |name, value| logs["val_#{name}"] = value }
+          end
+          @progress.finish(logs)
+          tell(:on_epoch_end, epoch, logs)
+          logs
+        end
+
+        # Gives the epoch's logs.
+        def train(trainer, epochs_left)
+          board = trainer.scoreboard
+          board.pass do |pass|
+            step = nil
+            each_batch(-> { board.logs(pass) }) do |batch|
+              step ||= trainer.train_step(batch, @epoch_steps, @epoch_steps * epochs_left)
+              board.turn(pass) { step.call(batch) }
+            end
+            board.logs(pass)
+          end
+        end
+
+        # `logs` gives the figures so far.
+        def each_batch(logs)
+          count = 0
+          @batches.each(@shuffler) do |batch|
+            tell(:on_train_batch_begin, count, {}, to: @batch_watchers)
+            yield batch
+            tell(:on_train_batch_end, count, logs.call, to: @batch_watchers) if @batch_watchers.any?
+            count += 1
+            @progress.advance(&logs)
+            break if @model.stop_training
+          end
+          @epoch_steps = count
+          refuse_empty_pass if count.zero?
+        end
+
+        def refuse_empty_pass
+          raise InvalidArgumentError,
+                "the dataset gave no batches; one that can be read only once needs a block or cache"
+        end
       end
     end
-    private_constant :Fitting
   end
 end

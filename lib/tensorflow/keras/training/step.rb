@@ -2,15 +2,19 @@
 
 module TensorFlow
   module Keras
-    # A traced step. Only the batch dimension is ever left open, since recurrent layers unroll over the others.
-    class Step < Function
-      private
+    module Training
+      # A traced step of training, evaluation or prediction.
+      class Step < Function
+        private
 
-      def loosen(shape, others) = others.all? { _1.first == shape.first } ? shape : [nil, *shape.drop(1)]
+        # Only the batch dimension is ever left open, since recurrent layers unroll over the others.
+        def relax_shape(shape, earlier)
+          earlier.all? { |other| other.first == shape.first } ? shape : [nil, *shape.drop(1)]
+        end
 
-      # Sequences of many lengths are usual here, and no mistake.
-      def note_trace = @trace_count += 1
+        # Sequences of many lengths are usual here, and no mistake.
+        def warn_of_retracing = nil
+      end
     end
-    private_constant :Step
   end
 end

@@ -1,0 +1,60 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    # What the layers within one outermost call share. It lives in fiber-local storage.
+    class CallContext
+      KEY = :tensorflow_keras_call
+
+      class << self
+        # nil outside any call. A trap handler does not join the call that it has interrupted.
+        def current
+          context = Thread.current[KEY]
+          context if context && (context.made_in_trap? || !Concurrency::Trap.running?)
+        end
+
+        # Yields a new context. With `updates`, layers leave their changes of state in that Array,
+        # as lambdas, and do not make them.
+        def open(updates = nil)
+          outer = Thread.current[KEY]
+          context = Thread.current[KEY] = new(updates)
+          yield context
+        ensure
+          Thread.current[KEY] = outer
+        end
+      end
+
+      # Whether the running layer is training, and that layer.
+      attr_reader :training, :layer
+      # What `add_loss` has added, and the layers that have run.
+      attr_reader :losses, :called
+
+      def initialize(updates)
+        @updates = updates
+        @training = false
+        @losses = []
+        @called = []
+        @made_in_trap = Concurrency::Trap.running?
+      end
+
+      def made_in_trap? = @made_in_trap
+
+      # Runs the block as the layer's call. With `training` nil, the layer does as its caller does.
+      def enter(layer, training)
+        outer = [@training, @layer]
+        begin
+          @training = training unless training.nil?
+          @layer = layer
+          @called << layer
+          yield @training
+        ensure
+          @training, @layer = outer
+        end
+      end
+
+      # Changes a layer's state now, or leaves that to whoever opened the context.
+      def update(&change) = @updates ? @updates << change : yield
+    end
+    private_constant :CallContext
+  end
+end

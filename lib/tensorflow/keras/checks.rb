@@ -1,0 +1,82 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    # Checks one setting of one object, and gives the value to keep. A declaration names a check by:
+    #
+    # - a Symbol, for one of the methods below that take only the value
+    # - a Range, for a number in it
+    # - an Array of Strings, for one of them in any case
+    # - a lambda, which gets the value and this object
+    class Checks
+      ANY_NUMBER = (-Float::INFINITY..Float::INFINITY)
+
+      def initialize(klass, name)
+        @klass = klass
+        @name = name
+      end
+
+      def apply(check, value)
+        case check
+        when Symbol then public_send(check, value)
+        when Range then number(value, check)
+        when Array then choice(value, check)
+        else check.call(value, self)
+        end
+      end
+
+      def any(value) = value
+      def flag(value) = value ? true : false
+      def activation(value) = Activations.known(value)
+      def initializer(value) = Initializers.get(value)
+      def regularizer(value) = Regularizers.get(value)
+
+      # A name, which is by default that of the class.
+      def label(value) = (value || Tracking::Names.snake_case(@klass)).to_s
+
+      def count(value)
+        value.is_a?(Integer) && value.positive? ? value : refuse(value, "a positive Integer")
+      end
+
+      # A count for each spatial axis of the layer's input. One Integer stands for all.
+      def sizes(value)
+        return value unless value
+
+        axes = Declaration.of(@klass).input_ranks.begin - 2 # Without the batch and the channels.
+        all = value.is_a?(Array) ? value : [value] * axes
+        refuse(value, "one Integer or #{axes}") unless all.size == axes
+        all.map { |size| count(size) }
+      end
+
+      def number(value, range = ANY_NUMBER)
+        return value if value.is_a?(Numeric) && value.real? && range.cover?(value)
+
+        refuse(value, "a number in #{range}")
+      end
+
+      # A number that is not negative, or nil.
+      def optional_amount(value) = value && number(value, 0..)
+
+      # A number that is not negative. nil stands for 0.
+      def factor(value) = number(value || 0, 0..)
+
+      # A number or a schedule.
+      def learning_rate(value)
+        return number(value) if value.is_a?(Numeric)
+
+        Optimizers::Schedules.get(value) || refuse(value, "a number")
+      end
+
+      def choice(value, choices)
+        found = choices.find { |one| one.casecmp?(value.to_s) }
+        found || refuse(value, "one of #{choices.join(", ")}")
+      end
+
+      def refuse(value, wanted)
+        raise InvalidArgumentError,
+              "#{Settings.title(@klass)}: #{@name} must be #{wanted}, got #{value.inspect[0, 80]}"
+      end
+    end
+    private_constant :Checks
+  end
+end

@@ -1,0 +1,82 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    class Declaration
+      # The words of a `Declaration.write` block.
+      class Writer
+        def initialize(declaration)
+          @declaration = declaration
+        end
+
+        # Settings that may go by name, or by position in this order. Each has a check; see Checks.
+        # Their defaults are those of the class's `initialize`.
+        def settings(**checks)
+          keyword_settings(**checks)
+          @declaration.positional |= checks.keys
+        end
+
+        # Settings that go by name only.
+        def keyword_settings(**checks) = @declaration.checks = @declaration.checks.merge(checks)
+
+        # The settings that may go by position, where their order is not that of their declaration.
+        def by_position(*names) = @declaration.positional = names
+
+        # Options of Keras that work here only at these values.
+        def fixed(**values) = @declaration.fixed = @declaration.fixed.merge(values)
+
+        # Options of Keras that change nothing here.
+        def ignored(*names) = @declaration.ignored += names
+
+        # Neither a name nor a file can ask for this class. Its subclasses are not affected.
+        def unlisted = @declaration.unlisted = true
+
+        # Further names for this class, such as "mse".
+        def short_names(*names) = @declaration.short_names = names
+
+        # The subclass of State that its objects have.
+        def state_class(klass) = @declaration.state_class = klass
+
+        # It wraps a user's block, so nothing is known of what it computes.
+        def runs_user_code = @declaration.runs_user_code = true
+
+        # For a layer: the rank of its input with the batch, as an Integer or a Range. `layout`
+        # names the axes in the error for any other rank.
+        def input_rank(ranks, layout)
+          @declaration.input_ranks = ranks.is_a?(Range) ? ranks : ranks..ranks
+          @declaration.input_layout = layout
+        end
+
+        # For a layer: XLA gives the same results, and makes a training step no slower.
+        def suits_xla = @declaration.suits_xla = true
+
+        # For a layer whose weights Python keeps in inner layers: the block takes a weight's name,
+        # and gives its folder within the layer's own in a weights file.
+        def weight_folder(&block) = @declaration.weight_folder = block
+
+        # For a layer with several inputs: their names in `call`, by which they may be passed too.
+        # `build` then gets the shape of each, and not only that of the first.
+        def named_inputs(*names) = @declaration.named_inputs = names
+
+        # For a recurrent layer: its subclass of RecurrentCell.
+        def cell(klass) = @declaration.cell = klass
+
+        # For a metric that is the mean of a loss: that class. The two have the same short names.
+        def mean_of(loss)
+          @declaration.mean_of = loss
+          @declaration.short_names = Declaration.own(loss)&.short_names || []
+        end
+
+        # For a metric: "max" if more is better and "min" if less is, or a block that takes the
+        # metric and tells.
+        def best_mode(mode = nil, &block) = @declaration.best_mode = block || ->(_metric) { mode }
+
+        # For a loss: the labels that make sense, as a Range and in words.
+        def labels(range, words)
+          @declaration.label_range = range
+          @declaration.label_words = words
+        end
+      end
+    end
+  end
+end

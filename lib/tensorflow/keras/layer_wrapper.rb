@@ -1,0 +1,91 @@
+# frozen_string_literal: true
+
+require_relative "layer_call"
+
+module TensorFlow
+  module Keras
+    # Surrounds the `call` and `build` of one class of layer.
+    #
+    # It has to be prepended. A subclass defines `call`, and its users call that same name, so
+    # nothing else can come between them to convert inputs, build the layer and hand `training:`
+    # down. A program may likewise call `build` itself, and the first call must then not make the
+    # weights again.
+    class LayerWrapper < ::Module
+      def initialize(klass)
+        super()
+        @klass = klass
+        wrapper = self
+        define_method(:call) do |*arguments, training: nil, **options|
+          wrapper.call(self, arguments, options, training) do |inputs, keywords|
+            super(*inputs, **keywords)
+          end
+        end
+        define_method(:build) do |*shapes, **options|
+          wrapper.build(self, shapes) { super(*shapes, **options) }
+        end
+      end
+
+      # The block runs the wrapped `call` with arguments and options.
+      def call(layer, arguments, options, training)
+        arguments, options = LayerState.inputs_by_position(layer, arguments, options)
+        own_call = lambda do |inputs, mode|
+          check_input(inputs.first) if input_ranks
+          yield inputs, takes_training? ? {**options, training: mode} : options
+        end
+        context = CallContext.current
+        # A subclass's `super` is already inside the layer's call.
+        inside = context && context.layer.equal?(layer)
+        return LayerCall.new(layer).run(arguments, options, training, &own_call) unless inside
+
+        own_call.call(arguments, training.nil? ? context.training : training)
+      end
+
+      # The block runs the wrapped `build`.
+      def build(layer, shapes)
+        own_build = lambda do
+          check_rank(shapes.first) if input_ranks && wrapped(:build).owner != Layer
+          yield
+        end
+        state = State.of(layer)
+        return own_build.call if state.construction.running_here?
+
+        state.build_directly(shapes, &own_build)
+      end
+
+      private
+
+      # The first method after this module's that is not another wrapper's.
+      def wrapped(name)
+        method = @klass.instance_method(name)
+        method = method.super_method until method.owner == self
+        method = method.super_method while method.owner.is_a?(LayerWrapper)
+        method
+      end
+
+      def takes_training?
+        return @takes_training unless @takes_training.nil?
+
+        @takes_training = wrapped(:call).parameters.any? do |kind, name|
+          kind == :keyrest || (name == :training && kind.start_with?("key"))
+        end
+      end
+
+      # Only around the class that declares them: a user's subclass may take another rank, and
+      # reshape its input before it calls `super`.
+      def input_ranks = Declaration.own(@klass)&.input_ranks
+
+      def check_input(input)
+        shape = Backend.tensor(input).shape
+        check_rank(shape) if shape
+      end
+
+      def check_rank(shape)
+        return if input_ranks.cover?(shape&.size)
+
+        layout = Declaration.own(@klass).input_layout
+        raise InvalidArgumentError, "the input must be #{layout}, got shape #{shape.inspect}"
+      end
+    end
+    private_constant :LayerWrapper
+  end
+end

@@ -1,0 +1,78 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    module Layers
+      # Computes `activation(x . kernel + bias)` along the last axis.
+      #
+      # @example
+      #   layer = Tf::Keras::Layers::Dense.new(1, kernel_initializer: :ones)
+      #   layer.call([[1, 2], [3, 4]]) # => [[3.0], [7.0]]
+      class Dense < Layer
+        Declaration.write(self) do
+          settings units: :count, activation: :activation, use_bias: :any,
+                   kernel_initializer: :initializer, bias_initializer: :initializer,
+                   kernel_regularizer: :regularizer, bias_regularizer: :regularizer
+          fixed kernel_constraint: nil, bias_constraint: nil
+          suits_xla
+        end
+
+        def initialize(units, activation: nil, use_bias: true, kernel_initializer: "glorot_uniform",
+                       bias_initializer: "zeros", kernel_regularizer: nil, bias_regularizer: nil,
+                       **options)
+          super(units:, activation:, use_bias:, kernel_initializer:, bias_initializer:,
+                kernel_regularizer:, bias_regularizer:, **options)
+        end
+
+        # The size of the result's last axis.
+        def units = State.of(self)[:units]
+
+        # The function that it applies to its result: a name or a callable.
+        def activation = State.of(self)[:activation]
+
+        # Whether it adds a bias.
+        def use_bias = State.of(self)[:use_bias]
+
+        # What gives the kernel its first values.
+        def kernel_initializer = State.of(self)[:kernel_initializer]
+
+        # What gives the bias its first values.
+        def bias_initializer = State.of(self)[:bias_initializer]
+
+        # The penalty on the kernel, or nil.
+        def kernel_regularizer = State.of(self)[:kernel_regularizer]
+
+        # The penalty on the bias, or nil.
+        def bias_regularizer = State.of(self)[:bias_regularizer]
+
+        # The weight of shape `[features, units]`, once it is built.
+        attr_reader :kernel
+
+        # The weight of shape `[units]`, once it is built, or nil.
+        attr_reader :bias
+
+        # Makes the kernel and the bias.
+        def build(input_shape)
+          if input_shape.nil? || input_shape.size < 2
+            Backend.invalid!("the input needs a batch dimension, got shape #{input_shape.inspect}")
+          end
+
+          @kernel = add_weight(name: "kernel", shape: [input_shape.last, units],
+                               initializer: kernel_initializer, regularizer: kernel_regularizer)
+          return unless use_bias
+
+          @bias = add_weight(name: "bias", shape: [units],
+                             initializer: bias_initializer, regularizer: bias_regularizer)
+        end
+
+        # Takes `[batch, ..., features]`, and gives `[batch, ..., units]`.
+        def call(inputs)
+          y = Linalg.matmul(Backend.as_rows(Backend.floats(inputs)), @kernel)
+          y = NN.bias_add(y, @bias) if use_bias
+          y = Tf.reshape(y, [*Backend.dims(inputs)[..-2], units]) unless inputs.num_dims == 2
+          Backend.activate(y, activation)
+        end
+      end
+    end
+  end
+end

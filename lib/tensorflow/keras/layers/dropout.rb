@@ -1,0 +1,44 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    module Layers
+      # While training, zeroes each value with probability `rate` and scales up the rest.
+      #
+      # @example
+      #   layer = Tf::Keras::Layers::Dropout.new(0.5)
+      #   layer.call([[1.0, 2.0]]) # => [[1.0, 2.0]]
+      #   layer.call(Tf.fill([1, 99], 1.0), training: true).value.flatten.uniq.sort # => [0.0, 2.0]
+      class Dropout < Layer
+        Declaration.write(self) do
+          settings rate: 0...1, noise_shape: :any, seed: :any
+          suits_xla
+        end
+
+        def initialize(rate, noise_shape: nil, seed: nil, **options)
+          super(rate:, noise_shape:, seed:, **options)
+          State.of(self).checkpointed["seed_generator"] = SeedGenerator.new(seed)
+        end
+
+        # The share of values to drop.
+        def rate = State.of(self)[:rate]
+
+        # The shape of the mask, or nil for that of the input. Along an axis of size 1, values are
+        # kept or dropped together, and nil in it stands for the input's size.
+        def noise_shape = State.of(self)[:noise_shape]
+
+        # The seed of its random draws, or nil.
+        def seed = State.of(self)[:seed]
+
+        # Gives the input itself unless it is training.
+        def call(inputs, training: false)
+          return inputs unless training && rate.positive?
+
+          shape = noise_shape&.zip(Backend.dims(inputs))&.map { |size, own| size || own }
+          generator = State.of(self).checkpointed["seed_generator"]
+          generator.dropout(Backend.floats(inputs), rate, shape || Backend.shape_of(inputs))
+        end
+      end
+    end
+  end
+end

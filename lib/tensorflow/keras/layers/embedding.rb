@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    module Layers
+      # Looks up a learned vector for each id.
+      #
+      # @example
+      #   Tf::Keras::Layers::Embedding.new(10, 4).call([[1, 7, 2]]).shape # => [1, 3, 4]
+      class Embedding < Layer
+        # It does not suit XLA, which lets an id outside the table pass.
+        Declaration.write(self) do
+          settings input_dim: :count, output_dim: :count, embeddings_initializer: :initializer,
+                   embeddings_regularizer: :regularizer
+          fixed embeddings_constraint: nil, mask_zero: false
+        end
+
+        def initialize(input_dim, output_dim, embeddings_initializer: "uniform",
+                       embeddings_regularizer: nil, **options)
+          super(input_dim:, output_dim:, embeddings_initializer:, embeddings_regularizer:,
+                **options)
+        end
+
+        # How many ids there are. They count from 0.
+        def input_dim = State.of(self)[:input_dim]
+
+        # The length of each vector.
+        def output_dim = State.of(self)[:output_dim]
+
+        # What gives the table its first values.
+        def embeddings_initializer = State.of(self)[:embeddings_initializer]
+
+        # The penalty on the table, or nil.
+        def embeddings_regularizer = State.of(self)[:embeddings_regularizer]
+
+        # The table, of shape `[input_dim, output_dim]`, once it is built.
+        attr_reader :embeddings
+
+        # Makes the table.
+        def build(_input_shape)
+          @embeddings = add_weight(name: "embeddings", shape: [input_dim, output_dim],
+                                   initializer: embeddings_initializer,
+                                   regularizer: embeddings_regularizer)
+        end
+
+        # Takes ids of any shape, and adds a last axis for their vectors.
+        def call(inputs)
+          ids = inputs.dtype == :int64 ? inputs : Backend.cast_to(inputs, :int32)
+          Tf.gather(@embeddings, ids)
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,57 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    module Layers
+      # What the layers that pool over all spatial axes share.
+      class GlobalPooling < Layer
+        Declaration.write(self) do
+          keyword_settings keepdims: :any
+          fixed data_format: "channels_last"
+          suits_xla
+        end
+
+        def initialize(keepdims: false, **options) = super
+
+        # Whether the spatial axes stay, with size 1.
+        def keepdims = State.of(self)[:keepdims]
+      end
+      private_constant :GlobalPooling
+
+      # The largest value of each channel of a sequence.
+      #
+      # @example
+      #   Tf::Keras::Layers::GlobalMaxPooling1D.new.call([[[1, 5], [4, 2]]]) # => [[4.0, 5.0]]
+      class GlobalMaxPooling1D < GlobalPooling
+        Declaration.write(self) { input_rank 3, "[batch, steps, channels]" }
+
+        # Takes `[batch, steps, channels]`.
+        def call(inputs) = Math.reduce_max(Backend.floats(inputs), axis: [1], keepdims:)
+      end
+
+      # The largest value of each channel of an image.
+      class GlobalMaxPooling2D < GlobalPooling
+        Declaration.write(self) { input_rank 4, "[batch, height, width, channels]" }
+
+        # Takes `[batch, height, width, channels]`.
+        def call(inputs) = Math.reduce_max(Backend.floats(inputs), axis: [1, 2], keepdims:)
+      end
+
+      # The mean of each channel of a sequence.
+      class GlobalAveragePooling1D < GlobalPooling
+        Declaration.write(self) { input_rank 3, "[batch, steps, channels]" }
+
+        # Takes `[batch, steps, channels]`.
+        def call(inputs) = Math.reduce_mean(Backend.floats(inputs), axis: [1], keepdims:)
+      end
+
+      # The mean of each channel of an image.
+      class GlobalAveragePooling2D < GlobalPooling
+        Declaration.write(self) { input_rank 4, "[batch, height, width, channels]" }
+
+        # Takes `[batch, height, width, channels]`.
+        def call(inputs) = Math.reduce_mean(Backend.floats(inputs), axis: [1, 2], keepdims:)
+      end
+    end
+  end
+end

@@ -1,0 +1,106 @@
+# frozen_string_literal: true
+
+require_relative "layer_state"
+require_relative "parts"
+
+module TensorFlow
+  module Keras
+    # All that Keras keeps about a model. Sequential and functional models know their inputs and
+    # outputs in advance, and have subclasses of this.
+    class ModelState < LayerState
+      # How it trains on a cluster, or nil.
+      attr_accessor :strategy
+      # The SeedGenerator that shuffles its samples.
+      attr_accessor :shuffler
+      attr_accessor :stop_training
+      # nil until it is compiled or has predicted.
+      attr_accessor :trainer
+
+      # Whether its `build` reaches that of Model, which leaves the layers within to a dry run.
+      attr_accessor :builds_by_dry_run
+
+      def initialize(settings)
+        super
+        @strategy = Thread.current[:tensorflow_strategy]
+      end
+
+      def ensure_trainer = self.trainer ||= Training::Trainer.new(owner)
+
+      # nil until it is compiled.
+      def compilation = (@trainer.compilation if @trainer&.compiled?)
+
+      def compile(compilation, jit_compile:, run_eagerly:)
+        @shuffler ||= SeedGenerator.new
+        @strategy = Thread.current[:tensorflow_strategy] || @strategy
+        options = {strategy: @strategy, jit_compile:, run_eagerly:}
+        @trainer = Training::Trainer.new(owner, compilation, **options)
+      end
+
+      def require_built
+        return if owner.built?
+
+        raise FailedPreconditionError,
+              "#{owner.name} is not built; give it an Input, or call it once"
+      end
+
+      # Named specs for the flat inputs, which take any batch size.
+      def input_specs
+        require_built
+        specs = build_specs.first
+        return specs.map { |key, spec| Parts.any_batch(spec, key) } if specs.is_a?(Hash)
+
+        flat = Dispatch::Structure.flatten(specs)
+        flat.each_with_index.map { |spec, index| Parts.any_batch(spec, "input_#{index}") }
+      end
+
+      # A name for each of the flat `outputs`.
+      def output_names(outputs)
+        return outputs.keys.map(&:to_s) if outputs.is_a?(Hash)
+
+        Dispatch::Structure.flatten(outputs).each_index.map { |index| "output_#{index}" }
+      end
+
+      # Sets the model's own flag alone. Each layer has read its own from its config, and may be
+      # thawed inside a frozen model.
+      def read_trainable(config)
+        settings[:trainable] = config.fetch("trainable", true) ? true : false
+      end
+
+      def build_directly(shapes)
+        super
+        DryRun.call(owner, [TensorSpec.new(shapes.first)]) if @builds_by_dry_run && !owner.built?
+        owner
+      end
+
+      # Checkpoints have never held an optimizer that a subclass keeps in @optimizer, and they must
+      # still restore.
+      def children
+        own = super.reject { |key, value| key == "optimizer" && value.is_a?(Optimizers::Optimizer) }
+        Tracking::Tree.merge(own, {"shuffler" => @shuffler, "optimizer" => owner.optimizer}.compact)
+      end
+
+      # A restored optimizer takes its values when it is built, which a save cannot wait for.
+      def before_save
+        optimizer = owner.optimizer
+        return unless optimizer && owner.built? && State.of(optimizer).deferred_restore
+
+        optimizer.build(owner.trainable_weights)
+      end
+
+      # A subclass of Sequential or Functional still leaves the work to its layers.
+      def suits_xla? = declaration.suits_xla
+
+      def serving_function
+        Tf.function(input_signature: input_specs) do |*inputs|
+          owner.call(pack_inputs(inputs), training: false)
+        end
+      end
+
+      private
+
+      # Flat inputs as `call` takes them.
+      def pack_inputs(tensors) = Dispatch::Structure.pack(build_specs.first, tensors)
+    end
+    private_constant :ModelState
+  end
+end
