@@ -12,8 +12,6 @@ class ReferenceTest < Minitest::Test
   # Areas whose comments are still to be written.
   PENDING = [
 
-    /\ATensorFlow::(Data|Distribute|Model|ModelRegistry|Lite|Railtie|TensorSerializer|SavedModel)\b/,
-
     /\ATensorFlow::(ConcreteFunction|Function|GradientTape|Graph|Operation|Session)\b/
   ].freeze
   # The short name is outside the module, and the other two exist only beside Rails.
