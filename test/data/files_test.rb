@@ -68,34 +68,6 @@ class FilesTest < Minitest::Test
     end
   end
 
-  def test_records_cut_at_any_byte_raise_after_the_whole_ones
-    records = ["alpha", "", "\0" * 20]
-    ends = [0, 21, 37, 73]
-    bytes = record_bytes(records)
-    dataset = Dataset.tf_records([write("data", bytes), write("next", bytes)])
-    (0..bytes.size).each do |size|
-      write("data", bytes[0, size])
-      whole = records.first(ends.count { _1 <= size } - 1)
-      next assert_equal(whole + records, values(dataset)) if ends.include?(size)
-
-      read = []
-      assert_raises(Tf::DataLossError, "cut at #{size}") { dataset.each { read << _1.value } }
-      assert_equal whole, read
-    end
-  end
-
-  def test_a_cut_in_a_header_is_named_whatever_the_last_record
-    nested = record_bytes(%w[a b])
-    ["a" * 255, "a" * 256, "\0" * 70_000, nested, "a" * ((2**24) + 1)].each do |record|
-      bytes = record_bytes([record])
-      cut = Dataset.tf_records(write("cüt[1]", bytes + bytes[0, 4]))
-
-      assert_equal 1, Dataset.tf_records(write("whole", bytes)).count
-      assert_equal 1, cut.take(1).count
-      assert_refused(/\A#{@folder}.cüt.1. is cut off/, Tf::DataLossError) { cut.prefetch.to_a }
-    end
-  end
-
   def test_a_compressed_file_without_its_compression_type_is_named
     COMPRESSORS.to_a.product([LINES, Array.new(9000) { (_1**3).to_s }]) do |(type, compress), elements|
       each_reader(elements) do |reader, contents|

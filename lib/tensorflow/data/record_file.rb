@@ -11,8 +11,8 @@ module TensorFlow
       HEADER_BYTES = 12
       # The header, and the checksum after the data.
       FRAME_BYTES = 16
-      # The lengths that differ only in their lowest byte are looked for together.
-      GROUP = 256
+      # The lengths that differ only in their two lowest bytes are looked for together.
+      GROUP = 2**16
       # Past this length of the last record, walking the file from its start is likely quicker.
       MAX_SEARCHED_LENGTH = 2**24
       CRC32C_POLYNOMIAL = 0x82F63B78
@@ -52,15 +52,25 @@ module TensorFlow
       # Each length that the last record might have puts its header at another place.
       def last_record_among?(shortest, longest)
         bytes = read(@size - FRAME_BYTES - longest, longest - shortest + HEADER_BYTES)
-        return false unless bytes.include?([shortest].pack("Q<").byteslice(1..))
+        high_bytes = [shortest].pack("Q<").byteslice(2..)
+        offset = longest - shortest
+        while offset >= 0
+          found = bytes.rindex(high_bytes, offset + 2)
+          return false if found.nil? || found < 2
 
-        (shortest..longest).any? do |length|
-          offset = longest - length
-          bytes.unpack1("Q<", offset:) == length && header?(bytes.byteslice(offset, HEADER_BYTES))
+          offset = found - 2
+          return true if header_at?(bytes, offset, longest - offset)
+
+          offset -= 1
         end
+        false
       end
 
-      def header?(bytes) = bytes.unpack1("L<", offset: 8) == checksum(bytes.byteslice(0, 8))
+      def header_at?(bytes, offset, length)
+        return false unless bytes.unpack1("Q<", offset:) == length
+
+        bytes.unpack1("L<", offset: offset + 8) == checksum(bytes.byteslice(offset, 8))
+      end
 
       # Negative where the last record's data is cut off.
       def bytes_after_records
