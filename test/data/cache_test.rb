@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require "timeout"
 
 class CacheTest < Minitest::Test
   Dataset = Tf::Data::Dataset
@@ -46,21 +47,39 @@ class CacheTest < Minitest::Test
     assert_empty files
   end
 
+  # A dataset that parses the texts, and a lambda that waits until a pass has read past the last.
+  def watched_numbers(texts)
+    ends = Tf::Variable.new(0)
+    kept = Dataset.from_tensor_slices([*texts, "end"]).filter do |text|
+      ends.assign_add(text.eq("end").cast(:int32))
+      ~text.eq("end")
+    end
+    wait = lambda do
+      Timeout.timeout(60) { sleep 0.001 while ends.value.zero? }
+      ends.assign(0)
+    end
+    [kept.map { Tf::Strings.to_number(_1) }, wait]
+  end
+
   def test_a_pass_that_failed_is_not_kept_although_prefetch_read_on
     ["", @path].each do |filename|
-      numbers = Dataset.from_tensor_slices(%w[1 x 3]).map { Tf::Strings.to_number(_1) }.cache(filename).prefetch(9)
+      source, wait_until_read = watched_numbers(%w[1 x 3])
+      numbers = source.cache(filename).prefetch(9)
 
-      2.times { assert_refused(/could not correctly convert/) { numbers.each { sleep 0.05 } } }
+      2.times do
+        assert_refused(/could not correctly convert/) { numbers.each { wait_until_read.call } }
+      end
     end
 
     assert_empty files
   end
 
   def test_an_error_that_was_read_ahead_but_never_reached_keeps_nothing
-    readers = [->(data) { data.prefetch(9).take(1) }, ->(data) { data.map(num_parallel_calls: 9) { _1 + 1 }.take(1) }]
+    readers = [->(data) { data.prefetch(9) }, ->(data) { data.map(num_parallel_calls: 9) { _1 + 1 } }]
     ["", @path].product([%w[1 x 3], %w[1 3 x]], readers) do |filename, texts, reader|
-      numbers = Dataset.from_tensor_slices(texts).map { Tf::Strings.to_number(_1) }.cache(filename)
-      reader.call(numbers).each { sleep 0.03 }
+      source, wait_until_read = watched_numbers(texts)
+      numbers = source.cache(filename)
+      reader.call(numbers).lazy.map { wait_until_read.call }.first
 
       assert_refused(/could not correctly convert/) { numbers.to_a }
     end

@@ -69,6 +69,19 @@ class ModelLoadingTest < Minitest::Test
     end
   end
 
+  def test_every_engine_has_the_whole_interface
+    Tf.const_get(:Model)
+    serving = Tf.const_get(:Serving)
+
+    serving::Loader::ENGINES.each_value do |engine|
+      options = engine.instance_method(:initialize).parameters.drop(1).map(&:last)
+
+      assert_operator engine, :<, serving::Engine
+      assert_equal options, engine::OPTIONS
+      %i[run close].each { refute_equal serving::Engine, engine.instance_method(_1).owner }
+    end
+  end
+
   def test_git_lfs_pointers
     SAVED_MODEL_FILES.each_with_index do |file, index|
       path = copy("churn", index.to_s).tap { File.write(File.join(_1, file), POINTER) }

@@ -115,10 +115,14 @@ class PredictTest < Minitest::Test
 
   def test_close_while_others_predict
     {churn => ROW, load_fixture("pair.tflite") => {z: [[1] * 4], a: [[1]]}}.each do |model, inputs|
+      started = Queue.new
       threads = Array.new(3) do
-        Thread.new { assert_raises(Tf::FailedPreconditionError) { loop { model.predict(inputs) && Thread.pass } } }
+        Thread.new do
+          started << model.predict(inputs)
+          assert_raises(Tf::FailedPreconditionError) { loop { model.predict(inputs) && Thread.pass } }
+        end
       end
-      sleep 0.02
+      3.times { started.pop }
       2.times { model.close }
 
       assert_equal ["this model is closed"], threads.map { _1.value.message }.uniq
