@@ -147,7 +147,7 @@ module TensorFlow
     # Beside a Graph that is being built, the variable has its value already. Inside a traced
     # function it is not known yet, and the symbolic read says so.
     def current
-      in_graph = Dispatch::Scope.current.builder&.deferred?
+      in_graph = Dispatch::Scope.current.builder&.for_session?
       in_graph ? Dispatch::Scope.eagerly { read_value } : read_value
     end
 

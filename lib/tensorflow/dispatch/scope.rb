@@ -54,7 +54,7 @@ module TensorFlow
         return EAGER.dispatch(call, hints) if interrupted?
 
         operation = perform(call, hints)
-        call.group(operation.outputs) || (operation if @builder&.deferred?)
+        call.group(operation.outputs) || (operation if @builder&.for_session?)
       end
 
       # Runs the call or adds it to the graph, shows it to each tape, and returns its Operation.

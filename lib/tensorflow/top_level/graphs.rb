@@ -15,7 +15,7 @@ module TensorFlow
     #   Tf::Session.new(graph).run(total, feed: {x => [1, 2]}) # => 3.0
     def placeholder(dtype, shape: nil, name: nil)
       builder = Dispatch::Scope.current.builder
-      return builder.placeholder(dtype, shape, name) if builder&.deferred?
+      return builder.placeholder(dtype, shape, name) if builder&.for_session?
 
       raise FailedPreconditionError, "a placeholder belongs inside Graph#as_default"
     end

@@ -70,7 +70,7 @@ module TensorFlow
       def add_cond(predicate, true_fn, false_fn)
         traces = [true_fn, false_fn].map { |branch| Trace.new { branch.call } }
         node = Conditional.new(traces).add(Tf.reshape(predicate, []))
-        traces.first.pack(node.outputs) || (node if deferred?)
+        traces.first.pack(node.outputs) || (node if for_session?)
       end
 
       # `Tf.while_loop`.

@@ -29,7 +29,7 @@ module TensorFlow
         @created_variables = []
       end
 
-      def deferred? = false
+      def for_session? = false
       def stateful? = !@last_stateful.nil?
 
       # Whether a call may loop or wait forever.

@@ -13,7 +13,7 @@ module TensorFlow
       end
 
       # Whether nodes wait to be fetched. In a function, every stateful one runs on each call.
-      def deferred? = true
+      def for_session? = true
       def sees?(tensor) = own?(tensor)
 
       # An operation, or the variable that it stands for.
