@@ -36,6 +36,8 @@ module TensorFlow
           end
 
           def each(shuffler = nil)
+            return yield @data if size == 1 && shuffler.nil? # Saves a slice and a split.
+
             order = shuffler&.permutation(@rows)
             0.step(@rows - 1, @batch_size * CHUNK) do |start|
               rows = start...[start + (@batch_size * CHUNK), @rows].min
