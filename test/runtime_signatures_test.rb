@@ -2,11 +2,13 @@
 
 require "test_helper"
 require "set"
-require_relative "support/declared_types"
+require_relative "support/checked_calls"
 require_relative "support/recorded_call"
 
 # In real calls, the arguments and the result fit one of the overloads in sig/.
 class RuntimeSignaturesTest < Minitest::Test
+  include CheckedCalls
+
   def test_the_check_refuses_wrong_arguments_and_results
     tensor = Tf.constant(1)
 
@@ -152,22 +154,4 @@ class RuntimeSignaturesTest < Minitest::Test
       checked Tf::SavedModel, :save, Tf.function(input_signature: []) { 1 }, "#{folder}/export"
     end
   end
-
-  private
-
-  def with_keywords(arguments, keywords) = keywords.empty? ? arguments : [*arguments, keywords]
-
-  # Makes the call, asserts that it fits, and returns its result.
-  def checked(receiver, name, *arguments, **keywords, &block)
-    result = receiver.public_send(name, *arguments, **keywords, &block)
-    given = with_keywords(arguments, keywords)
-
-    assert DeclaredTypes.fit?(receiver, name, given, result, block_given: !block.nil?),
-           -> { "no overload of #{name} on #{receiver.inspect} takes #{given} and gives #{result.inspect}" }
-    result
-  end
-
-  # Each row is a method's name and its arguments.
-  def table(receiver, *rows) = rows.map { |name, *arguments| checked(receiver, name, *arguments) }
-  def read(receiver, *names) = table(receiver, *names)
 end

@@ -81,6 +81,13 @@ class KerasHoldingTest < Minitest::Test
     assert_equal 1, trained(model).optimizer.iterations.value
   end
 
+  def test_several_inputs_in_a_struct
+    inputs = {layer: Keras::Input([1]), other: Keras::Input([1])}
+    model = Keras::Model.new(inputs, inputs[:layer] - inputs[:other])
+
+    assert_equal [[3]], model.predict(Pair.new(Tf.constant([[5.0]]), Tf.constant([[2.0]]))).value
+  end
+
   def shared_functional
     input = Keras::Input([2])
     shared = Layers::Dense.new(2, kernel_regularizer: :l2)

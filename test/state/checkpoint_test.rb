@@ -80,7 +80,7 @@ class CheckpointTest < Minitest::Test
   end
 
   def test_a_module_finds_variables_in_structs
-    pair = Struct.new(:weight, :size)
+    pair = Struct.new(:weight, :units)
     saved, restored = [1.0, 0.0].map do |value|
       Tf::Module.new.tap { _1.instance_variable_set(:@pair, pair.new(Tf::Variable.new(value), 3)) }
     end
