@@ -7,6 +7,8 @@ class PythonReadsTest < Minitest::Test
   Keras = Tf::Keras
   Layers = Keras::Layers
   FIXTURES = "#{ROOT}/test/fixtures/keras".freeze
+  # Their one argument is a list of tensors.
+  MERGES = %w[Add Average Concatenate Maximum Minimum Multiply Subtract].freeze
 
   def setup = @folder = Dir.mktmpdir
   def teardown = FileUtils.rm_rf(@folder)
@@ -63,7 +65,7 @@ class PythonReadsTest < Minitest::Test
     File.foreach("#{FIXTURES}/layers.jsonl").with_index.to_h do |line, index|
       record = JSON.parse(line)
       layer = Layers.get(record["subject"])
-      merges = layer.respond_to?(:merge, true)
+      merges = MERGES.include?(record["subject"]["class_name"])
       values = (merges ? record["arguments"].first : record["arguments"]).map { Tf.constant(_1) }
       inputs = values.map { Keras::Input(_1.shape.drop(1)) }
       outputs = merges ? layer.call(inputs) : layer.call(*inputs)
