@@ -18,7 +18,8 @@ class PythonReadsTest < Minitest::Test
     cases.each do |name, (model, inputs)|
       model.save("#{@folder}/#{name}.keras")
       model.export("#{@folder}/#{name}")
-      File.write("#{@folder}/#{name}.json", Tf.const_get(:Tracking)::State.of(model).input_specs.map(&:name).zip(inputs).to_h.to_json)
+      input_names = Tf.const_get(:Tracking)::State.of(model).input_specs.map(&:name)
+      File.write("#{@folder}/#{name}.json", input_names.zip(inputs).to_h.to_json)
     end
     answers = python("models")
 
