@@ -9,11 +9,6 @@ require_relative "support/reference"
 class ReferenceTest < Minitest::Test
   include Claims
 
-  # Areas whose comments are still to be written.
-  PENDING = [
-
-    /\ATensorFlow::(ConcreteFunction|Function|GradientTape|Graph|Operation|Session)\b/
-  ].freeze
   # The short name is outside the module, and the other two exist only beside Rails.
   PUBLIC_ELSEWHERE = /\A(Tf\z|TensorFlow::(Railtie|TensorSerializer)\b)/
 
@@ -61,11 +56,11 @@ class ReferenceTest < Minitest::Test
   def setup = needs("yard")
 
   def test_everything_public_has_a_comment
-    assert_empty settled(gem_reference.undocumented)
+    assert_empty gem_reference.undocumented
   end
 
   def test_nothing_internal_is_shown
-    assert_empty settled(gem_reference.not_public).grep_v(PUBLIC_ELSEWHERE)
+    assert_empty gem_reference.not_public.grep_v(PUBLIC_ELSEWHERE)
     assert_empty gem_reference.stray_pages
   end
 
@@ -92,7 +87,6 @@ class ReferenceTest < Minitest::Test
 
   private
 
-  def settled(paths) = paths.reject { |path| PENDING.any? { |area| area.match?(path) } }
   def gem_reference = self.class.gem_reference ||= reference_of(ROOT, Tf)
 
   def reference_of(project, root)

@@ -159,7 +159,8 @@ module TensorFlow
       return result if result.builder.created_variables.empty?
 
       raise FailedPreconditionError,
-            "this function makes a new Variable on each call; make it outside, or with ||="
+            "this function makes a new Variable on each call; make it outside, or with ||= on " \
+            "something other than an argument, of which the block may get a copy"
     end
 
     def trace_once(key)

@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require "test_helper"
-require "minitest/mock"
 
 # Saves touch only what is theirs, and whatever was saved can be read.
 class SavedFilesTest < Minitest::Test
@@ -71,7 +70,9 @@ class SavedFilesTest < Minitest::Test
   def test_a_file_written_during_an_export_stays
     FileUtils.mkdir_p("#{@folder}/m/logs")
     Dir.mkdir("#{@folder}/staging")
-    Tf.const_get(:Files)::FolderSwap.for("#{@folder}/m", "#{@folder}/staging") { File.write("#{@folder}/m/logs/new", "text") }
+    Tf.const_get(:Files)::FolderSwap.for("#{@folder}/m", "#{@folder}/staging") do
+      File.write("#{@folder}/m/logs/new", "text")
+    end
 
     assert_equal "text", File.read("#{@folder}/m/logs/new")
   end
@@ -80,9 +81,21 @@ class SavedFilesTest < Minitest::Test
     path = @model.export("#{@folder}/m")
     File.write("#{path}/labels.txt", "cat")
     set(2)
-    Tf.const_get(:Native).stub(:exchange, false) { @model.export(path) }
+    without_folder_swaps { @model.export(path) }
 
     assert_equal [2, "cat"], [served(path), File.read("#{path}/labels.txt")]
+  end
+
+  # As on a file system that cannot do it.
+  def without_folder_swaps
+    native = Tf.const_get(:Native).singleton_class
+    exchange = native.instance_method(:exchange)
+    native.remove_method(:exchange)
+    native.define_method(:exchange) { |*| false }
+    yield
+  ensure
+    native.remove_method(:exchange)
+    native.define_method(:exchange, exchange)
   end
 
   def save_each_kind(folder)

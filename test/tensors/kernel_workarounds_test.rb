@@ -48,6 +48,17 @@ class KernelWorkaroundsTest < Minitest::Test
     assert_equal [[1, 2, 1], [2, 4, 2], [1, 2, 1]], Tf.squeeze(gradient).value
   end
 
+  def test_a_failed_cholesky_shows_no_old_memory
+    matrices = [[[0.7, -0.4], [1.5, 0.1]]] * 50
+    upper = Array.new(20) do
+      Tf.fill([50, 2, 2], 7.0).sum
+      GC.start(full_mark: false)
+      Tf::Linalg.cholesky(matrices)[true, 0, 1].to_a
+    end
+
+    assert_equal [0.0], upper.flatten.uniq
+  end
+
   def test_decode_raw_leaves_any_byte_in_a_bool
     assert_equal [1, 7], last_two_bytes(Ops.decode_raw("\x01\x07", out_type: :bool))
     assert_equal [1, 1], last_two_bytes(Tf::IO.decode_raw("\x01\x07", :bool))

@@ -5,6 +5,7 @@ require "test_helper"
 # Arrays, Hashes and Structs of tensors go wherever a structure does.
 class StructuresTest < Minitest::Test
   Point = Struct.new(:x, :y)
+  Batch = Struct.new(:items) { def total = @total ||= items.sum }
   Options = Struct.new(:rounds, :label, :parent, keyword_init: true)
 
   def test_a_struct_passes_in_and_out_of_a_function_on_one_trace
@@ -88,11 +89,68 @@ class StructuresTest < Minitest::Test
     assert_equal [[3, 4], [1, 2]], [batch.x.value, batch.y.value]
   end
 
-  def test_a_struct_that_holds_a_tensor_and_itself_is_refused
-    endless = point(1, 2)
-    endless.y = endless
+  def test_a_struct_that_contains_itself_reaches_the_block_itself
+    root = Point.new(Tf::Variable.new(2.0), [])
+    root.y << Point.new(Tf::Variable.new(3.0), root)
 
-    assert_refused(/contains itself/) { Tf.function(&:x).call(endless) }
+    assert_in_delta 6.0, Tf.function { |tree| tree.x * tree.y.first.x }.call(root).value
+  end
+
+  def test_instance_variables_of_a_struct_never_go_stale
+    total = Tf.function { |batch| batch.total * 1 }
+    batches = [[1, 2], [10, 20]].map { |values| Batch.new(Tf.constant(values)).tap(&:total) }
+
+    assert_equal([3, 30], batches.map { total.call(_1).value })
+    assert_refused(/Batch/) { Tf::Data::Dataset.from_tensor_slices(batches.first) }
+    assert_refused(/Batch/) { Tf.while_loop(->(_) { false }, ->(batch) { batch }, [batches.first]) }
+  end
+
+  def test_a_struct_keeps_its_singleton_methods
+    given = point(2, 0).extend(Module.new { def scale = 7 })
+
+    assert_equal 14, Tf.function { |extended| extended.x * extended.scale }.call(given).value
+  end
+
+  def test_variables_and_numbers_in_a_returned_struct_stay_what_they_are
+    count = Tf::Variable.new(0)
+    step = Tf.function { |state| Point.new(state.x.assign_add(1) * 1, [state.x, state.y]) }
+    result = step.call(Point.new(count, 10))
+
+    assert_equal 1, result.x.value
+    assert_same count, result.y.first
+    assert_same 10, result.y.last
+  end
+
+  def test_branches_may_not_differ_in_a_structs_plain_members
+    choose = Tf.function { |flag, x| Tf.cond(flag, -> { Point.new(x, 1) }, -> { Point.new(x, 2) }) }
+
+    assert_raises(Tf::InvalidArgumentError) { choose.call(Tf.constant(false), Tf.constant(1)) }
+  end
+
+  def test_a_loop_leaves_the_callers_struct_alone
+    start = point(0, 0)
+    last, = Tf.while_loop(->(p) { p.x < 3 }, ->(p) { p.tap { p.x += 1 } }, [start])
+
+    assert_equal [3, 0], [last.x.value, start.x.value]
+  end
+
+  def test_a_custom_gradient_may_give_or_leave_out_the_tensors_of_a_struct
+    sources = [Tf.constant(2.0), Tf.constant(3.0)]
+    gradients = [->(g) { g * 5 }, ->(g) { [g * 7, g * 5] }].map do |gradient|
+      scale = Tf.custom_gradient { |settings, x| [x * settings.x, gradient] }
+      tape = Tf::GradientTape.new
+      tape.watch(sources)
+      tape.gradient(tape.record { scale.call(Point.new(sources.first, 1), sources.last) }, sources)
+    end
+
+    assert_equal([[nil, 5.0], [7.0, 5.0]], gradients.map { |pair| pair.map { _1&.value } })
+  end
+
+  def test_an_export_names_its_outputs_after_a_structs_members
+    split = Tf.function(input_signature: [Tf::TensorSpec.new([])]) { |x| Point.new(x * 2, x * 3) }
+    outputs = Dir.mktmpdir { |folder| Tf.load_model(Tf::SavedModel.save(split, "#{folder}/split")).predict(1) }
+
+    assert_equal({"x" => 2.0, "y" => 3.0}, outputs.to_h.transform_values(&:value))
   end
 
   def test_deeply_nested_structs_take_no_long_time

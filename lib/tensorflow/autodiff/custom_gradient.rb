@@ -53,8 +53,22 @@ module TensorFlow
           gradient || Tf.zeros_like(output)
         end
         of_inputs, of_variables = call_gradient(upstream)
+        of_inputs = with_nil_for_structs(Dispatch::Structure.flatten(of_inputs))
         of_outputs = [nil] * @output_count
         of_outputs + checked(of_inputs, @inputs) + checked(of_variables, @variables.values)
+      end
+
+      # A Struct may only carry settings, so the gradient may leave out the tensors in Structs.
+      def with_nil_for_structs(gradients)
+        in_struct = []
+        Dispatch::Structure.map_outside_records(@arguments) do |item|
+          tensors = Dispatch::Structure.flatten(item).grep(Tensor)
+          in_struct.concat([Dispatch::Structure.container?(item)] * tensors.size)
+        end
+        return gradients unless gradients.size == in_struct.count(false)
+
+        remaining = gradients.dup
+        in_struct.map { |left_out| remaining.shift unless left_out }
       end
 
       def call_gradient(upstream)

@@ -11,8 +11,11 @@ module TensorFlow
       HEADER_BYTES = 12
       # The header, and the checksum after the data.
       FRAME_BYTES = 16
-      # The lengths that differ only in their two lowest bytes are looked for together.
+      # The lengths that differ only in their two lowest bytes are looked for together, by the bytes
+      # that they share. In the first such group those are all zeros, which any padding would match,
+      # so that one is split by its second byte.
       GROUP = 2**16
+      SHORT_GROUP = 2**8
       # Past this length of the last record, walking the file from its start is likely quicker.
       MAX_SEARCHED_LENGTH = 2**24
       CRC32C_POLYNOMIAL = 0x82F63B78
@@ -44,21 +47,26 @@ module TensorFlow
 
       def ends_with_record?
         longest = [@size - FRAME_BYTES, MAX_SEARCHED_LENGTH].min
-        0.step(longest, GROUP).any? do |length|
-          last_record_among?(length, [length + GROUP - 1, longest].min)
+        shortest = 0
+        while shortest <= longest
+          size, low_bytes = shortest < GROUP ? [SHORT_GROUP, 1] : [GROUP, 2]
+          return true if last_record_among?(shortest, [shortest + size - 1, longest].min, low_bytes)
+
+          shortest += size
         end
+        false
       end
 
       # Each length that the last record might have puts its header at another place.
-      def last_record_among?(shortest, longest)
+      def last_record_among?(shortest, longest, low_bytes)
         bytes = read(@size - FRAME_BYTES - longest, longest - shortest + HEADER_BYTES)
-        high_bytes = [shortest].pack("Q<").byteslice(2..)
+        high_bytes = [shortest].pack("Q<").byteslice(low_bytes..)
         offset = longest - shortest
         while offset >= 0
-          found = bytes.rindex(high_bytes, offset + 2)
-          return false if found.nil? || found < 2
+          found = bytes.rindex(high_bytes, offset + low_bytes)
+          return false if found.nil? || found < low_bytes
 
-          offset = found - 2
+          offset = found - low_bytes
           return true if header_at?(bytes, offset, longest - offset)
 
           offset -= 1

@@ -5,8 +5,8 @@ require_relative "structure/kinds"
 module TensorFlow
   module Dispatch
     # Nested containers: Arrays, Hashes, and Structs that hold tensors. Anything else is a leaf.
-    # Everything that takes tensors in a structure walks it here, so a new kind of container needs
-    # only an entry in Kinds.
+    # Everything that takes tensors in a structure walks it here, so a new kind of container is
+    # added in Kinds.
     module Structure
       MAX_DEPTH = 64
 
@@ -32,7 +32,16 @@ module TensorFlow
           kind.map(structure) { |item| map(item, depth + 1, &) }
         end
 
-        # The same leaves in new containers. `map` gives back a Struct whose leaves stay the same.
+        # As `map`, but the block gets each Struct whole.
+        def map_outside_records(structure, depth = 0, &)
+          check_depth(depth)
+          kind = Kinds.of(structure)
+          return yield structure if kind.nil? || kind.is_a?(Kinds::Records)
+
+          kind.map(structure) { |item| map_outside_records(item, depth + 1, &) }
+        end
+
+        # The same leaves in new containers, which the caller may change.
         def copy(structure)
           kind = Kinds.of(structure)
           kind ? kind.rebuild(structure) { |item| copy(item) } : structure

@@ -55,11 +55,14 @@ module TensorFlow
       def placeholder_name(key, name) = "#{key}_#{name}".b.gsub(/\W/, "_").sub(/\A_/, "x_")
 
       def named(result)
-        outputs = result.is_a?(Hash) ? result.transform_keys(&:to_s) : numbered(result)
+        has_keys = Dispatch::Structure.container?(result) && !result.is_a?(Array)
+        outputs = has_keys ? by_key(result) : numbered(result)
         return outputs if outputs.any? && outputs.each_value.all?(Tensor)
 
         invalid!("a signature gives tensors, in a flat Hash or Array")
       end
+
+      def by_key(result) = Dispatch::Structure.entries(result).to_h.transform_keys(&:to_s)
 
       def numbered(result)
         tensors = Dispatch::Structure.flatten(result)

@@ -47,8 +47,11 @@ module TensorFlow
         values.zip(state).map { |value, before| tensor(value, before.dtype) }
       end
 
-      # The state in the structure of `loop_vars`.
-      def unpack(state) = Dispatch::Structure.pack(@variables, @limit ? state.drop(1) : state)
+      # The state in the structure of `loop_vars`. It is a copy, since the body may assign to it.
+      def unpack(state)
+        values = @limit ? state.drop(1) : state
+        Dispatch::Structure.copy(Dispatch::Structure.pack(@variables, values))
+      end
 
       # The shape that each tensor of the state keeps through all rounds.
       def shapes(invariants)

@@ -64,7 +64,7 @@ module TensorFlow
           tensor?(size) ? size : known_integer(size, "the target size")
         end
         sizes = height_and_width(image)
-        kept = sizes.zip(targets).map { |size, target| lesser(size, target) }
+        kept = sizes.zip(targets).map { |size, target| lesser_of(size, target) }
         cropped = crop_to_bounding_box(image, *centring_offsets(sizes, kept), *kept)
         pad_to_bounding_box(cropped, *centring_offsets(targets, kept), *targets)
       end

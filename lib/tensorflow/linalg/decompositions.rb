@@ -13,7 +13,10 @@ module TensorFlow
       #
       # @example
       #   Tf::Linalg.cholesky([[4.0, 2.0], [2.0, 10.0]]) # => [[2.0, 0.0], [1.0, 3.0]]
-      def cholesky(input) = op(:Cholesky, input)
+      def cholesky(input)
+        # Where it fails, the kernel leaves the upper triangle unwritten.
+        op(:MatrixBandPart, op(:Cholesky, input), -1, 0)
+      end
 
       # Factors each matrix into `q`, with orthonormal columns, and an upper triangular `r`. Returns
       # an Array of the two, with readers of those names.

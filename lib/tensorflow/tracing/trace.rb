@@ -15,7 +15,7 @@ module TensorFlow
         @builder = FunctionBuilder.new(Dispatch::Scope.current.builder)
         @placeholders = specs.map { |spec| @builder.placeholder(spec.dtype, spec.shape) }
         @builder.within do
-          @structure = Dispatch::Structure.map(yield(@placeholders)) { |leaf| as_output(leaf) }
+          @structure = as_outputs(yield(@placeholders))
           @outputs = Dispatch::Structure.flatten(@structure).grep(Tensor)
         end
       end
@@ -43,6 +43,16 @@ module TensorFlow
       end
 
       private
+
+      # Of a Struct's members only the tensors are outputs. Its variables and numbers stay what they
+      # are, since its methods may count on that.
+      def as_outputs(result)
+        Dispatch::Structure.map_outside_records(result) do |item|
+          next as_output(item) unless Dispatch::Structure.container?(item)
+
+          Dispatch::Structure.map(item) { |leaf| leaf.is_a?(Tensor) ? as_output(leaf) : leaf }
+        end
+      end
 
       # What can be a tensor becomes one. Anything else, such as nil or a Symbol, stays as it is.
       def as_output(leaf)

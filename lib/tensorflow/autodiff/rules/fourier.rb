@@ -10,7 +10,7 @@ module TensorFlow
         # Crops or zero-pads the last axes to these sizes.
         def resized(x, sizes)
           outer = rank_of(x) - sizes.size
-          kept = dims(x).last(sizes.size).zip(sizes).map { |size, wanted| lesser(size, wanted) }
+          kept = dims(x).last(sizes.size).zip(sizes).map { |size, wanted| lesser_of(size, wanted) }
           cropped = Tf.slice(x, [0] * rank_of(x), ([-1] * outer) + kept)
           paddings = sizes.zip(kept).map { |wanted, size| [0, wanted - size] }
           Tf.pad(cropped, ([[0, 0]] * outer) + paddings)

@@ -48,6 +48,10 @@ module TensorFlow
         # Instances of `Struct`, and of `Data` from Ruby 3.2 on. They are read and made by Ruby's
         # own methods, since a member may have any name and `initialize` any parameters.
         class Records
+          CLASS = Kernel.instance_method(:class)
+          INSTANCE_VARIABLES = Kernel.instance_method(:instance_variables)
+          SINGLETON_METHODS = Kernel.instance_method(:singleton_methods)
+
           def initialize(base)
             @to_h = base.instance_method(:to_h)
           end
@@ -55,41 +59,51 @@ module TensorFlow
           def keys(record) = @to_h.bind_call(record).keys
           def values(record) = @to_h.bind_call(record).values
 
-          # A record that would not change is given back itself: it may have state of its own.
+          # A record whose leaves stay the same is not copied, so a traced block can still assign
+          # to a Struct of variables.
           def map(record, &)
             before = @to_h.bind_call(record)
             after = before.transform_values(&)
-            same_leaves?(before.values, after.values) ? record : copy(record, after)
+            same_leaves?(before.values, after.values) ? record : with_members(record, after)
           end
 
-          def rebuild(record, &) = copy(record, @to_h.bind_call(record).transform_values(&))
+          def rebuild(record, &)
+            with_members(record, @to_h.bind_call(record).transform_values(&))
+          end
 
           def values_like(record, other)
             values(other) if other.instance_of?(class_of(record))
           end
 
+          # A copy of such a record would be wrong. An instance variable may have been computed from
+          # the old members, and singleton methods would be lost.
+          def more_than_members?(record)
+            INSTANCE_VARIABLES.bind_call(record).any? || SINGLETON_METHODS.bind_call(record).any?
+          end
+
           private
 
-          def class_of(record) = Kernel.instance_method(:class).bind_call(record)
+          def class_of(record) = CLASS.bind_call(record)
 
-          # Arrays and Hashes are always made anew, so they count by what they hold.
+          # Other containers are always made anew, so they count by what they hold.
           def same_leaves?(before, after)
             return true if before.equal?(after)
-            return false unless before in Array | Hash
 
             kind = Kinds.of(before)
+            return false if kind.nil? || kind.is_a?(Records)
+
             kind.values(before).zip(kind.values(after)).all? { |pair| same_leaves?(*pair) }
           end
 
-          def copy(record, members)
-            return copy_struct(record, members) if record.is_a?(Struct)
+          def with_members(record, members)
+            return struct_with_members(record, members) if record.is_a?(Struct)
 
             result = class_of(record).allocate
             ::Data.instance_method(:initialize).bind_call(result, **members)
             result
           end
 
-          def copy_struct(struct, members)
+          def struct_with_members(struct, members)
             result = struct.dup
             assign = Struct.instance_method(:[]=)
             members.each { |name, value| assign.bind_call(result, name, value) }
@@ -103,44 +117,47 @@ module TensorFlow
         DATA = Records.new(DATA_CLASS)
 
         class << self
-          # The object's kind, or nil for a leaf. A Struct with no tensor in it is a leaf: it is
-          # some setting of the user's, whose numbers must stay numbers.
+          # The object's kind, or nil for a leaf.
           def of(object)
-            case object
-            when Array then Arrays
-            when Hash then Hashes
-            when TensorLike, Numeric then nil
-            else
-              kind = record_kind(object)
-              kind if kind && holds_tensor?(object)
-            end
+            kind = by_class(object)
+            return kind unless kind.is_a?(Records)
+
+            kind if container_record?(object)
           end
 
           # The kind of a Struct or a Data, whatever it holds. It is nil for anything else.
           def record_kind(object)
+            kind = by_class(object)
+            kind if kind.is_a?(Records)
+          end
+
+          private
+
+          # A new kind of container gets a line here.
+          def by_class(object)
             case object
+            when Array then Arrays
+            when Hash then Hashes
+            when TensorLike, Numeric, String then nil
             when Struct then STRUCTS
             when DATA_CLASS then DATA
             end
           end
 
-          private
+          # A record with no tensor in it is some setting of the user's, whose numbers must stay
+          # numbers. One that contains itself cannot be copied. Both are leaves.
+          def container_record?(record)
+            catch(:too_deep) { holds_tensor?(record, 0) }
+          end
 
-          # Without recursion, since such a Struct may refer to itself.
-          def holds_tensor?(record)
-            seen = {}.compare_by_identity
-            stack = [record]
-            until stack.empty?
-              object = stack.pop
-              return true if object in TensorLike
+          # It looks at every value, so that it also finds a cycle behind the first tensor.
+          def holds_tensor?(object, depth)
+            kind = by_class(object)
+            return (object in TensorLike) unless kind
+            return false if kind.is_a?(Records) && kind.more_than_members?(object)
 
-              kind = (object in Array | Hash) ? of(object) : record_kind(object)
-              next if kind.nil? || seen.key?(object)
-
-              seen[object] = true
-              stack.concat(kind.values(object))
-            end
-            false
+            throw :too_deep, false if depth > MAX_DEPTH
+            kind.values(object).count { |value| holds_tensor?(value, depth + 1) }.positive?
           end
         end
       end
