@@ -51,14 +51,18 @@ module TensorFlow
       def allocate = Serialization::YAMLReader.new
     end
 
-    # The extension defines the next six methods.
+    # The extension defines the next six methods. `ri` finds them by one line, and YARD by another.
 
+    ##
+    # :method: dtype
     # @!method dtype
     #   The type of the elements, as a Symbol such as `:float`, `:int32`, `:bool` or `:string`.
     #
     #   @example
     #     Tf.constant(1, dtype: :float64).dtype # => :double
 
+    ##
+    # :method: shape
     # @!method shape
     #   An Array with the size of each axis, which is empty for a scalar. For a SymbolicTensor, a
     #   size that is not known yet is nil, and so is the whole shape if the rank is not.
@@ -66,6 +70,8 @@ module TensorFlow
     #   @example
     #     Tf.constant([[1, 2, 3]]).shape # => [1, 3]
 
+    ##
+    # :method: value
     # @!method value
     #   A copy of the elements as plain Ruby values: one for a scalar, and otherwise nested Arrays.
     #   Strings are UTF-8 if they are valid as that, and otherwise binary.
@@ -76,15 +82,21 @@ module TensorFlow
     #   @example
     #     Tf.constant([[1, 2]]).value # => [[1, 2]]
 
+    ##
+    # :method: byte_size
     # @!method byte_size
     #   How many bytes the elements take. For strings, it is the sum of their lengths.
     #
     #   @example
     #     Tf.zeros([2, 3], dtype: :double).byte_size # => 48
 
+    ##
+    # :method: device
     # @!method device
     #   The full name of the device that holds the elements, as in `Tf.devices`.
 
+    ##
+    # :method: to_binary
     # @!method to_binary
     #   The elements as a String of row-major, little-endian bytes. String, resource and variant
     #   tensors have no such form, and raise.
