@@ -78,7 +78,7 @@ class SignaturesTest < Minitest::Test
 
       assert_empty settings - keywords - positionals, owner.name
       assert_empty keywords - settings - written, owner.name
-      assert_equal declaration.positional & positionals, positionals & settings, owner.name
+      assert_equal declaration.positional & positionals, positionals & (settings + declaration.fixed.keys), owner.name
     end
   end
 

@@ -28,7 +28,7 @@ class KerasPReLUTest < Minitest::Test
   end
 
   def test_it_takes_settings_in_the_order_of_keras
-    assert_equal [1], PReLU.new("zeros", nil, nil, 1).shared_axes
+    assert_equal [1], checked(PReLU, :new, "zeros", nil, nil, 1).shared_axes
   end
 
   def test_it_learns_the_slope

@@ -38,6 +38,7 @@ LAYERS = [
     (layers.Concatenate(1), STEPS, (2, 1, 4)), (layers.ReLU(), ROWS), (layers.ReLU(0.9, 0.1, 0.3), ROWS),
     (layers.LeakyReLU(), ROWS), (layers.Softmax(1), STEPS), (layers.Rescaling(0.5, -1), ROWS),
     (layers.Normalization(), STEPS), (layers.Normalization(mean=[1, 2, 3, 4], variance=[2, 1, 3, 4], invert=True), ROWS),
+    (layers.PReLU(), ROWS), (layers.PReLU(shared_axes=[1, 2]), IMAGE),
 ]
 OPTIMIZERS = [
     optimizers.SGD(0.1), optimizers.SGD(0.1, 0.9, weight_decay=0.1), optimizers.SGD(0.1, 0.5, True, clipvalue=0.3),
