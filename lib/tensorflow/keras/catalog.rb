@@ -11,7 +11,7 @@ module TensorFlow
 
         # The object's class and config, as Keras writes them.
         def describe(object)
-          unless Declaration.built_in?(object.class)
+          unless Declaration.in_namespace?(object.class)
             raise UnimplementedError, "#{object.class} is no built-in class, so a .keras file " \
                                       "cannot hold it; use export or a checkpoint"
           end

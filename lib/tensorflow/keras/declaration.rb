@@ -16,6 +16,7 @@ module TensorFlow
     # classes, so that they take no names from a subclass.
     class Declaration
       NAMESPACE = "TensorFlow::Keras::"
+      FOLDER = File.dirname(__FILE__)
 
       @by_class = {}.compare_by_identity
 
@@ -37,8 +38,17 @@ module TensorFlow
         # That of this very class, or nil.
         def own(klass) = @by_class[klass]
 
+        # Whether the class is in Keras's namespace, where a .keras file can name it. A program may
+        # put its own there too.
+        def in_namespace?(klass) = klass.name.to_s.start_with?(NAMESPACE)
+
         # Whether the gem defines the class. A user's subclass of it is not built in.
-        def built_in?(klass) = klass.name.to_s.start_with?(NAMESPACE)
+        def built_in?(klass)
+          return false unless in_namespace?(klass)
+
+          file, = Object.const_source_location(klass.name)
+          file.to_s.start_with?(FOLDER)
+        end
 
         # Whether the gem knows all that the object computes.
         def known_maths?(object) = built_in?(object.class) && !of(object.class).runs_user_code

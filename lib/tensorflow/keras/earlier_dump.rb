@@ -49,7 +49,7 @@ module TensorFlow
             raise FailedPreconditionError, "#{object.class}#initialize must call super()"
           end
 
-          State.new.attach_to(object)
+          object.frozen? ? Tracking::State.new(object) : State.new.attach_to(object)
         end
 
         # A subclass that does not call `super` may have an instance variable of this name too.

@@ -20,8 +20,8 @@ module TensorFlow
             super(*inputs, **keywords)
           end
         end
-        define_method(:build) do |*shapes, **options|
-          wrapper.build(self, shapes) { super(*shapes, **options) }
+        define_method(:build) do |*shapes, **options, &block|
+          wrapper.build(self, shapes) { super(*shapes, **options, &block) }
         end
       end
 
@@ -42,6 +42,9 @@ module TensorFlow
 
       # The block runs the wrapped `build`.
       def build(layer, shapes)
+        # No call builds these through `build`, so one without a shape is a subclass's own helper.
+        return yield if shapes.empty? && (layer in Sequential | Functional)
+
         own_build = lambda do
           check_rank(shapes.first) if input_ranks && wrapped(:build).owner != Layer
           yield

@@ -42,8 +42,8 @@ module TensorFlow
       end
 
       # Makes the weights, for inputs of this shape with its batch dimension.
-      def build(_input_shape)
-        State.of(self).builds_by_dry_run = true
+      def build(input_shape)
+        State.of(self).request_dry_run(input_shape)
         self
       end
 

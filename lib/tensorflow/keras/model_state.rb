@@ -16,9 +16,6 @@ module TensorFlow
       # nil until it is compiled or has predicted.
       attr_accessor :trainer
 
-      # Whether its `build` reaches that of Model, which leaves the layers within to a dry run.
-      attr_accessor :builds_by_dry_run
-
       def initialize(settings)
         super
         @strategy = Thread.current[:tensorflow_strategy]
@@ -66,9 +63,18 @@ module TensorFlow
         settings[:trainable] = config.fetch("trainable", true) ? true : false
       end
 
+      # Model's own `build` leaves the layers within to a dry run, once a subclass's has returned.
+      def request_dry_run(shape)
+        @builds_by_dry_run = true
+        @dry_run_shape = shape
+      end
+
+      # A subclass may hand `super` another shape than it was given. After a dry run has failed,
+      # `build` does not run again, so the shape is the one given here.
       def build_directly(shapes)
+        @dry_run_shape = shapes.first
         super
-        DryRun.call(owner, [TensorSpec.new(shapes.first)]) if @builds_by_dry_run && !owner.built?
+        DryRun.call(owner, [TensorSpec.new(@dry_run_shape)]) if @builds_by_dry_run && !owner.built?
         owner
       end
 

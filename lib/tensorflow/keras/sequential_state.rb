@@ -34,7 +34,8 @@ module TensorFlow
       def declare_input(input)
         raise InvalidArgumentError, "an Input must come first" unless empty?
 
-        construction.run(self) { wire_from(input) }
+        # A subclass's `build` may add the Input.
+        construction.running_here? ? wire_from(input) : construction.run(self) { wire_from(input) }
         @input_declared = true
       end
 

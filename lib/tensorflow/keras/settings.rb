@@ -60,8 +60,10 @@ module TensorFlow
       def positional_parameters
         built_in = @klass
         built_in = built_in.superclass until Declaration.built_in?(built_in)
-        parameters = built_in.instance_method(:initialize).parameters
-        parameters.filter_map { |kind, name| name if kind in :req | :opt }
+        constructor = built_in.instance_method(:initialize)
+        # A program may have prepended a module of its own.
+        constructor = constructor.super_method until constructor.owner.is_a?(Class)
+        constructor.parameters.filter_map { |kind, name| name if kind in :req | :opt }
       end
 
       # A keyword overrides a positional argument, unless it is nil.

@@ -37,6 +37,7 @@ module TensorFlow
       # The table comes first, and keeps its keys where an instance variable has the same name.
       def children = @checkpointed.merge(Tracking::Tree.merge(super, @checkpointed))
 
+      def as_json(options = nil) = @settings.as_json(options)
       def inspect = @settings.inspect
 
       private

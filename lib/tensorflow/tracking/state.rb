@@ -81,6 +81,9 @@ module TensorFlow
       # What an export serves when it is given no signatures, or nil.
       def serving_function = nil
 
+      # ActiveSupport's `to_json` follows instance variables, and would go round through the owner.
+      def as_json(_options = nil) = {"name" => name}
+
       def inspect = "#<#{self.class}>"
     end
   end

@@ -9,9 +9,12 @@ module TensorFlow
     module Optimizers
       # What all optimizers share.
       #
-      # A slot is a variable that an optimizer keeps for each weight, such as its momentum. A
-      # subclass defines `slot_groups`, the Arrays of its slots' names, and
+      # A slot is a variable that an optimizer keeps for each weight, such as its momentum. An
+      # optimizer defines `slot_groups`, the Arrays of its slots' names, and
       # `update(variable, gradient, rate, slots)`, which takes one step for one weight.
+      #
+      # This class has no learning rate. For an optimizer of your own, subclass a built-in one, such
+      # as SGD, and define those two methods.
       class Optimizer < Module
         include Configurable
         extend Constructible

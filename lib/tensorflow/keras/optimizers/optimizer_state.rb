@@ -72,7 +72,9 @@ module TensorFlow
         private
 
         def clip(gradients)
-          norm, global_norm, value = settings.values_at(:clipnorm, :global_clipnorm, :clipvalue)
+          norm = owner.clipnorm
+          global_norm = owner.global_clipnorm
+          value = owner.clipvalue
           return gradients.map { |gradient| Tf.clip_by_norm(gradient, norm) } if norm&.positive?
           return Tf.clip_by_global_norm(gradients, global_norm).first if global_norm&.positive?
           return gradients unless value&.positive?
