@@ -48,7 +48,11 @@ class KerasEarlierVersionsTest < Minitest::Test
   def assert_described(objects)
     assert_equal records.map { _1["class"] }, objects.map(&:class).map(&:name)
     records.zip(objects) do |record, object|
-      assert_equal record.slice("keys", "config"), BuiltIns.describe(object), record["class"]
+      described = BuiltIns.describe(object)
+      # Versions of the json library spell a small Float differently.
+      config = JSON.generate(JSON.parse(record["config"]))
+
+      assert_equal [record["keys"], config], described.values_at("keys", "config"), record["class"]
     end
   end
 
