@@ -69,6 +69,14 @@ class KerasEarlierVersionsTest < Minitest::Test
     end
   end
 
+  def test_what_has_only_settings_may_be_frozen_once_it_is_loaded
+    records.zip(unmarshal("built_ins")) do |record, object|
+      next if object.is_a?(Tf::Module)
+
+      assert_equal record["config"], BuiltIns.describe(object.freeze)["config"], record["class"]
+    end
+  end
+
   def test_a_trained_model_keeps_its_metrics_and_trains_on
     model = unmarshal("built_ins").last
 

@@ -42,7 +42,7 @@ module TensorFlow
         private
 
         def make_state(object)
-          return move_into_state(object) if dumped?(object)
+          return move_into_state(writable(object)) if dumped?(object)
 
           # Any other subclass can do without its settings.
           if object in Layer | Optimizers::Optimizer
@@ -51,6 +51,9 @@ module TensorFlow
 
           object.frozen? ? Tracking::State.new(object) : State.new.attach_to(object)
         end
+
+        # A loss, a schedule and the like only read their state, so a frozen one can use a copy's.
+        def writable(object) = object.frozen? && !object.is_a?(Module) ? object.dup : object
 
         # A subclass that does not call `super` may have an instance variable of this name too.
         def dumped?(object)
