@@ -59,6 +59,26 @@ class InterruptsTest < Minitest::Test
     RUBY
   end
 
+  def test_a_layer_may_call_itself_from_a_fiber_during_its_first_call
+    assert_equal [[3.0]], in_child(<<~RUBY)
+      recursive = Class.new(Tf::Keras::Layer) do
+        def call(x, depth: 2) = depth.zero? ? x : Fiber.new { call(x, depth: depth - 1) }.resume + 1
+      end
+      recursive.new.call([[1.0]]).value
+    RUBY
+  end
+
+  def test_waiting_for_a_paused_fiber_raises
+    assert_match(/paused Fiber/, in_child(<<~RUBY))
+      function = Tf.function { |x| x.shape.empty? ? Fiber.new { function.call(Tf.constant([1])) }.resume : x }
+      begin
+        function.call(Tf.constant(1))
+      rescue Tf::FailedPreconditionError => e
+        e.message
+      end
+    RUBY
+  end
+
   def test_killing_a_waiter_does_not_strand_the_next
     assert in_child(<<~RUBY)
       lock = Tf.const_get(:Concurrency)::Lock.new

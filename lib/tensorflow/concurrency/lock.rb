@@ -10,19 +10,45 @@ module TensorFlow
     class Lock
       POLL_SECONDS = 0.001
 
-      def initialize = @monitor = Monitor.new
+      def initialize
+        @monitor = Monitor.new
+        @thread = nil
+      end
 
       def owned? = @monitor.mon_owned?
 
-      def synchronize(&) = Trap.running? ? synchronize_in_trap(&) : synchronize_waiting(&)
+      # Whether a paused Fiber of this thread has it. Without a scheduler, that one cannot go on
+      # while this one waits.
+      def held_by_paused_fiber?
+        return false unless @thread.equal?(Thread.current) && @monitor.mon_locked?
+
+        !owned? && Fiber.current_scheduler.nil?
+      end
+
+      def synchronize(&)
+        if held_by_paused_fiber?
+          raise FailedPreconditionError,
+                "a paused Fiber or Enumerator of this thread is using this, so waiting never ends"
+        end
+
+        Trap.running? ? synchronize_in_trap(&) : synchronize_waiting(&)
+      end
 
       private
 
-      def synchronize_waiting
+      def noting_thread
+        outer = @thread
+        @thread = Thread.current
+        yield
+      ensure
+        @thread = outer
+      end
+
+      def synchronize_waiting(&)
         entered = false
         @monitor.synchronize do
           entered = true
-          yield
+          noting_thread(&)
         end
       ensure
         # A waiter that is interrupted just as Ruby wakes it takes that wake-up with it, so wake the
@@ -30,12 +56,12 @@ module TensorFlow
         @monitor.exit if !entered && @monitor.try_enter
       end
 
-      def synchronize_in_trap
+      def synchronize_in_trap(&)
         return yield if owned?
 
         begin
           sleep(POLL_SECONDS) until @monitor.try_enter
-          yield
+          noting_thread(&)
         ensure
           @monitor.exit if owned?
         end

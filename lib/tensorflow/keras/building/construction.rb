@@ -39,7 +39,7 @@ module TensorFlow
         end
 
         # Runs the block while no other thread is in one.
-        def first_call(&) = @first_call.synchronize(&)
+        def first_call(&) = @first_call.held_by_paused_fiber? ? yield : @first_call.synchronize(&)
 
         # A lock cannot be dumped.
         def marshal_dump = done? ? :done : :unbuilt
