@@ -59,6 +59,34 @@ class InterruptsTest < Minitest::Test
     RUBY
   end
 
+  def test_a_trap_that_raises_during_a_deferred_restore_loses_no_weights
+    wanted, got = in_child(<<~RUBY)
+      require "tmpdir"
+      saved, layer = Array.new(2) { Tf::Keras::Layers::Dense.new(2) }
+      wanted = saved.call([[1.0]]).value
+      Dir.mktmpdir do |folder|
+        Tf::Train::Checkpoint.new(layer:).restore(Tf::Train::Checkpoint.new(layer: saved).write("\#{folder}/c"))
+      end
+
+      trapped = false
+      trap("USR1") { (trapped = true) && raise("stop") }
+      Tf::Variable.prepend(Module.new do
+        define_method(:assign) do |value|
+          next super(value) if trapped || Thread.current == Thread.main
+
+          Process.kill(:USR1, Process.pid)
+          Thread.pass until trapped && Thread.main.stop?
+          super(value)
+        end
+      end)
+      layer.call([[1.0]]) rescue nil
+      (Thread.list - [Thread.main]).each(&:join)
+      [wanted, layer.call([[1.0]]).value]
+    RUBY
+
+    assert_equal wanted, got
+  end
+
   def test_a_layer_may_call_itself_from_a_fiber_during_its_first_call
     assert_equal [[3.0]], in_child(<<~RUBY)
       recursive = Class.new(Tf::Keras::Layer) do

@@ -25,9 +25,7 @@ module TensorFlow
         def set_up(&)
           return yield if @lock.owned?
 
-          result, error = Thread.handle_interrupt(Object => :never) do
-            Thread.new { attempt(&) }.value
-          end
+          result, error = Thread.handle_interrupt(Object => :never) { on_own_thread(&) }
           return result unless error
 
           error.set_backtrace(error.backtrace + caller)
@@ -38,6 +36,15 @@ module TensorFlow
         def hold_back(&) = @lock.synchronize(&)
 
         private
+
+        # No mask stops a `trap` handler that raises. Its exception waits for the work too, or the
+        # caller's clean-up would race with it.
+        def on_own_thread(&)
+          worker = Thread.new { attempt(&) }
+          worker.value
+        ensure
+          worker&.join
+        end
 
         # An exception that ended the thread would also reach the main one, under
         # Thread.abort_on_exception.
