@@ -1,21 +1,12 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require_relative "../support/data_files"
 
 class CutRecordsTest < Minitest::Test
+  include DataFiles
+
   Dataset = Tf::Data::Dataset
-
-  def setup = @folder = Dir.mktmpdir
-  def teardown = FileUtils.rm_rf(@folder)
-
-  def write(name, bytes) = File.join(@folder, name).tap { |path| File.binwrite(path, bytes) }
-  def values(dataset) = dataset.each.map(&:value)
-
-  def record_bytes(records)
-    dataset = Dataset.from_tensor_slices(records).engine.build
-    Tf::RawOps.dataset_to_tf_record(input_dataset: dataset, filename: "#{@folder}/records", compression_type: "")
-    File.binread("#{@folder}/records")
-  end
 
   def test_records_cut_at_any_byte_raise_after_the_whole_ones
     records = ["alpha", "", "\0" * 20]

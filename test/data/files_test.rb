@@ -1,25 +1,16 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require_relative "../support/data_files"
 require "pathname"
 require "zlib"
 
 class FilesTest < Minitest::Test
+  include DataFiles
+
   Dataset = Tf::Data::Dataset
   COMPRESSORS = {gzip: Zlib.method(:gzip), zlib: Zlib.method(:deflate)}.freeze
   LINES = %w[alpha beta].freeze
-
-  def setup = @folder = Dir.mktmpdir
-  def teardown = FileUtils.rm_rf(@folder)
-
-  def write(name, bytes) = File.join(@folder, name).tap { |path| File.binwrite(path, bytes) }
-  def values(dataset) = dataset.each.map(&:value)
-
-  def record_bytes(records)
-    dataset = Dataset.from_tensor_slices(records).engine.build
-    Tf::RawOps.dataset_to_tf_record(input_dataset: dataset, filename: "#{@folder}/records", compression_type: "")
-    File.binread("#{@folder}/records")
-  end
 
   def each_reader(elements = LINES)
     yield :text_lines, elements.map { "#{_1}\n" }.join
