@@ -40,7 +40,7 @@ module Harness
 
   def duration(seconds)
     unit, scale = {"s" => 1, "ms" => 1e3}.find { |_, own| seconds * own >= 1 } || ["us", 1e6]
-    "#{(seconds * scale).round(1)} #{unit}"
+    "#{(seconds * scale).round(seconds < 1e-5 ? 2 : 1)} #{unit}"
   end
 
   def table(*titles) = puts("", line(*titles), line(*["---"] * titles.size))

@@ -1,13 +1,31 @@
 # frozen_string_literal: true
 
-# Some of the rows in Numo or in Torch.rb, whichever the argument names. Answers as gem_side.rb does.
+# Some of the rows in Numo or in Torch.rb, whichever the argument names, each in its quickest spelling. Answers as
+# gem_side.rb does, and with 0 for a row that it lacks.
 
 require_relative "harness"
 
-require ARGV.first
-random = ->(*shape) { defined?(Torch) ? Torch.rand(*shape) : Numo::SFloat.new(*shape).rand }
-a, b, table, matrix = [[4], [4], [100, 4], [1024, 1024]].map { |shape| random.call(*shape) }
-rows = {"add" => -> { a + b }, "scale" => -> { a * 2 }, "index" => -> { table[7, true] }}
+def arithmetic_rows(a, b) = {"add" => -> { a + b }, "scale" => -> { a * 2 }}
+
+def numo_rows(values)
+  a, b, left, right, table = [[4], [4], [384], [384], [100, 4]].map { |shape| Numo::SFloat.new(*shape).rand }
+  {**arithmetic_rows(a, b),
+   "index" => -> { table[7, true] },
+   "constant" => -> { Numo::SFloat.cast(values) },
+   "dot" => -> { left.mulsum(right) }}
+end
+
+def torch_rows(values)
+  a, b, left, right, table, matrix = [[4], [4], [384], [384], [100, 4], [1024, 1024]].map { Torch.rand(*_1) }
+  weights = [[784, 128], [128], [128, 10], [10]].map { |shape| (Torch.randn(*shape) * 0.05).requires_grad! }
+  batch = [Torch.rand(32, 784), Torch.randint(10, [32], dtype: :int64)]
+  {**arithmetic_rows(a, b),
+   "index" => -> { table[7] },
+   "constant" => -> { Torch.tensor(values) },
+   "dot" => -> { left.dot(right).item },
+   "matmul" => -> { matrix.matmul(matrix) },
+   "tape_step" => -> { torch_step(weights, *batch) }}
+end
 
 def torch_step(weights, images, labels)
   w1, b1, w2, b2 = weights
@@ -16,11 +34,7 @@ def torch_step(weights, images, labels)
   weights.each { |weight| weight.grad = nil }
 end
 
-if defined?(Torch)
-  weights = [[784, 128], [128], [128, 10], [10]].map { |shape| (Torch.randn(*shape) * 0.05).requires_grad! }
-  batch = [Torch.rand(32, 784), Torch.randint(10, [32], dtype: :int64)]
-  rows.update("index" => -> { table[7] }, "matmul" => -> { matrix.matmul(matrix) },
-              "tape_step" => -> { torch_step(weights, *batch) })
-end
-
+require ARGV.first
+values = Array.new(4) { rand }
+rows = defined?(Torch) ? torch_rows(values) : numo_rows(values)
 Harness.serve { |key, count| rows.key?(key) ? Harness.time(count, &rows[key]) : 0 }

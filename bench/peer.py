@@ -36,6 +36,21 @@ def index():
     return lambda: t[7]
 
 
+def constant():
+    values = [random.random() for _ in range(4)]
+    return lambda: tf.constant(values)
+
+
+def dot():
+    a, b = tf.random.uniform([384]), tf.random.uniform([384])
+    return lambda: float(tf.reduce_sum(a * b))
+
+
+def kernel():
+    t = four()
+    return lambda: tf.tanh(t)
+
+
 def matmul():
     a, b = tf.random.uniform([1024, 1024]), tf.random.uniform([1024, 1024])
     return lambda: tf.matmul(a, b)
@@ -54,6 +69,11 @@ def to_array():
 def function():
     traced, x = tf.function(lambda x: tf.tanh(x * x + x), autograph=False), four()
     return lambda: traced(x)
+
+
+def three_ops():
+    x = four()
+    return lambda: tf.tanh(x * x + x)
 
 
 def tape_step():

@@ -20,23 +20,26 @@ class Tables
   end
 
   def start
-    commands = [[*RUBY, "-e", 'require "tensorflow"; Tf.add(1.0, 2.0).value'],
-                [@python, "-c", "import tensorflow as tf; tf.add(1.0, 2.0).numpy()"]]
-    rounds = Array.new(5) { commands.map { |command| time(1) { output_of(*command) } } }
-    versus("a new process, to its first result", *typical(rounds), 4)
+    programs = {"a new process, to its first sum" => "add(1.0, 2.0)", "the same, to its first kernel" => "exp(1.0)"}
+    programs.each do |title, call|
+      commands = [[*RUBY, "-e", "require 'tensorflow'; Tf.#{call}.value"],
+                  [@python, "-c", "import tensorflow as tf; tf.#{call}.numpy()"]]
+      rounds = Array.new(5) { commands.map { |command| time(1) { output_of(*command) } } }
+      versus(title, *typical(rounds), 4)
+    end
   end
 
-  # What may be quicker on tiny tensors: the C API by itself, and libraries with no dispatcher.
+  # The other ways to compute on small tensors: TensorFlow's C API by itself, and Ruby's other libraries.
   def floor
-    table("Work", "Gem", "Other", "Slower by")
+    table("Work", "Gem", "Other", "Faster by", "Target")
     Dir.mktmpdir do |folder|
       output_of("cc", "-O2", "-o", "#{folder}/add", file("native_add.c"), "-ldl")
-      slower("a loop in C (limit: 1.75x)", %w[add], "#{folder}/add", Tf.library_path)
+      beside("a loop in C", %w[add], "#{folder}/add", Tf.library_path)
     end
     {"Numo" => "numo/narray", "Torch.rb" => "torch"}.each do |name, feature|
       next unless system(*RUBY, "-e", "require '#{feature}'", err: File::NULL)
 
-      slower(name, %w[add scale index matmul tape_step], *RUBY, file("other_gems.rb"), feature)
+      beside(name, %w[add scale constant dot index matmul tape_step], *RUBY, file("other_gems.rb"), feature)
     end
   end
 
@@ -76,12 +79,11 @@ class Tables
     puts line(title, duration(ours), duration(theirs), ratio(theirs / ours), "#{target}x")
   end
 
-  def slower(name, keys, *command)
+  def beside(name, keys, *command)
     Peer.gem do |gem|
       Peer.open(*command) do |other|
         keys.select { |key| other.side(key).call(1).positive? }.each do |key|
-          ours, theirs = compare(gem.side(key), other.side(key))
-          puts line("#{Rows.all[key].title}; #{name}", duration(ours), duration(theirs), ratio(ours / theirs))
+          versus("#{Rows.all[key].title}; #{name}", *compare(gem.side(key), other.side(key)), 1)
         end
       end
     end

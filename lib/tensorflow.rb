@@ -5,7 +5,8 @@ require_relative "tensorflow/errors"
 require_relative "tensorflow/native"
 require_relative "tensorflow/parts/core"
 
-# TensorFlow for Ruby. Requiring it loads no library and starts no thread; the first op does.
+# TensorFlow for Ruby. Requiring it loads no library and starts no thread. The first op that needs
+# one of TensorFlow's kernels does.
 module TensorFlow
   # @!parse extend Loading::Hooks
   Loading.install

@@ -28,7 +28,7 @@ class SweepTest < Minitest::Test
 
   def test_raw_ops_that_have_guards
     assert_survives <<~RUBY.chomp, seeds: 50, at_least: 100
-      Sweep::RawOp.all.select { Tf.const_get(:Dispatch)::Guards.cover?(Tf::RawOps.describe(_1.name).name.to_sym) }
+      Sweep::RawOp.all.select { Tf.const_get(:Dispatch)::Guards.coverage(Tf::RawOps.describe(_1.name).name.to_sym) }
     RUBY
   end
 

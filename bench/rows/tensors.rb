@@ -23,6 +23,16 @@ module Rows
   row(:scale, "t * 2", 2.5) { |size| small(size).then { |t| -> { t * 2 } } }
   row(:index, "t[i], 100 x 4", 2.5) { |size| Tf::Random.uniform([100, 4 * size]).then { |t| -> { t[7] } } }
 
+  row(:constant, "Tf.constant of 4 floats", 2.5) do |size|
+    Array.new(4 * size) { rand }.then { |values| -> { Tf.constant(values) } }
+  end
+
+  row(:dot, "a dot product of 384 floats, as a Float", 2.5) do |size|
+    [small(96 * size), small(96 * size)].then { |a, b| -> { (a * b).sum.to_f } }
+  end
+
+  row(:kernel, "Tf.tanh, a kernel on 4 floats", 2.5) { |size| small(size).then { |t| -> { Tf.tanh(t) } } }
+
   row(:matmul, "matmul, 1024 x 1024", 1) do |size|
     [size, 1].map { Tf::Random.uniform([1024 * _1, 1024]) }.then { |a, b| -> { Tf.matmul(a, b) } }
   end
@@ -39,6 +49,8 @@ module Rows
     function = Tf.function { |x| Tf.tanh((x * x) + x) }
     small(size).then { |x| -> { function.call(x) } }
   end
+
+  row(:three_ops, "the same three ops, eagerly", 2.5) { |size| small(size).then { |x| -> { Tf.tanh((x * x) + x) } } }
 
   row(:tape_step, "an eager tape step, 784-128-10, batch 32", 2) do |size|
     variables = [[784, 128], [128], [128, 10], [10]].map { Tf::Variable.new(Tf::Random.normal(_1, stddev: 0.05)) }

@@ -113,7 +113,8 @@ module TensorFlow
     # @example
     #   Tf.zeros([2, 3]).element_count # => 6
     def element_count
-      shape.reduce(1, :*) if Dispatch::Shapes.known?(shape)
+      sizes = shape
+      sizes.reduce(1, :*) if Dispatch::Shapes.known?(sizes)
     end
 
     # As `value`, but always an Array, even for a scalar.

@@ -120,7 +120,7 @@ class ActiveRecordTest < Minitest::Test
   def test_active_record_may_load_after_the_gem_or_be_in_use_before_it
     check = "User.create!(churned: Tf.constant(false)).reload.churned"
 
-    assert_equal [false], [in_child("Tf.constant(1); #{ACTIVE_RECORD}; #{SCHEMA}; #{check}")]
+    assert_equal [false], [in_child("Tf.library_version; #{ACTIVE_RECORD}; #{SCHEMA}; #{check}")]
     assert_equal [false], [in_child(check, before: "#{ACTIVE_RECORD}; #{SCHEMA}; User.where(id: 1).create!")]
   end
 

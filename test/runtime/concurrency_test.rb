@@ -42,7 +42,7 @@ class ConcurrencyTest < Minitest::Test
   def test_a_fork_just_after_threads_have_started
     assert_equal [4] * 30, in_child(<<~RUBY, deadline: 60)
       Tf.library_version
-      Array.new(30) { forked { Tf.constant(2).then { |two| forked { Tf.function { _1 * _1 }.call(two).to_i } } } }
+      Array.new(30) { forked { Tf.pow(2, 1).then { |two| forked { Tf.function { _1 * _1 }.call(two).to_i } } } }
     RUBY
   end
 
@@ -106,7 +106,7 @@ class ConcurrencyTest < Minitest::Test
       signaller = Thread.new { wait_for_an_op; Process.kill(:INT, $$) }
       interrupt = begin; endless.call; rescue Interrupt => e; e.class.name; end
       signaller.join
-      [timeout, killed, interrupt, Thread.list.count { _1.backtrace.join.include?("interruptible") }, Tf.add(1, 2).value]
+      [timeout, killed, interrupt, Thread.list.count { _1.backtrace.join.include?("interruptible") }, Tf.pow(3, 1).value]
     RUBY
   end
 

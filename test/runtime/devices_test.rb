@@ -49,7 +49,7 @@ class DevicesTest < Minitest::Test
 
       assert_equal [true, true, 3], in_child(<<~RUBY)
         refusals = %w[absent empty].map { |name| Tf.load_device_plugin("#{folder}/\#{name}.so") rescue $!.message.include?(name) }
-        refusals << Tf.add(1, 2).value
+        refusals << Tf.pow(3, 1).value
       RUBY
     end
   end

@@ -13,14 +13,15 @@ class LoadingTest < Minitest::Test
   end
 
   def test_first_use_is_silent_and_leaves_the_environment_alone
-    assert_equal [3, []], in_child("[Tf.add(1, 2).value, ENV.to_a - before]", before: "before = ENV.to_a")
+    assert_equal [1, []], in_child("[Tf.exp(0.0).value, ENV.to_a - before]", before: "before = ENV.to_a")
   end
 
   def test_the_users_log_level_is_honoured
-    script = 'require "tensorflow"; (Tf::Strings.regex_replace("a", "(", "") rescue nil); Tf.add(1, 2)'
+    script = 'require "tensorflow"; (Tf::Strings.regex_replace("a", "(", "") rescue nil); Tf.exp(0.0)'
+    logs = ->(env) { run_ruby(script, env:, keep_logs: true)[1] }
 
-    refute_empty run_ruby(script, env: {"TF_CPP_MIN_LOG_LEVEL" => "0"})[1]
-    assert_empty run_ruby(script, env: {"TF_CPP_MIN_LOG_LEVEL" => nil, "TF_ENABLE_ONEDNN_OPTS" => nil})[1]
+    refute_empty logs.call("TF_CPP_MIN_LOG_LEVEL" => "0")
+    assert_empty logs.call("TF_CPP_MIN_LOG_LEVEL" => nil, "TF_ENABLE_ONEDNN_OPTS" => nil)
   end
 
   def test_version_and_path
@@ -55,7 +56,7 @@ class LoadingTest < Minitest::Test
       env = {"TENSORFLOW_DIR" => "#{folder}/none"}
       message, version = in_child(<<~RUBY, before: "$:.unshift('#{folder}/lib')", env:)
         Tf.ffi_lib = "libabsent.so"
-        message = begin; Tf.add(1, 2); rescue Tf::LibraryError => e; e.message; end
+        message = begin; Tf.exp(0.0); rescue Tf::LibraryError => e; e.message; end
         Tf.ffi_lib = [#{Tf.library_path.inspect}]
         [message, Tf.library_version]
       RUBY
@@ -90,7 +91,7 @@ class LoadingTest < Minitest::Test
   def test_a_cpu_without_avx_is_refused
     emulator = "/usr/bin/qemu-x86_64"
     skip "needs qemu-user on x86-64" unless RUBY_PLATFORM.start_with?("x86_64") && File.exist?(emulator)
-    ruby = [RbConfig.ruby, "-I#{ROOT}/lib", "-rtensorflow", "-e", "Tf.add(1, 2)"]
+    ruby = [RbConfig.ruby, "-I#{ROOT}/lib", "-rtensorflow", "-e", "Tf.exp(0.0)"]
     _, errors, = run_command(emulator, "-cpu", "Nehalem", *ruby)
 
     assert_match(/no AVX.*LibraryError.*tensorflow-ruby doctor/m, errors)

@@ -18,6 +18,7 @@ class MemoryTest < Minitest::Test
 
   {
     reading_a_value: "tensor.value",
+    views_that_meet_kernels: "(Tf.fill([2, 17], index)[1]**1).reshape(1, 17)**1",
     string_tensors: 'Tf.constant("x" * 4096)',
     variables: "Tf::Variable.new(tensor)",
     seeded_draws: "Tf::Random.uniform([4], seed: index)",

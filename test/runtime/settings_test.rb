@@ -7,7 +7,7 @@ class SettingsTest < Minitest::Test
   parallelize_me!
 
   WORK = <<~RUBY.freeze
-    x = Tf.fill([32, 784], 0.5)
+    x = Tf.fill([512, 784], 0.5)
     image = Tf.ones([1, 8, 8, 3], dtype: :float)
     model = Tf.load_model("#{MODELS}/frozen.pb")
     results = Array.new(4) do
@@ -20,7 +20,7 @@ class SettingsTest < Minitest::Test
   [nil, 1, 3].product([false, true]).each do |threads, onednn|
     define_method(:"test_threads_#{threads.inspect}_onednn_#{onednn}") do
       configure = "require 'tensorflow'; Tf.configure(threads: #{threads.inspect}, onednn: #{onednn})\n"
-      output, errors, status = run_ruby(configure + WORK)
+      output, errors, status = run_ruby(configure + WORK, keep_logs: true)
 
       assert_predicate status, :success?, errors[0, 2000]
       assert_equal "[[196.0, 27.0, 10.0]]", output

@@ -6,7 +6,8 @@ require "test_helper"
 class InstallTest < Minitest::Test
   MATMUL = <<~RUBY
     require "tensorflow"
-    puts Tf.matmul([[1, 2], [3, 4]], [[5], [6]]).value.inspect, $LOADED_FEATURES.grep(/tensorflow_ruby/), Tf.library_path
+    product = Tf.device("CPU:0") { Tf.matmul([[1, 2], [3, 4]], [[5], [6]]) }
+    puts product.value.inspect, $LOADED_FEATURES.grep(/tensorflow_ruby/), Tf.library_path
   RUBY
   # Whatever could lead a child back to this checkout, or to another library.
   INHERITED = /\A(RUBYOPT|RUBYLIB|BUNDLER?_.*|TENSORFLOW_.*)\z/

@@ -9,7 +9,9 @@ module ChildProcess
   # `rake test:settings` runs the suite with one thread, with oneDNN and with every log, and the last two print.
   THREADS = ENV["TEST_THREADS"]&.to_i
   LOGS_EXPECTED = ENV["TF_ENABLE_ONEDNN_OPTS"] == "1" || ENV.key?("TF_CPP_MIN_LOG_LEVEL")
-  LOG_LINE = /^(?:[IWE]\d{4} \d\d:|WARNING: All log messages|To enable the following instructions).*\n/
+  LOG_STARTS = [/[IWE]\d{4} \d\d:/, "WARNING: All log messages", "To enable the following instructions",
+                "tensorflow: oneDNN stays off"].freeze
+  LOG_LINE = /^#{Regexp.union(LOG_STARTS)}.*\n/
 
   PRELUDE = <<~'RUBY'
     def status_field(name) = File.read("/proc/self/status")[/^#{name}:\s+(\d+)/, 1].to_i
@@ -25,7 +27,7 @@ module ChildProcess
     end
   RUBY
 
-  def run_command(*command, env: {}, deadline: 120, **options)
+  def run_command(*command, env: {}, deadline: 120, keep_logs: !LOGS_EXPECTED, **options)
     Open3.popen3(env, *command, pgroup: true, **options) do |input, output, errors, process|
       input.close
       readers = [output, errors].map { |stream| Thread.new { stream.read.force_encoding("UTF-8") } }
@@ -34,7 +36,7 @@ module ChildProcess
         flunk "no end after #{deadline} s: #{readers.map(&:value).join}"
       end
       output, errors = readers.map(&:value)
-      [output, LOGS_EXPECTED ? errors.scrub.gsub(LOG_LINE, "") : errors, process.value]
+      [output, keep_logs ? errors : errors.scrub.gsub(LOG_LINE, ""), process.value]
     end
   end
 

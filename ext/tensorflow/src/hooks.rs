@@ -68,9 +68,9 @@ impl Hooks {
         ruby.get_inner(self.scopes).funcall("current", ())
     }
 
-    /// Whether Ruby must check each call of this op before it runs.
-    pub fn is_guarded(&self, ruby: &Ruby, op: Symbol) -> Result<bool, Error> {
-        ruby.get_inner(self.guards).funcall("cover?", (op,))
+    /// Which calls of this op Ruby must check before they run: true, false, or an Array of dtypes.
+    pub fn guarded_calls(&self, ruby: &Ruby, op: Symbol) -> Result<Value, Error> {
+        ruby.get_inner(self.guards).funcall("coverage", (op,))
     }
 
     /// Whether it is something that only Ruby can convert, such as a Numo array.

@@ -103,7 +103,7 @@ module TensorFlow
         rule = operation.hints.rule || Rules.fetch(operation.type)
         wanted = operation.inputs.map { |input| @dependent.key?(input) }
         results = rule.call(operation, gradients, wanted)
-        operation.inputs.each_with_index { |input, index| accumulate(input, results[index]) }
+        operation.inputs.zip(results) { |input, gradient| accumulate(input, gradient) }
       end
 
       def accumulate(tensor, gradient)

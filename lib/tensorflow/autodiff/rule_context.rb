@@ -12,8 +12,10 @@ module TensorFlow
 
       # Sums a gradient over the axes along which x was broadcast.
       def unbroadcast(gradient, x)
-        if Dispatch::Shapes.known?(x.shape) && Dispatch::Shapes.known?(gradient.shape)
-          return gradient.shape == x.shape ? gradient : sum_to(gradient, x.shape)
+        shape = x.shape
+        full = gradient.shape
+        if Dispatch::Shapes.known?(shape) && Dispatch::Shapes.known?(full)
+          return full == shape ? gradient : sum_to(gradient, full, shape)
         end
 
         axes, = op(:BroadcastGradientArgs, shape_of(x), shape_of(gradient))
@@ -42,8 +44,7 @@ module TensorFlow
         raise UnimplementedError, "no gradient is defined for #{what} of op #{@operation.type}"
       end
 
-      def sum_to(gradient, shape)
-        full = gradient.shape
+      def sum_to(gradient, full, shape)
         added = full.size - shape.size
         axes = full.each_index.select { |axis| axis < added || shape[axis - added] != full[axis] }
         summed = op(:Sum, gradient, axes)

@@ -18,9 +18,10 @@ module TensorFlow
           results = context.instance_exec(several ? gradients : gradients.first, *inputs, &body)
           results = [results] unless results.is_a?(Array)
 
-          results.each_with_index.map do |result, index|
+          Array.new(results.size) do |index|
             next unless wanted[index]
 
+            result = results[index]
             result = result.call if result.is_a?(Proc)
             broadcasts && result ? context.unbroadcast(result, inputs[index]) : result
           end

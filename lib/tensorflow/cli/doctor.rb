@@ -18,7 +18,7 @@ module TensorFlow
       PROBE = <<~'RUBY'
         begin
           require "tensorflow"
-          Tf.matmul([[1.0]], [[1.0]])
+          Tf.exp(0.0) # unlike small arithmetic, this runs a kernel
           puts "Library:  #{Tf.library_path}"
           puts "Version:  #{Tf.library_version}"
           puts "Devices:  #{Tf.devices.join(", ")}"

@@ -13,7 +13,8 @@ module TensorFlow
 
       # Returns the hints, with what the guards have added.
       def apply(guards)
-        guards.each { |guard| instance_exec(*@call.inputs, &guard) }
+        inputs = @call.inputs
+        guards.each { |guard| instance_exec(*inputs, &guard.check) if guard.applies_to?(inputs) }
         @hints
       rescue InvalidArgumentError, UnimplementedError => e
         raise e.exception("#{@call.type}: #{e.message}"), cause: nil

@@ -5,19 +5,26 @@ require_relative "guard_context"
 module TensorFlow
   module Dispatch
     # Refuses the calls on which a kernel would abort or hang the process, or silently do harm. The
-    # files in guards/ fill the table. The extension asks `cover?` once for each kind of op, so an
-    # op without a guard pays nothing.
+    # files in guards/ fill the table. The extension asks for the `coverage` of each kind of op
+    # once, so a call without a guard pays nothing.
     module Guards
       # TensorFlow's shared_name for "a new resource on each call, freed with its last reference".
       ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
+
+      Guard = Struct.new(:ops, :dtypes, :check) do
+        def applies_to?(inputs) = dtypes.nil? || dtypes.include?(inputs.first.dtype)
+      end
 
       @table = []
       @by_op = {}
 
       class << self
-        def cover?(type)
-          @by_op[type] = @table.filter_map { |pattern, guard| guard if pattern.match?(type) }
-          @by_op[type].any?
+        # Whether each call of this op needs a check, or else the dtypes of the first input that do.
+        def coverage(type)
+          guards = @by_op[type] = @table.select { |guard| guard.ops.match?(type) }
+          return false if guards.empty?
+
+          guards.all?(&:dtypes) ? guards.flat_map(&:dtypes) : true
         end
 
         # Returns the hints that the call should run with.
@@ -26,8 +33,8 @@ module TensorFlow
         private
 
         # `ops` is a pattern for whole names. The block gets the op's inputs, and GuardContext has
-        # the methods that it may call.
-        def guard(ops, &block) = @table << [/\A(?:#{ops})\z/, block]
+        # the methods that it may call. With `dtypes:`, it runs only if the first input has one.
+        def guard(ops, dtypes: nil, &block) = @table << Guard.new(/\A(?:#{ops})\z/, dtypes, block)
 
         # The name and rank of each input, in order. nil allows any rank.
         def ranks(ops, **wanted)

@@ -29,7 +29,7 @@ module TensorFlow
         end
 
         # Steps out of any graph and any tape.
-        def eagerly(&) = with(builder: nil, tapes: [], &)
+        def eagerly(&) = Thread.current[KEY] ? with(builder: nil, tapes: [], &) : yield
 
         # Whether the device is a worker's, where a call may wait forever.
         def remote?(device) = !device.nil? && !device.start_with?("/job:localhost/")
@@ -73,7 +73,9 @@ module TensorFlow
       private
 
       def run(call, hints)
-        call.inputs.each { |input| raise input.out_of_scope_error if input.is_a?(SymbolicTensor) }
+        inputs = call.inputs
+        raise inputs.grep(SymbolicTensor).first.out_of_scope_error if inputs.any?(SymbolicTensor)
+
         outputs =
           if hints.endless || Scope.remote?(@device)
             Concurrency::Interruptible.run(call, @device)

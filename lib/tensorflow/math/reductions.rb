@@ -111,7 +111,8 @@ module TensorFlow
 
       def reduction(type, input, axis, keepdims)
         x = tensor(input)
-        axis ||= x.shape ? x.shape.each_index.to_a : Tf.range(Tf.rank(x))
+        rank = x.num_dims
+        axis ||= rank ? Array.new(rank, &:itself) : Tf.range(Tf.rank(x))
         keepdims ? op(type, x, axis, keep_dims: keepdims) : op(type, x, axis)
       end
     end

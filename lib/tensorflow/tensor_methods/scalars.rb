@@ -119,9 +119,10 @@ module TensorFlow
 
       # nil unless there is just one. Where the count is unknown, `value` raises and says why.
       def only_element
-        return unless element_count.nil? || element_count == 1
+        return unless (element_count || 1) == 1
 
-        element = [value].flatten.first
+        element = value
+        element = element.first while element.is_a?(Array)
         return element unless dtype == :bool
 
         element ? 1 : 0

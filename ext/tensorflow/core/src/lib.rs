@@ -5,10 +5,12 @@
 //! includes their results: an op such as `Empty` gives whatever bytes its buffer held.
 
 mod c_table;
+pub mod eager;
 pub mod error;
 pub mod files;
 #[allow(unsafe_code)]
 pub mod host;
+pub mod host_ops;
 #[allow(unsafe_code)]
 pub mod lite;
 #[allow(unsafe_code)]

@@ -1,10 +1,9 @@
 //! A tensor's raw bytes: binary Strings, Numo arrays and MemoryView.
 
 use magnus::{function, method, prelude::*, RModule, RString, Ruby, TypedData, Value};
+use tensorflow_core::eager::EagerTensor;
 use tensorflow_core::host::require_binary_form;
-use tensorflow_core::tf::handle::Handle;
 
-use super::runtime::context;
 use super::tensor::Tensor;
 use super::types;
 use crate::error::{invalid, quote, Result};
@@ -20,13 +19,15 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
 }
 
 fn from_binary(ruby: &Ruby, bytes: Value, dtype: Value, shape: Value) -> Result<Value> {
-    context(ruby)?;
     let dtype = types::dtype(dtype)?;
     let dims = types::dims(shape)?;
     let Some(string) = RString::from_value(bytes) else {
         return Err(invalid!("expected a String of bytes, got {}", quote(bytes)));
     };
-    Tensor::from_host(ruby, &strings::to_tensor(string, dtype, &dims)?)
+    Ok(Tensor::wrap(
+        ruby,
+        strings::to_tensor(string, dtype, &dims)?,
+    ))
 }
 
 fn to_binary(ruby: &Ruby, tensor: &Tensor) -> Result<Value> {
@@ -36,10 +37,9 @@ fn to_binary(ruby: &Ruby, tensor: &Tensor) -> Result<Value> {
 }
 
 fn from_numo(ruby: &Ruby, array: Value, dtype: Value, shape: Value) -> Result<Value> {
-    context(ruby)?;
     let dtype = types::dtype(dtype)?;
     let dims = types::dims(shape)?;
-    Tensor::from_host(ruby, &numo::to_tensor(array, dtype, &dims)?)
+    Ok(Tensor::wrap(ruby, numo::to_tensor(array, dtype, &dims)?))
 }
 
 fn copy_to_numo(ruby: &Ruby, tensor: &Tensor, array: Value) -> Result<()> {
@@ -48,7 +48,7 @@ fn copy_to_numo(ruby: &Ruby, tensor: &Tensor, array: Value) -> Result<()> {
 }
 
 impl Exporter for Tensor {
-    fn tensor(&self) -> Option<&Handle> {
+    fn tensor(&self) -> Option<&EagerTensor> {
         self.as_eager()
     }
 }

@@ -72,8 +72,7 @@ fn read_attrs(
     attrs: &mut [Option<Attr>],
 ) -> Result<()> {
     types::each_pair(given, |key, value| {
-        let name = types::text(key).and_then(|name| String::from_utf8(name).ok());
-        let Some(index) = name.and_then(|name| signature.attr_index(&name)) else {
+        let Some(index) = types::name(key).and_then(|name| signature.attr_index(&name)) else {
             let input_names = signature.inputs.iter().map(|arg| arg.name.as_str());
             let attr_names = signature.attrs.iter().map(|spec| spec.name.as_str());
             let known: Vec<_> = input_names.chain(attr_names).collect();
@@ -178,7 +177,7 @@ impl<'a> Binder<'a> {
             let tensor = <&Tensor>::try_convert(guess)?;
             let is_empty = tensor
                 .as_eager()
-                .is_some_and(|handle| handle.element_count() == 0);
+                .is_some_and(|eager| eager.element_count() == 0);
             // An empty Array is float only for want of an element.
             if is_empty && tensor.dtype() == DType::FLOAT {
                 continue;

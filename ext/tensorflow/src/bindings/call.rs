@@ -9,7 +9,7 @@ use tensorflow_core::tf::execute::Options;
 
 use super::attrs;
 use super::cancellation::Cancellation;
-use super::dispatch::{eager_handles, explain, group, run};
+use super::dispatch::{eager_inputs, explain, group, run};
 use super::tensor::Tensor;
 use crate::error::{invalid, Result};
 use crate::vm::arrays::items;
@@ -129,12 +129,13 @@ impl BoundCall {
             device: device.as_deref(),
             cancellation: cancellation.map(|wrapper| &wrapper.0),
         };
-        let outputs = match eager_handles(ruby, &inputs)? {
-            Some(handles) => run(ruby, &bound.call, &handles, options),
+        let outputs = match eager_inputs(&inputs) {
+            Some(tensors) => run(ruby, &bound.call, &tensors, options, |outputs| {
+                ruby.ary_from_iter(outputs)
+            }),
             None => Err(invalid!("a symbolic tensor cannot be computed eagerly")),
         };
-        let outputs = outputs.map_err(|error| explain(error, &bound.call, &inputs))?;
-        Ok(ruby.ary_from_iter(outputs.into_iter().map(|handle| Tensor::wrap(ruby, handle))))
+        outputs.map_err(|error| explain(error, &bound.call, &inputs))
     }
 
     fn group(ruby: &Ruby, bound: &Self, outputs: RArray) -> Value {

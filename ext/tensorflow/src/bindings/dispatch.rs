@@ -1,10 +1,13 @@
 //! The one path that every op takes: bind, run, record.
 
+use std::iter;
 use std::sync::{Arc, LazyLock};
 
 use magnus::value::LazyId;
 use magnus::{function, method, prelude::*, RArray, RHash, RModule, Ruby, Symbol, Value};
 use smallvec::SmallVec;
+use tensorflow_core::host::HostTensor;
+use tensorflow_core::host_ops;
 use tensorflow_core::tf::call::Call;
 use tensorflow_core::tf::execute::{execute, Options, Outputs};
 use tensorflow_core::tf::handle::Handle;
@@ -13,6 +16,7 @@ use tensorflow_core::tf::registry::{Arg, ArgType, AttrSpec, Signature};
 use super::bind::bind;
 use super::call::BoundCall;
 use super::function::Function;
+use super::guard::Guard;
 use super::ops;
 use super::runtime::context;
 use super::tensor::Tensor;
@@ -40,14 +44,11 @@ fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
     let (call, guarded) = prepare(ruby, args, &mut inputs)?;
     let scope = fiber_local(ruby, LazyId::get_inner_with(&SCOPE_KEY, ruby));
     if scope.is_nil() && !guarded {
-        if let Some(handles) = eager_handles(ruby, &inputs)? {
-            let outputs = run(ruby, &call, &handles, Options::default())
-                .map_err(|error| explain(error, &call, &inputs))?;
-            return Ok(group(
-                ruby,
-                &call,
-                outputs.into_iter().map(|handle| Tensor::wrap(ruby, handle)),
-            ));
+        if let Some(tensors) = eager_inputs(&inputs) {
+            let result = run(ruby, &call, &tensors, Options::default(), |outputs| {
+                group(ruby, &call, outputs)
+            });
+            return result.map_err(|error| explain(error, &call, &inputs));
         }
     }
     let bound = BoundCall::wrap(ruby, call, &inputs, guarded);
@@ -70,13 +71,13 @@ fn prepare(ruby: &Ruby, args: &[Value], inputs: &mut Rooted) -> Result<(Call, bo
     let (name, args) = args
         .split_first()
         .ok_or_else(|| invalid!("no op was named"))?;
-    let (mut call, guarded) = if let Some(name) = Symbol::from_value(*name) {
+    let (mut call, guard) = if let Some(name) = Symbol::from_value(*name) {
         let op = ops::find(ruby, name)?;
-        (Call::new(op.signature, None), op.guarded)
+        (Call::new(op.signature, None), op.guard)
     } else if let Some(Function { inner, .. }) = wrapped::<Function>(name) {
         (
             Call::new(Arc::clone(&inner.signature), Some(Arc::clone(inner))),
-            false,
+            Guard::Never,
         )
     } else {
         return Err(invalid!("{} is not an op", quote(*name)));
@@ -89,7 +90,7 @@ fn prepare(ruby: &Ruby, args: &[Value], inputs: &mut Rooted) -> Result<(Call, bo
     let args = &args[..args.len() - usize::from(attrs.is_some())];
     bind(ruby, &mut call, args, attrs, inputs)
         .map_err(|error| error.within(&call.signature.name))?;
-    Ok((call, guarded))
+    Ok((call, guard.covers(inputs)))
 }
 
 /// Converts values to tensors of one dtype, by the rule that ops use.
@@ -119,37 +120,63 @@ fn unify(ruby: &Ruby, values: RArray) -> Result<RArray> {
 }
 
 /// `None` if any input is symbolic.
-pub fn eager_handles<'a>(
-    ruby: &Ruby,
-    inputs: &'a Rooted,
-) -> Result<Option<SmallVec<[&'a Handle; 8]>>> {
-    let mut handles = SmallVec::new();
+#[inline]
+pub fn eager_inputs(inputs: &Rooted) -> Option<SmallVec<[&Tensor; 8]>> {
+    let mut tensors = SmallVec::new();
     for index in 0..inputs.len() {
-        let Some(tensor) = inputs.wrapped::<Tensor>(index) else {
-            return Ok(None);
-        };
-        let Some(handle) = tensor.operand(ruby)? else {
-            return Ok(None);
-        };
-        handles.push(handle);
+        let tensor = inputs.wrapped::<Tensor>(index)?;
+        tensor.as_eager()?;
+        tensors.push(tensor);
     }
-    Ok(Some(handles))
+    Some(tensors)
 }
 
 /// The inputs of a model, which cannot take part in a trace.
-pub fn model_inputs(inputs: &Rooted) -> Result<SmallVec<[&Handle; 8]>> {
-    let handle = |index| match inputs.wrapped::<Tensor>(index) {
-        Some(tensor) => tensor.handle(),
+pub fn model_inputs(ruby: &Ruby, tensors: RArray) -> Result<SmallVec<[HostTensor; 4]>> {
+    let mut inputs = Rooted::new(ruby);
+    inputs.extend(ruby, tensors)?;
+    let host = |index| match inputs.wrapped::<Tensor>(index) {
+        Some(tensor) => tensor.host(ruby),
         None => Err(invalid!("expected a tensor")),
     };
-    (0..inputs.len()).map(handle).collect()
+    (0..inputs.len()).map(host).collect()
 }
 
-pub fn run(ruby: &Ruby, call: &Call, inputs: &[&Handle], options: Options) -> Result<Outputs> {
+/// Runs the call on the host if it can, and else in TensorFlow. `collect` gets each output as a
+/// Ruby object.
+#[inline]
+pub fn run<T>(
+    ruby: &Ruby,
+    call: &Call,
+    inputs: &[&Tensor],
+    options: Options,
+    collect: impl FnOnce(&mut dyn Iterator<Item = Value>) -> T,
+) -> Result<T> {
+    let values = inputs.iter().filter_map(|input| input.as_eager());
+    if let Some(output) = host_ops::run(call, values, options) {
+        return Ok(collect(&mut iter::once(Tensor::wrap(ruby, output))));
+    }
+    let handles = run_in_tensorflow(ruby, call, inputs, options)?.into_iter();
+    Ok(collect(
+        &mut handles.map(|handle| Tensor::wrap(ruby, handle)),
+    ))
+}
+
+fn run_in_tensorflow(
+    ruby: &Ruby,
+    call: &Call,
+    tensors: &[&Tensor],
+    options: Options,
+) -> Result<Outputs> {
     let context = context(ruby)?;
     for function in call.functions() {
         function.register(context)?;
     }
+    let mut handles = SmallVec::<[&Handle; 8]>::new();
+    for tensor in tensors {
+        handles.push(tensor.operand(context)?);
+    }
+    let inputs = &handles[..];
     let device_is_local = options
         .device
         .is_none_or(|name| name.starts_with("/job:localhost/"));

@@ -12,7 +12,6 @@ use tensorflow_core::tf::dtype::DType;
 use tensorflow_core::tf::shape::{Dims, MAX_RANK};
 use tensorflow_core::with_element;
 
-use super::runtime::context;
 use super::scalar::Scalar;
 use super::tensor::Tensor;
 use super::types::dtype_symbol;
@@ -43,7 +42,6 @@ struct Stop {
 
 /// Returns a `Tensor`. What is neither a scalar nor an Array of them is left to Ruby.
 pub fn convert(ruby: &Ruby, value: Value, target: Target) -> Result<Value> {
-    context(ruby)?;
     let (dims, first) = measure(value)?;
     let asked = match target {
         Target::Inferred => None,
@@ -69,7 +67,7 @@ pub fn convert(ruby: &Ruby, value: Value, target: Target) -> Result<Value> {
     // Each round widens the dtype to hold the element that stopped the last.
     loop {
         let stop = match build(value, dtype, &dims, requested)? {
-            Ok(host) => return Tensor::from_host(ruby, &host),
+            Ok(host) => return Ok(Tensor::wrap(ruby, host)),
             Err(stop) => stop,
         };
         if let Some(error) = stop.raised {

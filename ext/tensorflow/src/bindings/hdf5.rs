@@ -8,7 +8,6 @@ use std::sync::Arc;
 use magnus::{function, method, prelude::*, RModule, Ruby, Value};
 use tensorflow_core::files::hdf5::File;
 
-use super::runtime::context;
 use super::tensor::Tensor;
 use super::types;
 use crate::error::{closed, CoreError, Result};
@@ -47,11 +46,10 @@ impl Hdf5 {
     }
 
     fn read(ruby: &Ruby, own: &Self, path: String, dtype: Value) -> Result<Value> {
-        context(ruby)?;
         let dtype = types::dtype(dtype)?;
         let file = own.file()?;
         let host = without_gvl(ruby, || file.read(&path, dtype))??;
-        Tensor::from_host(ruby, &host)
+        Ok(Tensor::wrap(ruby, host))
     }
 
     fn close(&self) {

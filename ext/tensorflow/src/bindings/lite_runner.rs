@@ -9,13 +9,11 @@ use tensorflow_core::lite::runner::{Output, Runner};
 
 use super::dispatch::model_inputs;
 use super::lite_model::LiteModel;
-use super::runtime::context;
 use super::tensor::Tensor;
 use crate::error::{closed, invalid, Result};
 use crate::vm::gvl::without_gvl;
 use crate::vm::memory::ReportedMemory;
 use crate::vm::quick_runs::{InputSizes, QuickRuns};
-use crate::vm::rooted::Rooted;
 
 /// Stands for its arena and threads. The packed weights are counted as the file's size.
 const RUNNER_BYTES: usize = 1 << 20;
@@ -76,13 +74,7 @@ impl LiteRunner {
     }
 
     fn run(ruby: &Ruby, own: &Self, signature: usize, tensors: RArray) -> Result<RArray> {
-        context(ruby)?;
-        let mut inputs = Rooted::new(ruby);
-        inputs.extend(ruby, tensors)?;
-        let mut hosts = ShortList::new();
-        for handle in model_inputs(&inputs)? {
-            hosts.push(handle.to_host()?);
-        }
+        let hosts = model_inputs(ruby, tensors)?;
         let views: ShortList<_> = hosts
             .iter()
             .map(|host| (host.dims(), host.bytes()))
@@ -104,7 +96,7 @@ impl LiteRunner {
             }
             _ => without_gvl(ruby, work)??,
         };
-        ruby.ary_try_from_iter(outputs.iter().map(|host| Tensor::from_host(ruby, host)))
+        Ok(ruby.ary_from_iter(outputs.into_iter().map(|host| Tensor::wrap(ruby, host))))
     }
 
     fn reset_state_tensors(&self) -> Result<()> {

@@ -6,19 +6,20 @@ use magnus::rb_sys::AsRawId;
 use magnus::value::Id;
 use magnus::{function, prelude::*, RArray, RModule, Ruby, Symbol};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use tensorflow_core::host_ops;
+use tensorflow_core::tf::library;
 use tensorflow_core::tf::registry::{Arg, ArgType, AttrSpec, Registry, Signature};
 
 use super::attrs;
+use super::guard::Guard;
 use super::runtime::context;
 use super::types::dtype_symbol;
 use crate::error::{CoreError, Result};
-use crate::hooks;
 
 #[derive(Clone)]
 pub struct Op {
     pub signature: Arc<Signature>,
-    /// Whether Ruby must see each call first.
-    pub guarded: bool,
+    pub guard: Guard,
 }
 
 // Only threads that hold the GVL take these locks, and none calls Ruby meanwhile, so nobody ever
@@ -50,8 +51,10 @@ pub fn loaded_registry() -> Result<Arc<Registry>, CoreError> {
     Ok(Arc::clone(registry))
 }
 
-pub fn forget_registry() {
+/// After a library has loaded, which may define ops anew.
+pub fn forget_definitions() {
     *lock(&REGISTRY) = None;
+    lock(&OPS).clear();
 }
 
 #[inline]
@@ -60,11 +63,20 @@ pub fn find(ruby: &Ruby, name: Symbol) -> Result<Op> {
     if let Some(op) = lock(&OPS).get(&key) {
         return Ok(op.clone());
     }
-    let signature = Arc::new(registry(ruby)?.signature(&name.name()?)?);
-    let guarded = hooks::get(ruby)?.is_guarded(ruby, name)?;
-    let op = Op { signature, guarded };
+    let op = Op {
+        signature: Arc::new(read_signature(ruby, &name.name()?)?),
+        guard: Guard::of(ruby, name)?,
+    };
     lock(&OPS).insert(key, op.clone());
     Ok(op)
+}
+
+/// An op that can run on the host does not load the library just for its signature.
+fn read_signature(ruby: &Ruby, name: &str) -> Result<Signature> {
+    match host_ops::signature(name).filter(|_| !library::is_loaded()) {
+        Some(signature) => Ok(signature),
+        None => Ok(registry(ruby)?.signature(name)?),
+    }
 }
 
 fn op_names(ruby: &Ruby) -> Result<RArray> {

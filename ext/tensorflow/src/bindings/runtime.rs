@@ -78,7 +78,9 @@ fn when_loaded<T: Send>(
 }
 
 fn load_library(ruby: &Ruby, path: PathBuf) -> Result<Option<String>> {
-    Ok(without_gvl(ruby, || library::load(path.as_os_str()))??)
+    let failure = without_gvl(ruby, || library::load(path.as_os_str()))??;
+    ops::forget_definitions();
+    Ok(failure)
 }
 
 fn library_version(ruby: &Ruby) -> Result<String> {
@@ -115,7 +117,7 @@ fn kernel_devices(ruby: &Ruby, op: String) -> Result<Vec<String>> {
 
 fn load_op_library(ruby: &Ruby, path: PathBuf) -> Result<()> {
     when_loaded(ruby, || library::load_ops(path.as_os_str()))?;
-    ops::forget_registry();
+    ops::forget_definitions();
     Ok(())
 }
 

@@ -14,7 +14,6 @@ use crate::error::{closed, Result};
 use crate::vm::gvl::without_gvl;
 use crate::vm::memory::ReportedMemory;
 use crate::vm::quick_runs::InputSizes;
-use crate::vm::rooted::Rooted;
 use crate::vm::strings;
 
 /// Stands for its threads and caches, so that the garbage collector finds abandoned sessions in
@@ -52,17 +51,13 @@ impl Session {
     }
 
     fn run(ruby: &Ruby, own: &Self, plan: &Plan, tensors: RArray) -> Result<RArray> {
-        let mut inputs = Rooted::new(ruby);
-        inputs.extend(ruby, tensors)?;
         let session = own.session()?;
-        let handles = model_inputs(&inputs)?;
+        let inputs = model_inputs(ruby, tensors)?;
         let names = &plan.inner;
-        let work = || session.run(names, &handles);
+        let work = || session.run(names, &inputs);
         let outputs = match &plan.quick_runs {
             Some(quick_runs) => {
-                let sizes = handles
-                    .iter()
-                    .map(|handle| (handle.dims(), handle.byte_size()));
+                let sizes = inputs.iter().map(|input| (input.dims(), input.byte_size()));
                 quick_runs.run(ruby, InputSizes::new(sizes), work)??
             }
             None => without_gvl(ruby, work)??,

@@ -9,7 +9,9 @@ use magnus::{
     function, method, prelude::*, DataTypeFunctions, RArray, RClass, RModule, Ruby, TypedData,
     Value,
 };
+use tensorflow_core::eager::EagerTensor;
 use tensorflow_core::host::{HostTensor, Text};
+use tensorflow_core::tf::context::Context;
 use tensorflow_core::tf::dtype::DType;
 use tensorflow_core::tf::handle::Handle;
 use tensorflow_core::tf::shape::{self, PartialShape};
@@ -19,8 +21,9 @@ use super::call::BoundCall;
 use super::from_ruby::{self, Target};
 use super::runtime::context;
 use super::types::{self, dtype_symbol, shape_array};
-use super::{deferred_free, ops, to_ruby};
+use super::{ops, to_ruby};
 use crate::error::{Code, Error, Result};
+use crate::vm::arrays::integer_array;
 use crate::vm::gvl::without_gvl;
 use crate::vm::memory::ReportedMemory;
 use crate::vm::values::wrapped;
@@ -40,17 +43,11 @@ pub struct Tensor {
 }
 
 enum Body {
-    Eager(Handle),
+    Eager(EagerTensor),
     Symbolic(DType, PartialShape),
 }
 
 impl DataTypeFunctions for Tensor {
-    fn free(self: Box<Self>) {
-        if let Body::Eager(handle) = self.body {
-            deferred_free::free_later(handle);
-        }
-    }
-
     fn size(&self) -> usize {
         size_of::<Self>() + self.memory.bytes()
     }
@@ -89,49 +86,34 @@ impl Tensor {
         }
     }
 
-    pub fn wrap(ruby: &Ruby, handle: Handle) -> Value {
-        deferred_free::free_one();
-        let overhead = if handle.dtype() == DType::STRING {
-            handle.element_count() * size_of::<Text>()
+    /// Takes a handle or a host tensor.
+    #[inline]
+    pub fn wrap(ruby: &Ruby, tensor: impl Into<EagerTensor>) -> Value {
+        let tensor = tensor.into();
+        let overhead = if tensor.dtype() == DType::STRING {
+            tensor.element_count() * size_of::<Text>()
         } else {
             0
         };
-        let memory = ReportedMemory::new(ruby, handle.byte_size() + overhead);
-        ruby.wrap(Self::new(Body::Eager(handle), memory)).as_value()
-    }
-
-    pub fn from_host(ruby: &Ruby, host: &HostTensor) -> Result<Value> {
-        Ok(Self::wrap(ruby, Handle::new(host)?))
+        let memory = ReportedMemory::new(ruby, tensor.byte_size() + overhead);
+        ruby.wrap(Self::new(Body::Eager(tensor), memory)).as_value()
     }
 
     pub fn dtype(&self) -> DType {
         match &self.body {
-            Body::Eager(handle) => handle.dtype(),
+            Body::Eager(tensor) => tensor.dtype(),
             Body::Symbolic(dtype, _) => *dtype,
         }
     }
 
-    pub fn as_eager(&self) -> Option<&Handle> {
+    pub fn as_eager(&self) -> Option<&EagerTensor> {
         match &self.body {
-            Body::Eager(handle) => Some(handle),
+            Body::Eager(tensor) => Some(tensor),
             Body::Symbolic(..) => None,
         }
     }
 
-    /// As `as_eager`, but with an inherited variable carried into this process.
-    #[inline]
-    pub fn operand(&self, ruby: &Ruby) -> Result<Option<&Handle>> {
-        match (self.as_eager(), self.variable.get()) {
-            (Some(own), Some(variable)) => Ok(Some(variable.handle_in(
-                context(ruby)?,
-                own,
-                ops::loaded_registry,
-            )?)),
-            (own, _) => Ok(own),
-        }
-    }
-
-    pub fn handle(&self) -> Result<&Handle> {
+    pub fn eager(&self) -> Result<&EagerTensor> {
         self.as_eager().ok_or_else(|| {
             let message = "a symbolic tensor has no value until its graph runs. \
                            Return it from the Tf.function block or fetch it with Session#run, \
@@ -140,19 +122,28 @@ impl Tensor {
         })
     }
 
-    pub fn host(&self, ruby: &Ruby) -> Result<HostTensor> {
-        context(ruby)?;
-        let handle = self.handle()?;
-        if handle.is_remote() {
-            return Ok(without_gvl(ruby, || handle.to_host())??);
+    /// What a kernel takes. An inherited variable is carried into this process first.
+    #[inline]
+    pub fn operand(&self, context: &'static Context) -> Result<&Handle> {
+        let own = self.eager()?.handle(context)?;
+        match self.variable.get() {
+            Some(variable) => Ok(variable.handle_in(context, own, ops::loaded_registry)?),
+            None => Ok(own),
         }
-        Ok(handle.to_host()?)
+    }
+
+    pub fn host(&self, ruby: &Ruby) -> Result<HostTensor> {
+        let tensor = self.eager()?;
+        match tensor.kernel_output() {
+            Some(handle) if handle.is_remote() => Ok(without_gvl(ruby, || handle.to_host())??),
+            _ => Ok(tensor.to_host()?),
+        }
     }
 
     /// Such as `float[2, 3]`, for messages.
     pub fn summary(&self) -> String {
         match &self.body {
-            Body::Eager(handle) => format!("{}{:?}", handle.dtype(), handle.dims()),
+            Body::Eager(tensor) => format!("{}{:?}", tensor.dtype(), tensor.dims()),
             Body::Symbolic(dtype, shape) => format!("{dtype}{}", shape::describe(shape)),
         }
     }
@@ -163,17 +154,17 @@ impl Tensor {
 
     fn shape(ruby: &Ruby, tensor: &Self) -> Option<RArray> {
         match &tensor.body {
-            Body::Eager(handle) => Some(ruby.ary_from_iter(handle.dims().iter().copied())),
+            Body::Eager(own) => Some(integer_array(ruby, own.dims())),
             Body::Symbolic(_, shape) => shape_array(ruby, shape),
         }
     }
 
     fn byte_size(&self) -> Result<usize> {
-        Ok(self.handle()?.byte_size())
+        Ok(self.eager()?.byte_size())
     }
 
-    fn device(&self) -> Result<String> {
-        Ok(self.handle()?.device()?)
+    fn device(ruby: &Ruby, tensor: &Self) -> Result<String> {
+        Ok(tensor.eager()?.handle(context(ruby)?)?.device()?)
     }
 
     fn value(ruby: &Ruby, tensor: &Self) -> Result<Value> {
@@ -236,5 +227,6 @@ fn variable_spec(ruby: &Ruby, resource: &Tensor) -> Option<(StaticSymbol, Option
 
 /// Whether a resource comes from before a fork, and cannot be carried over.
 fn is_lost_in_fork(resource: &Tensor) -> bool {
-    resource.variable.get().is_none() && resource.as_eager().is_some_and(Handle::is_inherited)
+    let handle = resource.as_eager().and_then(EagerTensor::kernel_output);
+    resource.variable.get().is_none() && handle.is_some_and(Handle::is_inherited)
 }

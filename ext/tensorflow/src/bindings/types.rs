@@ -1,5 +1,6 @@
 //! Dtypes, shapes and other small values, to and from Ruby.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use magnus::r_hash::ForEach;
@@ -47,8 +48,8 @@ pub fn dtype(value: Value) -> Result<DType> {
             .ok()
             .map(DType)
             .filter(|dtype| dtype.is_known()),
-        None => text(value).and_then(|name| {
-            DType::from_name(&String::from_utf8_lossy(&name).to_ascii_lowercase())
+        None => name(value).and_then(|name| {
+            DType::from_name(&name).or_else(|| DType::from_name(&name.to_ascii_lowercase()))
         }),
     };
     found.ok_or_else(|| {
@@ -71,6 +72,14 @@ pub fn text(value: Value) -> Option<Vec<u8>> {
         // Unlike `to_s`, this calls no Ruby method, in which an interrupt could arrive and be lost.
         Some(symbol) => Some(symbol.name().ok()?.as_bytes().to_vec()),
         None => RString::from_value(value).map(strings::to_vec),
+    }
+}
+
+/// As `text`, if that is UTF-8. A Symbol that is written in the source is not copied.
+pub fn name(value: Value) -> Option<Cow<'static, str>> {
+    match Symbol::from_value(value) {
+        Some(symbol) => symbol.name().ok(),
+        None => String::from_utf8(text(value)?).ok().map(Cow::Owned),
     }
 }
 

@@ -9,7 +9,7 @@ use magnus::{RArray, Ruby, Value};
 use tensorflow_core::host::builder::NumberBuilder;
 use tensorflow_core::host::element::{Element, Number};
 
-use super::values::{as_fixnum, as_float};
+use super::values::{as_fixnum, as_float, new_integer};
 
 /// Looks the length up each time, since converting an item can run Ruby code that changes the
 /// Array.
@@ -51,6 +51,13 @@ pub fn append_numbers<T: Element>(
         None => T::from_number(Number::float(as_float(item)?), requested),
     });
     range.start + count
+}
+
+/// For a short list, such as a shape.
+#[inline]
+pub fn integer_array(ruby: &Ruby, integers: &[i64]) -> RArray {
+    let array = new_array(ruby, integers.len(), |at| new_integer(ruby, integers[at]));
+    RArray::from_value(array).expect("it is an Array")
 }
 
 /// Builds an Array in batches, which stay on the stack where the garbage collector sees them.

@@ -5,9 +5,9 @@ use std::ffi::{c_int, CStr};
 use magnus::rb_sys::{AsRawValue, FromRawValue};
 use magnus::{RClass, TypedData, Value};
 use rb_sys::{rb_memory_view_entry_t, rb_memory_view_t, VALUE};
+use tensorflow_core::eager::EagerTensor;
 use tensorflow_core::host::HostTensor;
 use tensorflow_core::tf::dtype::DType;
-use tensorflow_core::tf::handle::Handle;
 
 use super::values::wrapped;
 
@@ -18,7 +18,7 @@ const ANY_ORDER: c_int = ROW_MAJOR | COLUMN_MAJOR;
 
 pub trait Exporter: TypedData + 'static {
     /// `None` if it has no values.
-    fn tensor(&self) -> Option<&Handle>;
+    fn tensor(&self) -> Option<&EagerTensor>;
 }
 
 /// What a view points into, until it is released.
@@ -57,9 +57,9 @@ fn format(dtype: DType) -> Option<&'static CStr> {
 }
 
 /// The tensor inside `object` and its format, if it can be exported.
-fn exportable<T: Exporter>(object: &Value) -> Option<(&Handle, &'static CStr)> {
-    let handle = wrapped::<T>(object)?.tensor()?;
-    Some((handle, format(handle.dtype())?))
+fn exportable<T: Exporter>(object: &Value) -> Option<(&EagerTensor, &'static CStr)> {
+    let eager = wrapped::<T>(object)?.tensor()?;
+    Some((eager, format(eager.dtype())?))
 }
 
 fn strides(tensor: &HostTensor) -> Vec<isize> {
@@ -90,10 +90,10 @@ unsafe extern "C" fn get<T: Exporter>(
         return false;
     }
     let value = Value::from_raw(object);
-    let Some((handle, format)) = exportable::<T>(&value) else {
+    let Some((eager, format)) = exportable::<T>(&value) else {
         return false;
     };
-    let Ok(tensor) = handle.to_host() else {
+    let Ok(tensor) = eager.to_host() else {
         return false;
     };
     let strides = strides(&tensor);

@@ -28,12 +28,10 @@ module TensorFlow
         demand(fft_length > 0, "fft_length must be positive")
       end
 
-      guard(/ConjugateTranspose/) do |x|
-        invalid!("x cannot be #{x.dtype}") if OBJECT_DTYPES.include?(x.dtype)
-      end
+      guard(/ConjugateTranspose/, dtypes: OBJECT_DTYPES) { |x| invalid!("x cannot be #{x.dtype}") }
 
-      guard(/Transpose/) do |x|
-        demand(rank(x) <= 8, "#{x.dtype} needs rank 8 or less") if OBJECT_DTYPES.include?(x.dtype)
+      guard(/Transpose/, dtypes: OBJECT_DTYPES) do |x|
+        demand(rank(x) <= 8, "#{x.dtype} needs rank 8 or less")
       end
 
       guard(/StatefulRandomBinomial/) do

@@ -24,7 +24,10 @@ module TensorFlow
         end
 
         # The shape, as an input for an op.
-        def shape_of(x) = Shapes.known?(x.shape) ? x.shape : op(:Shape, x)
+        def shape_of(x)
+          shape = x.shape
+          Shapes.known?(shape) ? shape : op(:Shape, x)
+        end
 
         # Arithmetic on sizes, each of which is an Integer or a scalar tensor.
         def product(sizes) = sizes.reduce(1) { |result, size| result * size }

@@ -1,22 +1,20 @@
 //! Makes host tensors, one element after another in row-major order.
 
-use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::slice;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 
+use super::storage::{Block, Storage};
 use super::{out_of_memory, require_binary_form, HostTensor, Text};
 use crate::error::{invalid, Result};
-use crate::tf::api::{c, TF_TString};
 use crate::tf::dtype::DType;
-use crate::tf::shape::element_count;
+use crate::tf::shape::{element_count, Dims};
 
 /// No machine's address space holds more.
 const MAX_BYTES: usize = 1 << 47;
-/// What TensorFlow wants of its buffers.
-const ALIGNMENT: usize = 64;
 
 /// Builds a tensor of any dtype that has a binary form. Its buffer starts uninitialised, so it can
 /// only be appended to, and becomes a readable tensor once it is full.
@@ -30,25 +28,14 @@ pub struct NumberBuilder<T> {
 
 impl<T: Pod> NumberBuilder<T> {
     /// `T` is the dtype's element, or `u8` to append raw bytes.
+    #[inline]
     pub fn new(dtype: DType, dims: &[i64]) -> Result<Self> {
         require_binary_form(dtype)?;
-        assert!([1, dtype.size()].contains(&size_of::<T>()));
-        let bytes = byte_length(dtype, dims)?;
-        // SAFETY: the dims are valid, and the length matches them. Only `finish` lets the tensor
-        // out.
-        let tensor = unsafe {
-            let raw = c!(TF_AllocateTensor(
-                dtype.0,
-                dims.as_ptr(),
-                dims.len() as i32,
-                bytes
-            ));
-            HostTensor::from_raw(raw, dtype, dims)?
-        };
-        assert!(tensor.data.cast::<T>().is_aligned());
+        assert!([1, dtype.size()].contains(&size_of::<T>()) && align_of::<T>() <= 8);
+        let tensor = unwritten_tensor(dtype, dims)?;
         Ok(Self {
+            capacity: tensor.len * dtype.size() / size_of::<T>(),
             tensor,
-            capacity: bytes / size_of::<T>(),
             written: 0,
             element: PhantomData,
         })
@@ -90,7 +77,29 @@ impl<T: Pod> NumberBuilder<T> {
         self.written += elements.len();
     }
 
+    /// Appends the elements for as long as there is room.
+    #[inline(always)]
+    pub fn extend(&mut self, elements: impl Iterator<Item = T>) {
+        let mut count = 0;
+        for (slot, element) in self.unwritten().iter_mut().zip(elements) {
+            slot.write(element);
+            count += 1;
+        }
+        self.written += count;
+    }
+
+    /// Fills what is left with zeros, and lends that part to be written in any order.
+    pub fn rest_as_zeros(&mut self) -> &mut [T] {
+        let rest = self.unwritten();
+        rest.fill(MaybeUninit::zeroed());
+        let (start, length) = (rest.as_mut_ptr().cast(), rest.len());
+        self.written = self.capacity;
+        // SAFETY: they are initialised now, zeros are a valid `T`, and the builder stays borrowed.
+        unsafe { slice::from_raw_parts_mut(start, length) }
+    }
+
     /// Panics unless every element has been written.
+    #[inline]
     pub fn finish(self) -> HostTensor {
         assert_eq!(self.written, self.capacity, "the tensor is not full");
         self.tensor
@@ -98,77 +107,64 @@ impl<T: Pod> NumberBuilder<T> {
 
     #[inline]
     fn unwritten(&mut self) -> &mut [MaybeUninit<T>] {
+        let start = self.tensor.storage.as_mut_ptr().cast();
         // SAFETY: the builder is the only owner of a buffer that is aligned for `capacity` values.
-        let all =
-            unsafe { slice::from_raw_parts_mut(self.tensor.data.as_ptr().cast(), self.capacity) };
+        let all = unsafe { slice::from_raw_parts_mut(start, self.capacity) };
         &mut all[self.written..]
     }
 }
 
+/// Only a builder may hold it, since its elements cannot be read yet.
+fn unwritten_tensor(dtype: DType, dims: &[i64]) -> Result<HostTensor> {
+    let len = element_count(dims)?;
+    let storage = byte_length(dtype, len).and_then(Storage::unwritten);
+    Ok(HostTensor {
+        storage: storage.ok_or_else(|| out_of_memory(dtype, dims))?,
+        dtype,
+        dims: Dims::from_slice(dims),
+        len,
+    })
+}
+
 /// Builds a string tensor. Its strings start empty.
 pub struct StringBuilder {
-    tensor: HostTensor,
+    block: Block,
+    dims: Dims,
+    len: usize,
     written: usize,
 }
 
 impl StringBuilder {
-    /// TF_AllocateTensor would free the array but not the strings in it, so we allocate it
-    /// ourselves.
     pub fn new(dims: &[i64]) -> Result<Self> {
-        let dtype = DType::STRING;
-        let bytes = byte_length(dtype, dims)?;
-        // SAFETY: the block has room for the aligned array, and zeros are what TF_StringInit
-        // writes.
-        let tensor = unsafe {
-            let block = libc::calloc(1, bytes + ALIGNMENT);
-            if block.is_null() {
-                return Err(out_of_memory(dtype, dims));
-            }
-            let data = block.byte_add(block.cast::<u8>().align_offset(ALIGNMENT));
-            let rank = dims.len() as i32;
-            let raw = c!(TF_NewTensor(
-                dtype.0,
-                dims.as_ptr(),
-                rank,
-                data,
-                bytes,
-                free_strings,
-                block
-            ));
-            HostTensor::from_raw(raw, dtype, dims)?
-        };
-        Ok(Self { tensor, written: 0 })
+        let len = element_count(dims)?;
+        let block = byte_length(DType::STRING, len).and_then(Block::zeroed);
+        Ok(Self {
+            block: block.ok_or_else(|| out_of_memory(DType::STRING, dims))?,
+            dims: Dims::from_slice(dims),
+            len,
+            written: 0,
+        })
     }
 
     /// Panics if the tensor is full.
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) {
-        assert!(self.written < self.tensor.len);
-        // SAFETY: the string is inside our own buffer and initialised, and the bytes are copied.
-        unsafe {
-            let string = self
-                .tensor
-                .data
-                .as_ptr()
-                .cast::<TF_TString>()
-                .add(self.written);
-            c!(TF_StringCopy(string, bytes.as_ptr().cast(), bytes.len()));
-        }
+        assert!(self.written < self.len);
+        let text = Text::new(bytes, &mut self.block.long_strings);
+        let texts = self.block.start().cast::<Text>();
+        // SAFETY: the place is inside our own block, which also owns what the text points to.
+        unsafe { texts.add(self.written).write(text) };
         self.written += 1;
     }
 
     pub fn finish(self) -> HostTensor {
-        self.tensor
+        HostTensor {
+            storage: Storage::Own(Arc::new(self.block), 0),
+            dtype: DType::STRING,
+            dims: self.dims,
+            len: self.len,
+        }
     }
-}
-
-/// # Safety
-/// The arguments must be those that `StringBuilder::new` gave to TF_NewTensor. Call it once.
-unsafe extern "C" fn free_strings(data: *mut c_void, bytes: usize, block: *mut c_void) {
-    for index in 0..bytes / size_of::<Text>() {
-        c!(TF_StringDealloc(data.cast::<TF_TString>().add(index)));
-    }
-    libc::free(block);
 }
 
 /// Refuses a dtype whose elements are C++ objects.
@@ -179,11 +175,9 @@ pub fn require_buildable(dtype: DType) -> Result<()> {
     Ok(())
 }
 
-fn byte_length(dtype: DType, dims: &[i64]) -> Result<usize> {
-    match element_count(dims)?.checked_mul(dtype.size()) {
-        Some(bytes) if bytes < MAX_BYTES => Ok(bytes),
-        _ => Err(out_of_memory(dtype, dims)),
-    }
+fn byte_length(dtype: DType, element_count: usize) -> Option<usize> {
+    let bytes = element_count.checked_mul(dtype.size())?;
+    (bytes < MAX_BYTES).then_some(bytes)
 }
 
 #[cfg(test)]
@@ -194,7 +188,6 @@ mod tests {
     use crate::tf::handle::Handle;
 
     fn int32s(dims: &[i64]) -> NumberBuilder<i32> {
-        tensorflow();
         NumberBuilder::new(DType::INT32, dims).unwrap()
     }
 
@@ -204,9 +197,10 @@ mod tests {
             let elements = Vec::from_iter((0..random.usize(..40)).map(|_| random.i32(..)));
             let mut builder = int32s(&[elements.len() as i64]);
             for chunk in elements.chunks(random.usize(1..6)) {
-                match random.u8(..3) {
+                match random.u8(..4) {
                     0 => chunk.iter().for_each(|&element| builder.push(element)),
                     1 => builder.extend_from_slice(chunk),
+                    2 => builder.extend(chunk.iter().copied()),
                     _ => assert_eq!(builder.extend_while(chunk, Some), chunk.len()),
                 }
             }
@@ -246,7 +240,6 @@ mod tests {
     #[test]
     #[should_panic(expected = "self.written <")]
     fn a_string_past_the_end_panics() {
-        tensorflow();
         StringBuilder::new(&[0]).unwrap().push(b"");
     }
 
@@ -302,7 +295,6 @@ mod tests {
 
     #[test]
     fn zeroed_memory_is_an_empty_string() {
-        tensorflow();
         let host = StringBuilder::new(&[]).unwrap().finish();
         assert_eq!(host.strings()[0].bytes(), b"");
         assert_eq!(size_of::<Text>(), DType::STRING.size());

@@ -1,67 +1,88 @@
-//! A tensor's elements in this process's memory.
+//! A tensor's elements in this process's memory. Making and reading one needs no library.
 
 pub mod builder;
 pub mod element;
+pub(crate) mod library_tensor;
+mod storage;
+mod text;
 
-use std::ptr::NonNull;
 use std::slice;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 
 use self::builder::NumberBuilder;
+use self::library_tensor::LibraryTensor;
+use self::storage::Storage;
+pub use self::text::Text;
 use crate::error::{invalid, Code, Error, Result};
-use crate::tf::api::{c, TF_TString, TF_Tensor};
 use crate::tf::dtype::DType;
 use crate::tf::shape::{element_count, Dims};
 
-/// Read-only: it may share its buffer with any number of handles.
+/// A view keeps its whole buffer alive, so a part of a larger buffer than this is copied.
+const MAX_VIEWED_BYTES: usize = 256 << 10;
+
+/// Read-only: it may share its buffer with any number of other tensors and handles.
+#[derive(Clone)]
 pub struct HostTensor {
-    pub(crate) raw: *mut TF_Tensor,
-    data: NonNull<u8>,
+    storage: Storage,
     dtype: DType,
     dims: Dims,
     len: usize,
 }
 
-// SAFETY: a TF_Tensor belongs to no thread, and its buffer's reference count is atomic.
-unsafe impl Send for HostTensor {}
-// SAFETY: no method writes. TensorFlow writes to a buffer only while it has the sole reference.
-unsafe impl Sync for HostTensor {}
-
-/// One element of a string tensor.
-#[repr(transparent)]
-pub struct Text(TF_TString);
-
 impl HostTensor {
-    /// # Safety
-    /// `raw` must be null, or an owned tensor of this dtype, which is not opaque, and of these
-    /// dims. All its elements must be written before any is read.
-    pub(crate) unsafe fn from_raw(raw: *mut TF_Tensor, dtype: DType, dims: &[i64]) -> Result<Self> {
-        if raw.is_null() {
-            return Err(out_of_memory(dtype, dims));
+    /// Shares the buffer of one of TensorFlow's tensors.
+    pub(crate) fn from_library(tensor: LibraryTensor) -> Self {
+        Self {
+            dtype: tensor.dtype,
+            dims: tensor.dims.clone(),
+            len: tensor.len,
+            storage: Storage::Library(Arc::new(tensor), 0),
         }
-        let data = NonNull::new(c!(TF_TensorData(raw)).cast());
-        // An empty tensor may have no buffer, but an empty slice still needs an aligned address.
-        let placeholder = NonNull::<u128>::dangling().cast();
-        let tensor = Self {
-            raw,
-            data: data.unwrap_or(placeholder),
-            dtype,
-            dims: dims.into(),
-            len: element_count(dims)?,
+    }
+
+    /// The same elements as one of TensorFlow's tensors, which shares a buffer that is aligned.
+    pub(crate) fn to_library(&self) -> Result<Arc<LibraryTensor>> {
+        let lent = match &self.storage {
+            Storage::Library(whole, _) if whole.dims == self.dims => return Ok(Arc::clone(whole)),
+            // Lending TensorFlow its own buffer could chain owners without end, one for each round
+            // of a loop.
+            Storage::Library(..) => Self::copy_of(self.bytes(), self.dtype, &self.dims)?,
+            _ => self.clone(),
         };
-        if data.is_none() && tensor.len > 0 {
-            return Err(out_of_memory(dtype, dims));
-        }
-        Ok(tensor)
+        LibraryTensor::borrowing(lent).map(Arc::new)
     }
 
     /// Copies the elements from their binary form.
     pub fn from_bytes(bytes: &[u8], dtype: DType, dims: &[i64]) -> Result<Self> {
         check_binary(bytes, dtype, dims)?;
+        Self::copy_of(bytes, dtype, dims)
+    }
+
+    fn copy_of(bytes: &[u8], dtype: DType, dims: &[i64]) -> Result<Self> {
         let mut builder = NumberBuilder::<u8>::new(dtype, dims)?;
         builder.extend_from_slice(bytes);
         Ok(builder.finish())
+    }
+
+    /// The elements from index `first` on, in another shape. Panics if there are too few.
+    pub(crate) fn view(&self, first: usize, dims: &[i64]) -> Result<Self> {
+        require_binary_form(self.dtype)?;
+        let len = element_count(dims)?;
+        let size = self.dtype.size();
+        let bytes = &self.bytes()[first * size..][..len * size];
+        let worth_sharing = bytes.len() > Storage::INLINE_BYTES
+            && self.storage.buffer_size() <= MAX_VIEWED_BYTES.max(bytes.len());
+        match self.storage.skipping(first * size) {
+            Some(storage) if worth_sharing => Ok(Self {
+                storage,
+                dtype: self.dtype,
+                dims: Dims::from_slice(dims),
+                len,
+            }),
+            _ => Self::copy_of(bytes, self.dtype, dims),
+        }
     }
 
     #[inline]
@@ -75,11 +96,17 @@ impl HostTensor {
     }
 
     #[inline]
-    pub fn bytes(&self) -> &[u8] {
-        // SAFETY: the buffer holds `len` written elements, and lives as long as the tensor.
-        unsafe { slice::from_raw_parts(self.data.as_ptr(), self.len * self.dtype.size()) }
+    pub fn element_count(&self) -> usize {
+        self.len
     }
 
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: the storage holds `len` written elements, and lives as long as the tensor.
+        unsafe { slice::from_raw_parts(self.storage.as_ptr(), self.len * self.dtype.size()) }
+    }
+
+    #[inline]
     pub fn elements<T: Pod>(&self) -> &[T] {
         bytemuck::cast_slice(self.bytes())
     }
@@ -88,7 +115,7 @@ impl HostTensor {
     pub fn strings(&self) -> &[Text] {
         assert_eq!(self.dtype, DType::STRING);
         // SAFETY: a string tensor's buffer is an array of initialised TF_TString.
-        unsafe { slice::from_raw_parts(self.data.as_ptr().cast(), self.len) }
+        unsafe { slice::from_raw_parts(self.storage.as_ptr().cast(), self.len) }
     }
 
     /// For strings, the sum of their lengths.
@@ -111,26 +138,6 @@ impl HostTensor {
                 self.strings().iter().map(Text::bytes).eq(others)
             }
         )
-    }
-}
-
-impl Drop for HostTensor {
-    fn drop(&mut self) {
-        // SAFETY: we own the tensor.
-        unsafe { c!(TF_DeleteTensor(self.raw)) }
-    }
-}
-
-impl Text {
-    #[inline]
-    pub fn bytes(&self) -> &[u8] {
-        // SAFETY: the string is initialised, and its bytes live as long as it is unchanged.
-        unsafe {
-            match c!(TF_StringGetSize(&self.0)) {
-                0 => &[],
-                size => slice::from_raw_parts(c!(TF_StringGetDataPointer(&self.0)).cast(), size),
-            }
-        }
     }
 }
 
@@ -195,9 +202,54 @@ mod tests {
 
     #[test]
     fn a_handle_shares_the_buffer() {
-        let first = host(DType::FLOAT, &[2], &[1_f32, 2.0]);
+        let first = host(DType::FLOAT, &[100], &[1_f32; 100]);
         let second = Handle::new(&first).unwrap().to_host().unwrap();
+        let third = Handle::new(&second).unwrap().to_host().unwrap();
         assert_eq!(first.bytes().as_ptr(), second.bytes().as_ptr());
+        assert_eq!(first.bytes().as_ptr(), third.bytes().as_ptr());
+    }
+
+    #[test]
+    fn a_view_at_any_offset_outlives_its_source_and_reaches_tensorflow() {
+        let elements = Vec::from_iter(0..100_i32);
+        for_each_seed(|random| {
+            let mut source = host(DType::INT32, &[100], &elements);
+            if random.bool() {
+                source = Handle::new(&source).unwrap().to_host().unwrap();
+            }
+            let first = random.usize(..100);
+            let count = random.usize(..=100 - first);
+            let view = source.view(first, &[count as i64]).unwrap();
+            drop(source);
+            let handle = Handle::new(&view).unwrap();
+            drop(view);
+            let back = handle.to_host().unwrap();
+            assert_eq!(back.elements::<i32>(), &elements[first..][..count]);
+            // Kernels abort on any other address.
+            assert!(count == 0 || back.bytes().as_ptr().addr() % 64 == 0);
+        });
+    }
+
+    #[test]
+    fn a_view_shares_a_small_buffer_and_never_keeps_a_large_one_alive() {
+        let is_shared = |length: usize| {
+            let source = host(DType::UINT8, &[length as i64], &vec![0_u8; length]);
+            source.view(1, &[100]).unwrap().bytes().as_ptr() == source.bytes()[1..].as_ptr()
+        };
+        assert!(is_shared(1000));
+        assert!(!is_shared(MAX_VIEWED_BYTES + 1));
+    }
+
+    #[test]
+    fn going_back_and_forth_chains_no_owners() {
+        let mut tensor = host(DType::FLOAT, &[16], &[1_f32; 16]);
+        for round in 0..200_000 {
+            let dims = [[2, 8], [4, 4]][round % 2];
+            let view = tensor.view(0, &dims).unwrap();
+            tensor = Handle::new(&view).unwrap().to_host().unwrap();
+        }
+        // Dropping a chain would overflow the stack.
+        assert_eq!(tensor.elements::<f32>(), [1.0; 16]);
     }
 
     #[test]

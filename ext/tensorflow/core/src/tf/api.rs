@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 pub use tensorflow_sys_runtime::{
     TF_Buffer, TF_DeviceList, TF_Function, TF_Graph, TF_Library, TF_Operation,
-    TF_OperationDescription, TF_Output, TF_Status, TF_TString, TF_Tensor,
+    TF_OperationDescription, TF_Output, TF_Status, TF_Tensor,
 };
 
 use crate::c_table::functions;
@@ -54,16 +54,11 @@ functions! {
     TF_GetCode(Status) -> c_int;
     TF_Message(Status) -> Text;
 
-    TF_AllocateTensor(c_int, *const i64, c_int, usize) -> *mut TF_Tensor;
     TF_NewTensor(
         c_int, *const i64, c_int, *mut c_void, usize, Deallocator, *mut c_void
     ) -> *mut TF_Tensor;
     TF_DeleteTensor(*mut TF_Tensor);
     TF_TensorData(*mut TF_Tensor) -> *mut c_void;
-    TF_StringCopy(*mut TF_TString, Text, usize);
-    TF_StringDealloc(*mut TF_TString);
-    TF_StringGetDataPointer(*const TF_TString) -> Text;
-    TF_StringGetSize(*const TF_TString) -> usize;
 
     TFE_NewContextOptions() -> *mut TFE_ContextOptions;
     TFE_ContextOptionsSetConfig(*mut TFE_ContextOptions, Bytes, usize, Status);

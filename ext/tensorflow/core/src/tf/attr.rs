@@ -88,7 +88,7 @@ impl Attr {
         .encode_to_vec()
     }
 
-    fn to_proto(&self) -> Value {
+    pub(crate) fn to_proto(&self) -> Value {
         match self {
             Self::Text(text) => Value::Text(text.clone()),
             Self::Int(int) => Value::Int(*int),
@@ -125,6 +125,13 @@ impl Attr {
     pub(super) fn as_function(&self) -> Option<&Arc<Function>> {
         match self {
             Self::Func(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    pub fn as_int(&self) -> Option<i64> {
+        match self {
+            Self::Int(int) => Some(*int),
             _ => None,
         }
     }

@@ -66,6 +66,12 @@ impl Context {
         CURRENT.get().copied()
     }
 
+    /// False beside a GPU or in a cluster, where TensorFlow chooses where each op runs.
+    #[inline]
+    pub fn has_single_device(&self) -> bool {
+        self.single_device
+    }
+
     pub fn make_current(&'static self) {
         CURRENT.set(self);
     }

@@ -110,6 +110,14 @@ impl DType {
         matches!(self, Self::COMPLEX64 | Self::COMPLEX128)
     }
 
+    #[inline]
+    pub fn is_quantized(self) -> bool {
+        matches!(
+            self,
+            Self::QINT8 | Self::QUINT8 | Self::QINT16 | Self::QUINT16 | Self::QINT32
+        )
+    }
+
     pub fn is_integer(self) -> bool {
         self.is_plain() && self != Self::BOOL && !self.is_float() && !self.is_complex()
     }

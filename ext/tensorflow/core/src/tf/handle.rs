@@ -5,6 +5,7 @@ use super::dtype::DType;
 use super::shape::{check_rank, Dims};
 use super::status::{checked, Status};
 use crate::error::{invalid, Code, Error, Result};
+use crate::host::library_tensor::LibraryTensor;
 use crate::host::HostTensor;
 use crate::process::Generation;
 
@@ -24,8 +25,9 @@ unsafe impl Sync for Handle {}
 
 impl Handle {
     pub fn new(host: &HostTensor) -> Result<Self> {
+        let tensor = host.to_library()?;
         // SAFETY: the handle takes its own reference to the tensor's buffer.
-        let raw = checked(|status| unsafe { c!(TFE_NewTensorHandle(host.raw, status)) })?;
+        let raw = checked(|status| unsafe { c!(TFE_NewTensorHandle(tensor.raw, status)) })?;
         Ok(Self {
             raw,
             dtype: host.dtype(),
@@ -141,7 +143,7 @@ impl Handle {
         // SAFETY: resolving gives an owned tensor of the handle's dtype and dims.
         unsafe {
             let raw = checked(|status| c!(TFE_TensorHandleResolve(self.raw, status)))?;
-            HostTensor::from_raw(raw, self.dtype, &self.dims)
+            LibraryTensor::from_raw(raw, self.dtype, &self.dims).map(HostTensor::from_library)
         }
     }
 }

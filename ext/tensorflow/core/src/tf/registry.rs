@@ -10,6 +10,7 @@ use super::attr::Attr;
 use super::cost::Cost;
 use super::dtype::DType;
 use crate::error::{Error, Result};
+use crate::host_ops::{self, Kernel};
 use crate::proto::ops::{ArgDef, AttrDef, OpDef, OpList};
 
 pub struct Registry(HashMap<String, OpDef>);
@@ -26,6 +27,11 @@ impl Registry {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn definition(&self, name: &str) -> &OpDef {
+        &self.0[name]
     }
 
     pub fn signature(&self, name: &str) -> Result<Signature> {
@@ -50,6 +56,8 @@ pub struct Signature {
     /// Whether it uses TensorFlow 1's reference variables, which abort eager execution.
     pub uses_refs: bool,
     pub cost: Cost,
+    /// What runs it on small tensors without TensorFlow, if anything does.
+    pub host_kernel: Option<Kernel>,
 }
 
 pub struct Arg {
@@ -98,7 +106,7 @@ pub struct AttrSpec {
 }
 
 impl Signature {
-    pub(super) fn new(def: &OpDef) -> Result<Self> {
+    pub(crate) fn new(def: &OpDef) -> Result<Self> {
         let args = |args: &[ArgDef]| {
             args.iter()
                 .map(|arg| Arg::new(arg, &def.attr))
@@ -131,6 +139,7 @@ impl Signature {
                 .chain(&def.output_arg)
                 .any(|arg| arg.is_ref),
             cost: Cost::of(&def.name),
+            host_kernel: host_ops::kernel(&def.name),
         })
     }
 

@@ -12,6 +12,7 @@ use super::handle::Handle;
 use super::status::checked;
 use super::xla;
 use crate::error::{invalid, Result};
+use crate::host::HostTensor;
 use crate::process::Generation;
 use crate::proto::config::{ConfigProto, RunOptions};
 use crate::proto::graph::GraphDef;
@@ -88,17 +89,17 @@ impl Session {
         self.generation.is_inherited()
     }
 
-    pub fn run(&self, plan: &Plan, inputs: &[&Handle]) -> Result<Vec<Handle>> {
+    pub fn run(&self, plan: &Plan, inputs: &[HostTensor]) -> Result<Vec<Handle>> {
         if self.is_inherited() || inputs.len() != plan.feeds.len() {
             return Err(invalid!(
                 "the session is another process's, or the inputs do not match its feeds"
             ));
         }
-        let hosts = inputs
+        let tensors = inputs
             .iter()
-            .map(|input| input.to_host())
+            .map(HostTensor::to_library)
             .collect::<Result<Vec<_>>>()?;
-        let inputs: Vec<_> = hosts.iter().map(|host| host.raw).collect();
+        let inputs: Vec<_> = tensors.iter().map(|tensor| tensor.raw).collect();
         let [feeds, fetches, targets] = [&plan.feeds, &plan.fetches, &plan.targets]
             .map(|names| Vec::from_iter(names.iter().map(|name| name.as_ptr())));
         let mut outputs = vec![null_mut(); fetches.len()];
@@ -176,8 +177,9 @@ mod tests {
     #[test]
     fn a_run_only_borrows_its_inputs() {
         let (session, input) = (negation(), floats(&[1.0, -2.0]));
+        let inputs = [input.to_host().unwrap()];
         for _ in 0..2 {
-            let outputs = session.run(&plan(c"y:0"), &[&input]).unwrap();
+            let outputs = session.run(&plan(c"y:0"), &inputs).unwrap();
             assert_eq!(floats_in(&outputs[0]), [-1.0, 2.0]);
         }
         assert_eq!(floats_in(&input), [1.0, -2.0]);
@@ -187,7 +189,7 @@ mod tests {
     fn an_unknown_name_or_a_missing_input_is_refused() {
         let session = negation();
         assert_fails(
-            session.run(&plan(c"z:0"), &[&floats(&[])]),
+            session.run(&plan(c"z:0"), &[floats(&[]).to_host().unwrap()]),
             Code::InvalidArgument,
             "z:0",
         );

@@ -1,0 +1,90 @@
+//! Runs common ops on small tensors without TensorFlow, whose dispatch would cost more than the op.
+//!
+//! A kernel here gives TensorFlow's result, or declines with `None`. It declines whatever is large,
+//! empty, invalid or not sure to come out the same, so every error is still TensorFlow's own.
+
+mod arguments;
+mod arithmetic;
+mod cast;
+#[cfg(test)]
+mod comparison_with_kernels;
+mod definition;
+mod elementwise;
+mod joining;
+mod layout;
+mod matmul;
+mod number;
+mod reductions;
+mod shaping;
+mod slicing;
+mod table;
+#[allow(unsafe_code)]
+mod vector_units;
+
+use bytemuck::Pod;
+use smallvec::SmallVec;
+
+pub use self::arguments::Arguments;
+use crate::eager::EagerTensor;
+use crate::host::builder::NumberBuilder;
+use crate::host::HostTensor;
+use crate::tf::call::Call;
+use crate::tf::context::Context;
+use crate::tf::dtype::DType;
+use crate::tf::execute::Options;
+use crate::tf::registry::Signature;
+
+/// The most elements that a kernel here reads or writes. docs/performance.md has the measurement.
+const MAX_ELEMENTS: usize = 1 << 20;
+/// Above this, some of TensorFlow's kernels refuse to broadcast.
+const MAX_RANK: usize = 5;
+
+pub type Kernel = fn(&Arguments) -> Option<HostTensor>;
+
+pub fn kernel(op: &str) -> Option<Kernel> {
+    table::find(op).map(|row| row.kernel)
+}
+
+/// The same signature as the library's, for use until that is loaded.
+pub fn signature(op: &str) -> Option<Signature> {
+    let row = table::find(op)?;
+    Signature::new(&definition::parse(row.name, row.definition)).ok()
+}
+
+/// The op's result, or `None` if TensorFlow must run it.
+#[inline]
+pub fn run<'a>(
+    call: &Call,
+    inputs: impl Iterator<Item = &'a EagerTensor>,
+    options: Options,
+) -> Option<HostTensor> {
+    let kernel = call.signature.host_kernel?;
+    let cpu_is_the_only_choice = Context::current().is_none_or(Context::has_single_device);
+    if options.device.is_some() || !cpu_is_the_only_choice {
+        return None;
+    }
+    let mut hosts = SmallVec::<[_; 4]>::new();
+    for input in inputs {
+        let is_remote = input.kernel_output().is_some_and(|own| own.is_remote());
+        if is_remote || !input.dtype().is_plain() {
+            return None;
+        }
+        hosts.push(input.kept_host().ok()?);
+    }
+    kernel(&Arguments::new(call, &hosts)?)
+}
+
+/// How many elements the shape has, unless that is none or too many.
+#[inline]
+fn small_count(dims: &[i64]) -> Option<usize> {
+    let times = |count: usize, &dim: &i64| count.checked_mul(usize::try_from(dim).ok()?);
+    let count = dims.iter().try_fold(1, times)?;
+    ((1..=MAX_ELEMENTS).contains(&count) && dims.len() <= MAX_RANK).then_some(count)
+}
+
+/// A builder for a result, unless that is empty or too large.
+#[inline]
+fn small_output<T: Pod>(dtype: DType, dims: &[i64]) -> Option<NumberBuilder<T>> {
+    small_count(dims)?;
+    NumberBuilder::new(dtype, dims).ok()
+}

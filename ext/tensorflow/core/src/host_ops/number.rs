@@ -1,0 +1,144 @@
+//! The element types that the kernels compute with. Halves and complex numbers are TensorFlow's.
+
+use bytemuck::Pod;
+use num_traits::{
+    AsPrimitive, Bounded, PrimInt, WrappingAdd, WrappingMul, WrappingNeg, WrappingSub,
+};
+
+use crate::tf::dtype::DType;
+
+pub trait Number: Pod + PartialOrd + Bounded {
+    const DTYPE: DType;
+
+    /// Whether TensorFlow might take it for zero, as its kernels do with subnormal floats. The least
+    /// normal float counts too, since a result can round up to it from below.
+    #[inline(always)]
+    fn may_be_flushed(self) -> bool {
+        false
+    }
+}
+
+pub trait Float: Number + num_traits::Float + AsPrimitive<f64> {
+    /// Unlike `==`, it tells the two zeros apart, and one NaN from another.
+    fn has_same_bits(self, other: Self) -> bool;
+
+    fn nearest_to(wide: f64) -> Self;
+    fn round_ties_even(self) -> Self;
+}
+
+pub trait Integer:
+    Number + PrimInt + WrappingAdd + WrappingSub + WrappingMul + WrappingNeg
+{
+}
+
+/// A bool's byte. A raw op can leave any value in it.
+#[derive(Clone, Copy, PartialEq, PartialOrd, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Truth(u8);
+
+impl From<bool> for Truth {
+    #[inline(always)]
+    fn from(flag: bool) -> Self {
+        Self(flag.into())
+    }
+}
+
+impl Truth {
+    #[inline(always)]
+    pub fn holds(self) -> bool {
+        self.0 != 0
+    }
+}
+
+impl Bounded for Truth {
+    fn min_value() -> Self {
+        false.into()
+    }
+
+    fn max_value() -> Self {
+        true.into()
+    }
+}
+
+impl Number for Truth {
+    const DTYPE: DType = DType::BOOL;
+}
+
+macro_rules! floats {
+    ($($float:ty: $dtype:ident),*) => { $(
+        impl Number for $float {
+            const DTYPE: DType = DType::$dtype;
+
+            #[inline(always)]
+            fn may_be_flushed(self) -> bool {
+                // `&` has no branch, so that loops over it stay vectorised.
+                (self != 0.0) & (self.abs() <= Self::MIN_POSITIVE)
+            }
+        }
+
+        impl Float for $float {
+            #[inline(always)]
+            fn has_same_bits(self, other: Self) -> bool {
+                self.to_bits() == other.to_bits()
+            }
+
+            #[inline(always)]
+            fn nearest_to(wide: f64) -> Self {
+                wide as Self
+            }
+
+            #[inline(always)]
+            fn round_ties_even(self) -> Self {
+                <$float>::round_ties_even(self)
+            }
+        }
+    )* };
+}
+floats!(f32: FLOAT, f64: DOUBLE);
+
+macro_rules! integers {
+    ($($int:ty: $dtype:ident),*) => { $(
+        impl Number for $int {
+            const DTYPE: DType = DType::$dtype;
+        }
+
+        impl Integer for $int {}
+    )* };
+}
+integers!(i8: INT8, i16: INT16, i32: INT32, i64: INT64);
+integers!(u8: UINT8, u16: UINT16, u32: UINT32, u64: UINT64);
+
+/// Evaluates the arm of the group that has the dtype, with `$T` as its `Number`. Gives `None` if no
+/// group has it.
+macro_rules! by_dtype {
+    ($dtype:expr, $T:ident, $($group:ident => $arm:expr),+ $(,)?) => {
+        'chosen: {
+            let dtype = $dtype;
+            $($crate::host_ops::number::by_dtype!(@$group 'chosen dtype $T $arm);)+
+            None
+        }
+    };
+    (@floats $($rest:tt)*) => {
+        $crate::host_ops::number::by_dtype!(@each [f32, f64] $($rest)*)
+    };
+    (@signed $($rest:tt)*) => {
+        $crate::host_ops::number::by_dtype!(@each [i32, i64, i8, i16] $($rest)*)
+    };
+    (@integers $($rest:tt)*) => {
+        $crate::host_ops::number::by_dtype!(@each [i32, i64, i8, i16, u8, u16, u32, u64] $($rest)*)
+    };
+    (@numbers $($rest:tt)*) => {{
+        $crate::host_ops::number::by_dtype!(@floats $($rest)*);
+        $crate::host_ops::number::by_dtype!(@integers $($rest)*);
+    }};
+    (@bool $($rest:tt)*) => {
+        $crate::host_ops::number::by_dtype!(@each [$crate::host_ops::number::Truth] $($rest)*)
+    };
+    (@each [$($type:ty),*] $label:lifetime $dtype:ident $T:ident $arm:expr) => {{ $(
+        if $dtype == <$type as $crate::host_ops::number::Number>::DTYPE {
+            type $T = $type;
+            break $label $arm;
+        }
+    )* }};
+}
+pub(super) use by_dtype;
