@@ -8,7 +8,7 @@ require_relative "functions/python_arguments"
 module TensorFlow
   extend Functions::Namespace
 
-  functions do
+  functions_wrapped_later do
     require_relative "top_level/creation"
     require_relative "top_level/sequences"
     require_relative "top_level/casting"

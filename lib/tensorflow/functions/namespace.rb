@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "misplaced_names"
+require_relative "stand_ins"
 
 module TensorFlow
   module Functions
@@ -13,12 +14,22 @@ module TensorFlow
 
       # Runs the block. Each function that it defines then takes any parameter by position or by
       # name, and also `name:`.
-      def functions
+      def functions(&) = singleton_class.prepend(PythonArguments.new(functions_defined_by(&)))
+
+      # As `functions`, but compiles their wrappers at first use, which saves `require` a third.
+      def functions_wrapped_later(&)
+        added = functions_defined_by(&)
+        stand_ins = StandIns.new(added.map(&:name)) do
+          singleton_class.prepend(PythonArguments.new(added))
+        end
+        singleton_class.prepend(stand_ins)
+      end
+
+      def functions_defined_by
         before = singleton_class.public_instance_methods(false)
         yield
         names = singleton_class.public_instance_methods(false) - before
-        added = names.map { |name| singleton_class.instance_method(name) }
-        singleton_class.prepend(PythonArguments.new(added))
+        names.map { |name| singleton_class.instance_method(name) }
       end
 
       # An Array of things, from an Array or from the rows of a tensor.

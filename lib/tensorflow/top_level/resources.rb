@@ -18,8 +18,9 @@ module TensorFlow
       shared_name = Dispatch::Guards::ANONYMOUS if shared_name.to_s.empty?
       create = bind_op(:VarHandleOp, dtype:, shape:, container:, shared_name:)
       handle = Dispatch::Scope.eagerly { Dispatch::Scope.current.dispatch(create) }
-      Native.describe_variable(handle, create)
-      Dispatch::Guards::SHARED[handle] = true unless shared_name == Dispatch::Guards::ANONYMOUS
+      shared = shared_name != Dispatch::Guards::ANONYMOUS
+      Native.describe_variable(handle, create, shared)
+      Dispatch::Guards::SHARED[handle] = true if shared
       handle
     end
 

@@ -1,6 +1,5 @@
 //! The one path that every op takes: bind, run, record.
 
-use std::iter;
 use std::sync::{Arc, LazyLock};
 
 use magnus::value::LazyId;
@@ -43,7 +42,7 @@ fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
     let mut inputs = Rooted::new(ruby);
     let (call, guarded) = prepare(ruby, args, &mut inputs)?;
     let scope = fiber_local(ruby, LazyId::get_inner_with(&SCOPE_KEY, ruby));
-    if scope.is_nil() && !guarded {
+    if scope.is_nil() && (!guarded || is_plain_assignment(&call, &inputs)) {
         if let Some(tensors) = eager_inputs(&inputs) {
             let result = run(ruby, &call, &tensors, Options::default(), |outputs| {
                 group(ruby, &call, outputs)
@@ -58,6 +57,18 @@ fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
         scope
     };
     Ok(scope.funcall("dispatch", (bound,))?)
+}
+
+/// Whether the call replaces a variable's value with its like, which is all that its guard asks.
+fn is_plain_assignment(call: &Call, inputs: &Rooted) -> bool {
+    if call.signature.variable_op.is_none() || inputs.len() != 2 {
+        return false;
+    }
+    let value = inputs.wrapped(0).and_then(Tensor::variable_value);
+    let operand = inputs.wrapped(1).and_then(Tensor::as_eager);
+    value
+        .zip(operand)
+        .is_some_and(|(value, operand)| value.is_like(operand))
 }
 
 /// As `op`, but stops after binding.
@@ -152,14 +163,24 @@ pub fn run<T>(
     options: Options,
     collect: impl FnOnce(&mut dyn Iterator<Item = Value>) -> T,
 ) -> Result<T> {
-    let values = inputs.iter().filter_map(|input| input.as_eager());
-    if let Some(output) = host_ops::run(call, values, options) {
-        return Ok(collect(&mut iter::once(Tensor::wrap(ruby, output))));
+    if let Some(output) = run_on_host(call, inputs, options) {
+        let output = output.map(|output| Tensor::wrap(ruby, output));
+        return Ok(collect(&mut output.into_iter()));
     }
     let handles = run_in_tensorflow(ruby, call, inputs, options)?.into_iter();
     Ok(collect(
         &mut handles.map(|handle| Tensor::wrap(ruby, handle)),
     ))
+}
+
+/// The output, if the op has one, or `None` if TensorFlow must run it.
+#[inline]
+fn run_on_host(call: &Call, inputs: &[&Tensor], options: Options) -> Option<Option<HostTensor>> {
+    let mut values = inputs.iter().filter_map(|input| input.as_eager());
+    match inputs.first()?.variable_value() {
+        Some(variable) => variable.run(call, values.nth(1), options),
+        None => host_ops::run(call, values, options).map(Some),
+    }
 }
 
 fn run_in_tensorflow(

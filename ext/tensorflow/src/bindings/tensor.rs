@@ -11,6 +11,7 @@ use magnus::{
 };
 use tensorflow_core::eager::EagerTensor;
 use tensorflow_core::host::{HostTensor, Text};
+use tensorflow_core::host_ops::VariableValue;
 use tensorflow_core::tf::context::Context;
 use tensorflow_core::tf::dtype::DType;
 use tensorflow_core::tf::handle::Handle;
@@ -71,7 +72,7 @@ pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::E
     native.define_singleton_method("excerpt", function!(excerpt, 2))?;
     native.define_singleton_method("serial", function!(|tensor: &Tensor| tensor.serial, 1))?;
     native.define_singleton_method("next_serial", function!(|| NEXT_SERIAL.load(Relaxed), 0))?;
-    native.define_singleton_method("describe_variable", function!(describe_variable, 2))?;
+    native.define_singleton_method("describe_variable", function!(describe_variable, 3))?;
     native.define_singleton_method("lost_in_fork?", function!(is_lost_in_fork, 1))?;
     native.define_singleton_method("variable_spec", function!(variable_spec, 1))
 }
@@ -127,9 +128,15 @@ impl Tensor {
     pub fn operand(&self, context: &'static Context) -> Result<&Handle> {
         let own = self.eager()?.handle(context)?;
         match self.variable.get() {
-            Some(variable) => Ok(variable.handle_in(context, own, ops::loaded_registry)?),
+            Some(variable) => Ok(variable.handle_for_kernel(context, own, ops::loaded_registry)?),
             None => Ok(own),
         }
+    }
+
+    /// For the handle of a variable.
+    #[inline]
+    pub fn variable_value(&self) -> Option<&VariableValue> {
+        self.variable.get().map(|variable| &variable.value)
     }
 
     pub fn host(&self, ruby: &Ruby) -> Result<HostTensor> {
@@ -199,10 +206,15 @@ fn excerpt(ruby: &Ruby, tensor: &Tensor, indices: Vec<Vec<usize>>) -> Result<Val
 }
 
 /// Also reports the variable's memory, which lives as long as the handle.
-fn describe_variable(ruby: &Ruby, resource: &Tensor, create: &BoundCall) -> Result<()> {
+fn describe_variable(
+    ruby: &Ruby,
+    resource: &Tensor,
+    create: &BoundCall,
+    is_shared: bool,
+) -> Result<()> {
     const BOOKKEEPING_BYTES: usize = 1024;
     const MAX_REPORTED_BYTES: usize = 1 << 40;
-    let variable = Variable::new(create.call.clone(), context(ruby)?)?;
+    let variable = Variable::new(create.call.clone(), context(ruby)?, is_shared)?;
     let known_dims =
         (0..variable.shape.dims().unwrap_or(0)).filter_map(|axis| variable.shape[axis]);
     let bytes = known_dims.fold(variable.dtype.size(), |bytes, dim| {

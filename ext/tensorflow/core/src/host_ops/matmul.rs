@@ -1,12 +1,11 @@
 //! `MatMul` of floats and doubles.
 
-use ndarray::linalg::{general_mat_mul, general_mat_vec_mul};
-use ndarray::{ArrayView2, ArrayViewMut2};
+use ndarray::linalg::general_mat_vec_mul;
+use ndarray::{ArrayView2, ArrayViewMut1};
 
 use super::number::Float;
-use super::reductions::any_may_be_flushed;
-use super::vector_units::with_vector_units;
-use super::{small_count, small_output, Arguments};
+use super::vector_units::{can_fuse_multiply_add, with_vector_units};
+use super::{small_count, small_output, tiled_product, Arguments};
 use crate::host::HostTensor;
 
 /// Above this many, TensorFlow's kernel makes up for its dispatch.
@@ -19,21 +18,33 @@ pub fn matmul<T: Float>(arguments: &Arguments) -> Option<HostTensor> {
     if a.ncols() != b.nrows() || a.len() * columns > MAX_MULTIPLICATIONS {
         return None;
     }
-    let mut output = small_output::<T>(T::DTYPE, &[rows as i64, columns as i64])?;
-    let mut product = ArrayViewMut2::from_shape((rows, columns), output.rest_as_zeros()).ok()?;
-    let (one, zero) = (T::one(), T::zero());
-    // The general routine would pad a vector to a whole tile, and copy the matrix first.
-    if columns == 1 && a.is_standard_layout() {
-        general_mat_vec_mul(one, &a, &b.column(0), zero, &mut product.column_mut(0));
-    } else if rows == 1 && b.t().is_standard_layout() {
-        general_mat_vec_mul(one, &b.t(), &a.row(0), zero, &mut product.row_mut(0));
-    } else {
-        general_mat_mul(one, &a, &b, zero, &mut product);
+    // TensorFlow takes a subnormal input for zero.
+    let has_subnormals = |input: &&HostTensor| has_tiny(input, T::min_positive_value());
+    if arguments.inputs.iter().any(has_subnormals) {
+        return None;
     }
+
+    let mut output = small_output::<T>(T::DTYPE, &[rows as i64, columns as i64])?;
+    let (one, zero) = (T::one(), T::zero());
+    // Tiles would pad a vector to their own width, or copy the matrix first.
+    if columns == 1 && a.is_standard_layout() {
+        let mut product = ArrayViewMut1::from(output.rest_as_zeros());
+        general_mat_vec_mul(one, &a, &b.column(0), zero, &mut product);
+    } else if rows == 1 && b.t().is_standard_layout() {
+        let mut product = ArrayViewMut1::from(output.rest_as_zeros());
+        general_mat_vec_mul(one, &b.t(), &a.row(0), zero, &mut product);
+    } else if can_fuse_multiply_add() {
+        with_vector_units(
+            #[inline(always)]
+            || tiled_product::multiply(a, b, &mut output),
+        );
+    } else {
+        return None;
+    }
+
+    // It drops subnormal terms too, which is more than rounding only in a sum this small.
     let product = output.finish();
-    let tensors = [arguments.inputs[0], arguments.inputs[1], &product];
-    let in_doubt = tensors.into_iter().any(is_in_doubt::<T>);
-    (!in_doubt).then_some(product)
+    (!has_tiny(&product, T::min_positive_value() / T::epsilon())).then_some(product)
 }
 
 fn matrix<T: Float>(tensor: &HostTensor, transposed: bool) -> Option<ArrayView2<'_, T>> {
@@ -49,9 +60,13 @@ fn matrix<T: Float>(tensor: &HostTensor, transposed: bool) -> Option<ArrayView2<
     })
 }
 
-fn is_in_doubt<T: Float>(tensor: &HostTensor) -> bool {
+/// Whether any element but zero is as small as `limit`.
+fn has_tiny<T: Float>(tensor: &HostTensor, limit: T) -> bool {
     with_vector_units(
         #[inline(always)]
-        || any_may_be_flushed::<T>(tensor.elements()),
+        || {
+            let ranks = tensor.elements::<T>().iter().map(|x| x.rank_by_magnitude());
+            ranks.fold(T::zero().rank_by_magnitude(), Ord::min) <= limit.rank_by_magnitude()
+        },
     )
 }

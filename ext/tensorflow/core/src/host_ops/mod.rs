@@ -19,12 +19,16 @@ mod shaping;
 mod slicing;
 mod table;
 #[allow(unsafe_code)]
+mod tiled_product;
+mod variables;
+#[allow(unsafe_code)]
 mod vector_units;
 
 use bytemuck::Pod;
 use smallvec::SmallVec;
 
 pub use self::arguments::Arguments;
+pub use self::variables::{VariableOp, VariableValue};
 use crate::eager::EagerTensor;
 use crate::host::builder::NumberBuilder;
 use crate::host::HostTensor;
@@ -58,20 +62,27 @@ pub fn run<'a>(
     inputs: impl Iterator<Item = &'a EagerTensor>,
     options: Options,
 ) -> Option<HostTensor> {
-    let kernel = call.signature.host_kernel?;
-    let cpu_is_the_only_choice = Context::current().is_none_or(Context::has_single_device);
-    if options.device.is_some() || !cpu_is_the_only_choice {
-        return None;
-    }
+    let kernel = call.signature.host_kernel.filter(|_| may_run(options))?;
     let mut hosts = SmallVec::<[_; 4]>::new();
     for input in inputs {
-        let is_remote = input.kernel_output().is_some_and(|own| own.is_remote());
-        if is_remote || !input.dtype().is_plain() {
-            return None;
-        }
-        hosts.push(input.kept_host().ok()?);
+        hosts.push(on_host(input)?);
     }
     kernel(&Arguments::new(call, &hosts)?)
+}
+
+/// Whether TensorFlow would be sure to choose this process's CPU.
+#[inline]
+fn may_run(options: Options) -> bool {
+    options.device.is_none() && Context::current().is_none_or(Context::has_single_device)
+}
+
+#[inline]
+fn on_host(tensor: &EagerTensor) -> Option<&HostTensor> {
+    let is_remote = tensor.kernel_output().is_some_and(|own| own.is_remote());
+    if is_remote || !tensor.dtype().is_plain() {
+        return None;
+    }
+    tensor.kept_host().ok()
 }
 
 /// How many elements the shape has, unless that is none or too many.

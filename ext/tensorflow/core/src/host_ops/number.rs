@@ -19,6 +19,11 @@ pub trait Number: Pod + PartialOrd + Bounded {
 }
 
 pub trait Float: Number + num_traits::Float + AsPrimitive<f64> {
+    type Bits: Ord;
+
+    /// Orders floats by their magnitude, but with zero last. Integers compare quicker than floats.
+    fn rank_by_magnitude(self) -> Self::Bits;
+
     /// Unlike `==`, it tells the two zeros apart, and one NaN from another.
     fn has_same_bits(self, other: Self) -> bool;
 
@@ -65,7 +70,7 @@ impl Number for Truth {
 }
 
 macro_rules! floats {
-    ($($float:ty: $dtype:ident),*) => { $(
+    ($($float:ty: $dtype:ident as $bits:ty),*) => { $(
         impl Number for $float {
             const DTYPE: DType = DType::$dtype;
 
@@ -77,6 +82,13 @@ macro_rules! floats {
         }
 
         impl Float for $float {
+            type Bits = $bits;
+
+            #[inline(always)]
+            fn rank_by_magnitude(self) -> $bits {
+                self.abs().to_bits().wrapping_sub(1)
+            }
+
             #[inline(always)]
             fn has_same_bits(self, other: Self) -> bool {
                 self.to_bits() == other.to_bits()
@@ -94,7 +106,7 @@ macro_rules! floats {
         }
     )* };
 }
-floats!(f32: FLOAT, f64: DOUBLE);
+floats!(f32: FLOAT as u32, f64: DOUBLE as u64);
 
 macro_rules! integers {
     ($($int:ty: $dtype:ident),*) => { $(

@@ -70,7 +70,7 @@ fn with_axes_last(tensor: &HostTensor, axes: &[usize]) -> Option<HostTensor> {
 }
 
 #[inline(always)]
-pub fn any_may_be_flushed<T: Number>(elements: &[T]) -> bool {
+fn any_may_be_flushed<T: Number>(elements: &[T]) -> bool {
     let note = |found, element: &T| found | element.may_be_flushed();
     elements.iter().fold(false, note)
 }

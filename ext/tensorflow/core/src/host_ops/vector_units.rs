@@ -1,17 +1,31 @@
 //! Wider vector instructions than every x86-64 CPU has.
 
-/// Runs `work` compiled for AVX2, where the CPU has it. Only what is inlined into `work` gains, and
-/// the results are the same either way, since Rust never fuses or reorders float operations.
+/// Runs `work` compiled for AVX2 and FMA, where the CPU has them. Only what is inlined into `work`
+/// gains. The results are the same either way, since Rust never fuses or reorders float operations.
 #[inline(always)]
 pub fn with_vector_units<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
+    if has_avx2_and_fma() {
+        #[target_feature(enable = "avx2,fma")]
         fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
-        // SAFETY: the CPU has the feature.
+        // SAFETY: the CPU has the features.
         return unsafe { with_avx2(work) };
     }
     work()
+}
+
+/// Whether `mul_add` is one instruction within `with_vector_units`. If not, it is very slow.
+pub fn can_fuse_multiply_add() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return has_avx2_and_fma();
+    #[cfg(not(target_arch = "x86_64"))]
+    return cfg!(target_arch = "aarch64");
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn has_avx2_and_fma() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
 }

@@ -10,7 +10,7 @@ use super::attr::Attr;
 use super::cost::Cost;
 use super::dtype::DType;
 use crate::error::{Error, Result};
-use crate::host_ops::{self, Kernel};
+use crate::host_ops::{self, Kernel, VariableOp};
 use crate::proto::ops::{ArgDef, AttrDef, OpDef, OpList};
 
 pub struct Registry(HashMap<String, OpDef>);
@@ -58,6 +58,7 @@ pub struct Signature {
     pub cost: Cost,
     /// What runs it on small tensors without TensorFlow, if anything does.
     pub host_kernel: Option<Kernel>,
+    pub variable_op: Option<VariableOp>,
 }
 
 pub struct Arg {
@@ -140,6 +141,7 @@ impl Signature {
                 .any(|arg| arg.is_ref),
             cost: Cost::of(&def.name),
             host_kernel: host_ops::kernel(&def.name),
+            variable_op: VariableOp::named(&def.name),
         })
     }
 

@@ -1,4 +1,4 @@
-//! Carries a variable across `fork`.
+//! What a variable's handle refers to, and how that is carried across `fork`.
 //!
 //! A child's context has a new resource manager. Reads would still reach the parent's variable, but
 //! an assignment or XLA would look it up there, find nothing and quietly use another. So the child
@@ -16,10 +16,12 @@ use super::handle::Handle;
 use super::registry::Registry;
 use super::shape::PartialShape;
 use crate::error::{invalid, Result};
+use crate::host_ops::VariableValue;
 
 pub struct Variable {
     pub dtype: DType,
     pub shape: PartialShape,
+    pub value: VariableValue,
     /// The VarHandleOp that made it.
     create: Call,
     home: &'static Context,
@@ -33,7 +35,8 @@ struct Replacement {
 }
 
 impl Variable {
-    pub fn new(create: Call, home: &'static Context) -> Result<Self> {
+    /// `is_shared` says whether other handles may refer to it too.
+    pub fn new(create: Call, home: &'static Context, is_shared: bool) -> Result<Self> {
         let attr = |name| {
             create
                 .signature
@@ -48,14 +51,33 @@ impl Variable {
         Ok(Self {
             dtype,
             shape,
+            value: match is_shared {
+                true => VariableValue::in_tensorflow(),
+                false => VariableValue::unassigned(dtype),
+            },
             create,
             home,
             replacement: OnceCell::new(),
         })
     }
 
-    /// The handle to use in `context`, given the one that `create` returned.
-    pub fn handle_in<'a>(
+    /// The handle for a kernel in `context`, given the one that `create` returned. The value is
+    /// behind it from now on.
+    pub fn handle_for_kernel<'a>(
+        &'a self,
+        context: &'static Context,
+        own: &'a Handle,
+        registry: impl Fn() -> Result<Arc<Registry>>,
+    ) -> Result<&'a Handle> {
+        let handle = self.handle_in(context, own, &registry)?;
+        self.value.hand_over(|value| {
+            let assign = self.call("AssignVariableOp", &*registry()?)?;
+            execute_once(context, &assign, &[handle, &Handle::new(value)?]).map(drop)
+        })?;
+        Ok(handle)
+    }
+
+    fn handle_in<'a>(
         &'a self,
         context: &'static Context,
         own: &'a Handle,
@@ -68,7 +90,7 @@ impl Variable {
             return later.variable.handle_in(context, &later.handle, registry);
         }
         let handle = self.copy_into(context, own, &*registry()?)?;
-        let variable = Self::new(self.create.clone(), context)?;
+        let variable = Self::new(self.create.clone(), context, true)?;
         let later = self
             .replacement
             .get_or_init(|| Box::new(Replacement { handle, variable }));
@@ -77,11 +99,7 @@ impl Variable {
 
     fn copy_into(&self, context: &Context, own: &Handle, registry: &Registry) -> Result<Handle> {
         let run = |context, name, inputs: &[&Handle]| {
-            let mut call = Call::new(Arc::new(registry.signature(name)?), None);
-            if let Some(index) = call.signature.attr_index("dtype") {
-                call.attrs[index] = Some(Attr::Type(self.dtype));
-            }
-            execute_once(context, &call, inputs)
+            execute_once(context, &self.call(name, registry)?, inputs)
         };
         let has_value = |context, handle| -> Result<bool> {
             let answer = run(context, "VarIsInitializedOp", &[handle])?.remove(0);
@@ -94,5 +112,13 @@ impl Variable {
             run(context, "AssignVariableOp", &[&copy, &value])?;
         }
         Ok(copy)
+    }
+
+    fn call(&self, op: &str, registry: &Registry) -> Result<Call> {
+        let mut call = Call::new(Arc::new(registry.signature(op)?), None);
+        if let Some(index) = call.signature.attr_index("dtype") {
+            call.attrs[index] = Some(Attr::Type(self.dtype));
+        }
+        Ok(call)
     }
 }
