@@ -53,15 +53,11 @@ module TensorFlow
     # `output_gradients:` weights the elements of the target.
     def gradient(target, sources, output_gradients: nil, unconnected_gradients: :none)
       refuse_if_spent
-      warn_of_integers(sources, caller_locations(1, 1)&.first)
-      return backpropagate(target, sources, output_gradients, unconnected_gradients) if @persistent
-
-      result = stop_recording do
-        backpropagate(target, sources, output_gradients, unconnected_gradients)
-      end
-      @spent = true
-      @recording.operations.clear
-      result
+      leaves = Dispatch::Structure.flatten(sources)
+      unfit = leaves.find { |leaf| without_gradient?(leaf) }
+      warn_of_integers(unfit, caller_locations(1, 1)&.first) if unfit
+      gradients = backpropagate(target, leaves, output_gradients, unconnected_gradients)
+      Dispatch::Structure.pack(sources, gradients)
     end
 
     # Forgets all that was recorded and watched.
@@ -78,23 +74,25 @@ module TensorFlow
 
     private
 
+    # A persistent tape records this too, for higher derivatives.
     def backpropagate(target, sources, seeds, unconnected)
-      operations = @recording.operations
-      Autodiff::Backprop.between(operations, target, watched(sources), seeds, unconnected)
+      backprop = Autodiff::Backprop.new(@recording.operations, sources.map { node_for(_1) })
+      return backprop.from_targets(target, seeds, unconnected) if @persistent
+
+      gradients = stop_recording { backprop.from_targets(target, seeds, unconnected) }
+      @spent = true
+      @recording.operations.clear
+      gradients
     end
 
     # An unwatched source may have met a recorded op by chance, and would get part of a gradient.
     # A new tensor in its place gets none.
-    def watched(sources)
-      Dispatch::Structure.map(sources) do |source|
-        @recording.watching?(source) ? source : stop_recording { Tf.zeros_like(source) }
-      end
+    def node_for(source)
+      node = Autodiff::Backprop.node_for(source)
+      @recording.tracks?(node) ? node : stop_recording { Tf.zeros_like(source) }
     end
 
-    def warn_of_integers(sources, location)
-      source = Dispatch::Structure.flatten(sources).find { |leaf| without_gradient?(leaf) }
-      return unless source
-
+    def warn_of_integers(source, location)
       what = source.is_a?(Variable) ? "the variable #{source.name.inspect}" : "a tensor"
       hint = " (Tf.zeros and Tf.ones are int32 by default)" if source.dtype == :int32
       advice = "#{what} gets no gradient, since it is #{source.dtype}; make it with dtype: :float"

@@ -63,6 +63,7 @@ class LoadingOrderTest < Minitest::Test
     in_child(<<~RUBY).transform_keys(&:to_sym)
       own_files = -> { $LOADED_FEATURES.select { _1.start_with?("#{ROOT}/lib/") && _1.end_with?(".rb") } }
       loading = Tf.const_get(:Loading)
+      Tf.constant(1) + 1 # Loads the guards, which count as core.
       parts = loading::PARTS.to_h do |name, part|
         files = forked do
           part.needs.each { loading.load(_1) }

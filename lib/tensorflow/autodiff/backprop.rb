@@ -49,17 +49,15 @@ module TensorFlow
       end
 
       def from_targets(targets, seeds, unconnected)
-        want_zeros = option(unconnected, "unconnected_gradients", "none", "zero") == "zero"
         seeds = seeds.nil? ? [] : Dispatch::Structure.flatten_like(targets, seeds)
         invalid!("the output gradients must match the targets") unless seeds
 
         pairs = Dispatch::Structure.flatten(targets).zip(seeds).map do |target, seed|
           [Backprop.node_for(target), seed_for(target, seed)]
         end
-        gradients = run(pairs)
-        return gradients unless want_zeros
+        return run(pairs) unless zeros_wanted?(unconnected)
 
-        gradients.zip(@sources).map { |gradient, source| gradient || Backprop.zeros_for(source) }
+        run(pairs).zip(@sources).map { |gradient, source| gradient || Backprop.zeros_for(source) }
       end
 
       # Takes [tensor, its gradient] pairs, and returns a gradient or nil for each source.
@@ -71,14 +69,21 @@ module TensorFlow
 
       private
 
+      def zeros_wanted?(choice)
+        choice != :none && option(choice, "unconnected_gradients", "none", "zero") == "zero"
+      end
+
       def identity_set(tensors)
-        tensors.each_with_object({}.compare_by_identity) { |tensor, set| set[tensor] = true }
+        set = {}.compare_by_identity
+        tensors.each { |tensor| set[tensor] = true }
+        set
       end
 
       def seed_for(target, seed)
         if seed.nil?
           shape = target.is_a?(Variable) ? target.shape : shape_of(target)
-          return Tf.ones(shape, dtype: target.dtype)
+          one = tensor(1, target.dtype)
+          return shape == [] ? one : op(:Fill, shape, one)
         end
 
         given = tensor(seed, target.dtype)
@@ -101,9 +106,9 @@ module TensorFlow
         return if gradients.none?
 
         rule = operation.hints.rule || Rules.fetch(operation.type)
-        wanted = operation.inputs.map { |input| @dependent.key?(input) }
-        results = rule.call(operation, gradients, wanted)
-        operation.inputs.zip(results) { |input, gradient| accumulate(input, gradient) }
+        inputs = operation.inputs
+        results = rule.call(operation, gradients, inputs.map { |input| @dependent.key?(input) })
+        inputs.zip(results) { |input, gradient| accumulate(input, gradient) }
       end
 
       def accumulate(tensor, gradient)

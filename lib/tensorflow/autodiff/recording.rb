@@ -28,7 +28,7 @@ module TensorFlow
         @tracked[node] = true
       end
 
-      def watching?(value) = @tracked.key?(Backprop.node_for(value))
+      def tracks?(node) = @tracked.key?(node)
 
       def use_variable(variable, handle)
         return unless @watch_accessed_variables && variable.trainable?

@@ -11,6 +11,11 @@ module TensorFlow
       # TensorFlow's shared_name for "a new resource on each call, freed with its last reference".
       ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
 
+      # Handles with a shared_name: another handle may have given their variable another dtype.
+      SHARED = ObjectSpace::WeakMap.new
+      # They load at the first op, so that `require` stays quick.
+      TABLE_FILES = %w[ranks values variables control].map { "#{__dir__}/guards/#{_1}" }.freeze
+
       Guard = Struct.new(:ops, :dtypes, :check) do
         def applies_to?(inputs) = dtypes.nil? || dtypes.include?(inputs.first.dtype)
       end
@@ -21,6 +26,7 @@ module TensorFlow
       class << self
         # Whether each call of this op needs a check, or else the dtypes of the first input that do.
         def coverage(type)
+          TABLE_FILES.each { |file| Loading.library(file) }
           guards = @by_op[type] = @table.select { |guard| guard.ops.match?(type) }
           return false if guards.empty?
 
@@ -48,8 +54,6 @@ module TensorFlow
         # Defines methods for the guards to call.
         def helpers(&) = GuardContext.class_eval(&)
       end
-
-      %w[ranks values variables control].each { |file| require_relative "guards/#{file}" }
     end
   end
 end

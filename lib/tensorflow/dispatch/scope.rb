@@ -16,8 +16,8 @@ module TensorFlow
           scope.nil? || scope.interrupted? ? EAGER : scope
         end
 
-        # Runs the block with some of the three changed.
-        def with(builder: current.builder, tapes: current.tapes, device: current.device)
+        # Runs the block in a scope like `from`, with some of the three changed.
+        def with(from = current, builder: from.builder, tapes: from.tapes, device: from.device)
           outer = Thread.current[KEY]
           begin
             needed = builder || device || !tapes.empty?

@@ -48,12 +48,12 @@ module TensorFlow
         end
 
         # The leaves, with those of a Hash in the order of its keys.
-        def flatten(structure)
-          leaves = []
-          map(structure) do |leaf|
-            leaves << leaf
-            leaf
-          end
+        def flatten(structure, leaves = [], depth = 0)
+          check_depth(depth)
+          kind = Kinds.of(structure)
+          return leaves << structure unless kind
+
+          kind.values(structure).each { |item| flatten(item, leaves, depth + 1) }
           leaves
         end
 

@@ -4,9 +4,6 @@ module TensorFlow
   module Dispatch
     # Variable ops, which abort on another dtype and accept another shape.
     module Guards
-      # Handles with a shared_name: another handle may have given their variable another dtype.
-      SHARED = ObjectSpace::WeakMap.new
-
       helpers do
         private
 

@@ -98,6 +98,16 @@ impl<T: Pod> NumberBuilder<T> {
         unsafe { slice::from_raw_parts_mut(start, length) }
     }
 
+    /// Lends what is left to be written in any order, without the cost of the zeros.
+    ///
+    /// # Safety
+    /// `write` must write to every place.
+    #[inline(always)]
+    pub unsafe fn fill_rest(&mut self, write: impl FnOnce(&mut [MaybeUninit<T>])) {
+        write(self.unwritten());
+        self.written = self.capacity;
+    }
+
     /// Panics unless every element has been written.
     #[inline]
     pub fn finish(self) -> HostTensor {

@@ -18,12 +18,13 @@ pub fn unary<T: Number, U: Number>(
     let is_sure = with_vector_units(
         #[inline(always)]
         || {
-            let mut is_sure = true;
+            let mut headroom = u32::MAX;
             output.extend(x.elements::<T>().iter().map(|&x| {
-                is_sure &= !x.may_be_flushed();
-                checked(rule(x), &mut is_sure)
+                let (result, own) = with_headroom(rule(x));
+                headroom = headroom.min(own.min(x.headroom()));
+                result
             }));
-            is_sure
+            headroom > 0
         },
     );
     is_sure.then(|| output.finish())
@@ -45,28 +46,28 @@ pub fn binary<T: Number, U: Number>(
     let is_sure = with_vector_units(
         #[inline(always)]
         || {
-            let mut is_sure = true;
+            let mut headroom = u32::MAX;
             // At most one operand is shorter than the result, and that one starts again each time.
             for start in (0..count).step_by(x.len().min(y.len())) {
                 let x = if x.len() == count { &x[start..] } else { x };
                 let y = if y.len() == count { &y[start..] } else { y };
                 output.extend(x.iter().zip(y).map(|(&x, &y)| {
-                    is_sure &= !x.may_be_flushed() & !y.may_be_flushed();
-                    checked(rule(x, y), &mut is_sure)
+                    let (result, own) = with_headroom(rule(x, y));
+                    headroom = headroom.min(own.min(x.headroom()).min(y.headroom()));
+                    result
                 }));
             }
-            is_sure
+            headroom > 0
         },
     );
     is_sure.then(|| output.finish())
 }
 
-/// A loop that left early could not be vectorised, so a doubt is only noted.
+/// A loop with a branch could not be vectorised, so a rule that declines only leaves no headroom.
 #[inline(always)]
-fn checked<U: Number>(result: Option<U>, is_sure: &mut bool) -> U {
+fn with_headroom<U: Number>(result: Option<U>) -> (U, u32) {
     let value = result.unwrap_or(U::zeroed());
-    *is_sure &= result.is_some() & !value.may_be_flushed();
-    value
+    (value, value.headroom().min(result.is_some().into()))
 }
 
 /// `SelectV2`. It only moves elements, so their values raise no doubt.

@@ -3,13 +3,13 @@
 use ndarray::linalg::general_mat_vec_mul;
 use ndarray::{ArrayView2, ArrayViewMut1};
 
-use super::number::Float;
+use super::number::{least_headroom, Float};
 use super::vector_units::{can_fuse_multiply_add, with_vector_units};
 use super::{small_count, small_output, tiled_product, Arguments};
 use crate::host::HostTensor;
 
 /// Above this many, TensorFlow's kernel makes up for its dispatch.
-const MAX_MULTIPLICATIONS: usize = 1 << 24;
+const MAX_MULTIPLICATIONS: usize = 1 << 22;
 
 pub fn matmul<T: Float>(arguments: &Arguments) -> Option<HostTensor> {
     let a = matrix::<T>(arguments.inputs[0], arguments.flag("transpose_a")?)?;
@@ -18,9 +18,11 @@ pub fn matmul<T: Float>(arguments: &Arguments) -> Option<HostTensor> {
     if a.ncols() != b.nrows() || a.len() * columns > MAX_MULTIPLICATIONS {
         return None;
     }
-    // TensorFlow takes a subnormal input for zero.
-    let has_subnormals = |input: &&HostTensor| has_tiny(input, T::min_positive_value());
-    if arguments.inputs.iter().any(has_subnormals) {
+    if arguments
+        .inputs
+        .iter()
+        .any(|input| headroom::<T>(input) == 0)
+    {
         return None;
     }
 
@@ -42,9 +44,9 @@ pub fn matmul<T: Float>(arguments: &Arguments) -> Option<HostTensor> {
         return None;
     }
 
-    // It drops subnormal terms too, which is more than rounding only in a sum this small.
+    // TensorFlow drops subnormal terms, which is more than rounding only in a sum this small.
     let product = output.finish();
-    (!has_tiny(&product, T::min_positive_value() / T::epsilon())).then_some(product)
+    (headroom::<T>(&product) >= T::MANTISSA_DIGITS).then_some(product)
 }
 
 fn matrix<T: Float>(tensor: &HostTensor, transposed: bool) -> Option<ArrayView2<'_, T>> {
@@ -60,13 +62,9 @@ fn matrix<T: Float>(tensor: &HostTensor, transposed: bool) -> Option<ArrayView2<
     })
 }
 
-/// Whether any element but zero is as small as `limit`.
-fn has_tiny<T: Float>(tensor: &HostTensor, limit: T) -> bool {
+fn headroom<T: Float>(tensor: &HostTensor) -> u32 {
     with_vector_units(
         #[inline(always)]
-        || {
-            let ranks = tensor.elements::<T>().iter().map(|x| x.rank_by_magnitude());
-            ranks.fold(T::zero().rank_by_magnitude(), Ord::min) <= limit.rank_by_magnitude()
-        },
+        || least_headroom::<T>(tensor.elements()),
     )
 }

@@ -39,7 +39,7 @@ use crate::tf::execute::Options;
 use crate::tf::registry::Signature;
 
 /// The most elements that a kernel here reads or writes. docs/performance.md has the measurement.
-const MAX_ELEMENTS: usize = 1 << 20;
+const MAX_ELEMENTS: usize = 1 << 17;
 /// Above this, some of TensorFlow's kernels refuse to broadcast.
 const MAX_RANK: usize = 5;
 

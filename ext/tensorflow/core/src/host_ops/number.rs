@@ -10,19 +10,30 @@ use crate::tf::dtype::DType;
 pub trait Number: Pod + PartialOrd + Bounded {
     const DTYPE: DType;
 
-    /// Whether TensorFlow might take it for zero, as its kernels do with subnormal floats. The least
-    /// normal float counts too, since a result can round up to it from below.
+    /// How many powers of two it is above the subnormal floats, which TensorFlow's kernels take for
+    /// zero. The least normal float has none either, since a result can round up to it from below.
+    /// A loop finds the least of these much quicker than it compares floats.
+    #[inline(always)]
+    fn headroom(self) -> u32 {
+        u32::MAX
+    }
+
     #[inline(always)]
     fn may_be_flushed(self) -> bool {
-        false
+        self.headroom() == 0
     }
 }
 
-pub trait Float: Number + num_traits::Float + AsPrimitive<f64> {
-    type Bits: Ord;
+#[inline(always)]
+pub fn least_headroom<T: Number>(elements: &[T]) -> u32 {
+    elements
+        .iter()
+        .map(|x| x.headroom())
+        .fold(u32::MAX, u32::min)
+}
 
-    /// Orders floats by their magnitude, but with zero last. Integers compare quicker than floats.
-    fn rank_by_magnitude(self) -> Self::Bits;
+pub trait Float: Number + num_traits::Float + AsPrimitive<f64> {
+    const MANTISSA_DIGITS: u32;
 
     /// Unlike `==`, it tells the two zeros apart, and one NaN from another.
     fn has_same_bits(self, other: Self) -> bool;
@@ -70,24 +81,20 @@ impl Number for Truth {
 }
 
 macro_rules! floats {
-    ($($float:ty: $dtype:ident as $bits:ty),*) => { $(
+    ($($float:ty: $dtype:ident),*) => { $(
         impl Number for $float {
             const DTYPE: DType = DType::$dtype;
 
             #[inline(always)]
-            fn may_be_flushed(self) -> bool {
-                // `&` has no branch, so that loops over it stay vectorised.
-                (self != 0.0) & (self.abs() <= Self::MIN_POSITIVE)
+            fn headroom(self) -> u32 {
+                // Zero itself wraps round to the top.
+                let next_smaller = self.abs().to_bits().wrapping_sub(1);
+                (next_smaller >> (Self::MANTISSA_DIGITS - 1)) as u32
             }
         }
 
         impl Float for $float {
-            type Bits = $bits;
-
-            #[inline(always)]
-            fn rank_by_magnitude(self) -> $bits {
-                self.abs().to_bits().wrapping_sub(1)
-            }
+            const MANTISSA_DIGITS: u32 = <$float>::MANTISSA_DIGITS;
 
             #[inline(always)]
             fn has_same_bits(self, other: Self) -> bool {
@@ -106,7 +113,7 @@ macro_rules! floats {
         }
     )* };
 }
-floats!(f32: FLOAT as u32, f64: DOUBLE as u64);
+floats!(f32: FLOAT, f64: DOUBLE);
 
 macro_rules! integers {
     ($($int:ty: $dtype:ident),*) => { $(

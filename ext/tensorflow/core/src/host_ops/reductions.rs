@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::arguments::axis_in;
 use super::layout::{rearrange, Rearrangement};
-use super::number::{Float, Integer, Number, Truth};
+use super::number::{least_headroom, Float, Integer, Number, Truth};
 use super::shaping::index_tensor;
 use super::vector_units::with_vector_units;
 use super::{small_count, small_output, Arguments};
@@ -71,8 +71,7 @@ fn with_axes_last(tensor: &HostTensor, axes: &[usize]) -> Option<HostTensor> {
 
 #[inline(always)]
 fn any_may_be_flushed<T: Number>(elements: &[T]) -> bool {
-    let note = |found, element: &T| found | element.may_be_flushed();
-    elements.iter().fold(false, note)
+    least_headroom(elements) == 0
 }
 
 /// Partial results have the type `A`, and `finish` also gets how many elements went into one.

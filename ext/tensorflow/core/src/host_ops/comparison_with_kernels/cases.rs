@@ -177,8 +177,10 @@ impl Maker<'_> {
     }
 
     fn matmul(&mut self) -> Case {
-        let sizes = [(); 3].map(|()| self.random.choice([1, 1, 2, 5, 8, 17, 33]).unwrap());
-        let [rows, inner, columns] = sizes;
+        let sizes = [1, 1, 2, 3, 5, 8, 13, 16, 17, 32, 33];
+        let [rows, inner, columns] = [(); 3].map(|()| self.random.choice(sizes).unwrap());
+        // So deep a product is computed in several strips.
+        let inner = if self.rarely() { 700 } else { inner };
         let flips = [self.random.bool(), self.random.bool()];
         let a = if flips[0] {
             [inner, rows]
