@@ -11,6 +11,8 @@ module TensorFlow
   class Operation
     # The node's name, unique in its graph; nil for an op that ran eagerly.
     attr_reader :name
+    # Its input tensors, in one flat Array.
+    attr_reader :inputs
     # Its result tensors, in one flat Array.
     attr_reader :outputs
 
@@ -31,6 +33,7 @@ module TensorFlow
     # @api private
     def initialize(call, outputs, hints, device, name = nil)
       @call = call
+      @inputs = call.inputs
       @outputs = outputs
       @hints = hints
       @device = device
@@ -40,9 +43,6 @@ module TensorFlow
 
     # The op's name, such as :MatMul.
     def type = @call.type
-
-    # Its input tensors, in one flat Array.
-    def inputs = @call.inputs
 
     # An attr's value, or its default.
     def [](attr) = @call[attr.to_sym]

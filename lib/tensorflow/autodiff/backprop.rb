@@ -42,10 +42,10 @@ module TensorFlow
         @sources = sources
         @stops = identity_set(stops)
         @source_set = identity_set(sources)
-        @dependent = identity_set(sources.select { |source| DIFFERENTIABLE.key?(source.dtype) })
-        @operations = operations.select { |operation| mark_if_dependent(operation) }
-        # For each tensor, the gradients that have arrived so far.
+        # For each tensor that depends on a source, the gradients that have arrived so far.
         @arrived = {}.compare_by_identity
+        await_gradients(sources)
+        @operations = operations.select { |operation| mark_if_dependent(operation) }
       end
 
       def from_targets(targets, seeds, unconnected)
@@ -62,7 +62,7 @@ module TensorFlow
 
       # Takes [tensor, its gradient] pairs, and returns a gradient or nil for each source.
       def run(seeds)
-        seeds.each { |tensor, gradient| accumulate(tensor, gradient) }
+        seeds.each { |tensor, gradient| accumulate(tensor, gradient) if gradient }
         @operations.reverse_each { |operation| step(operation) }
         @sources.map { |source| total(source) }
       end
@@ -91,14 +91,13 @@ module TensorFlow
         given
       end
 
+      def await_gradients(tensors)
+        tensors.each { |tensor| @arrived[tensor] = [] if DIFFERENTIABLE[tensor.dtype] }
+      end
+
       # If an input depends on a source, so do the outputs. Returns whether one did.
       def mark_if_dependent(operation)
-        return false unless operation.inputs.any? { |input| @dependent.key?(input) }
-
-        operation.outputs.each do |output|
-          @dependent[output] = true if DIFFERENTIABLE.key?(output.dtype)
-        end
-        true
+        operation.inputs.any? { |input| @arrived[input] } && await_gradients(operation.outputs)
       end
 
       def step(operation)
@@ -107,26 +106,24 @@ module TensorFlow
 
         rule = operation.hints.rule || Rules.fetch(operation.type)
         inputs = operation.inputs
-        results = rule.call(operation, gradients, inputs.map { |input| @dependent.key?(input) })
-        inputs.zip(results) { |input, gradient| accumulate(input, gradient) }
+        results = rule.call(operation, gradients, inputs.map { |input| !@arrived[input].nil? })
+        inputs.zip(results) { |input, gradient| accumulate(input, gradient) if gradient }
       end
 
-      def accumulate(tensor, gradient)
-        (@arrived[tensor] ||= []) << gradient if gradient && @dependent.key?(tensor)
-      end
+      def accumulate(tensor, gradient) = @arrived[tensor]&.push(gradient)
 
       # An intermediate gradient is dropped once used, so that its memory can go.
       def take(tensor)
-        return if @stops.key?(tensor)
+        return if @stops[tensor]
 
         gradient = total(tensor)
-        @arrived.delete(tensor) unless @source_set.key?(tensor)
+        @arrived[tensor]&.clear unless @source_set[tensor]
         gradient
       end
 
       def total(tensor)
         parts = @arrived[tensor]
-        return parts&.first if parts.nil? || parts.size == 1
+        return parts&.first if parts.nil? || parts.size <= 1
 
         sum = parts.size == 2 ? op(:AddV2, *parts) : op(:AddN, parts)
         parts.replace([sum])

@@ -39,11 +39,11 @@ module TensorFlow
       end
 
       def record(operation)
-        return unless operation.inputs.any? { |input| @tracked.key?(input) }
+        return unless operation.inputs.any? { |input| @tracked[input] }
 
         @operations << operation
         operation.outputs.each do |output|
-          @tracked[output] = true if DIFFERENTIABLE.key?(output.dtype)
+          @tracked[output] = true if DIFFERENTIABLE[output.dtype]
         end
       end
     end

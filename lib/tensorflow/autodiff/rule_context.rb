@@ -46,7 +46,7 @@ module TensorFlow
 
       def sum_to(gradient, full, shape)
         added = full.size - shape.size
-        axes = full.each_index.select { |axis| axis < added || shape[axis - added] != full[axis] }
+        axes = [*0...full.size].select { |axis| axis < added || shape[axis - added] != full[axis] }
         summed = op(:Sum, gradient, axes)
         summed.shape == shape ? summed : op(:Reshape, summed, shape)
       end

@@ -18,11 +18,7 @@ pub fn matmul<T: Float>(arguments: &Arguments) -> Option<HostTensor> {
     if a.ncols() != b.nrows() || a.len() * columns > MAX_MULTIPLICATIONS {
         return None;
     }
-    if arguments
-        .inputs
-        .iter()
-        .any(|input| headroom::<T>(input) == 0)
-    {
+    if may_meet_subnormals::<T>(arguments.inputs[0], arguments.inputs[1]) {
         return None;
     }
 
@@ -43,10 +39,7 @@ pub fn matmul<T: Float>(arguments: &Arguments) -> Option<HostTensor> {
     } else {
         return None;
     }
-
-    // TensorFlow drops subnormal terms, which is more than rounding only in a sum this small.
-    let product = output.finish();
-    (headroom::<T>(&product) >= T::MANTISSA_DIGITS).then_some(product)
+    Some(output.finish())
 }
 
 fn matrix<T: Float>(tensor: &HostTensor, transposed: bool) -> Option<ArrayView2<'_, T>> {
@@ -60,6 +53,13 @@ fn matrix<T: Float>(tensor: &HostTensor, transposed: bool) -> Option<ArrayView2<
     } else {
         view
     })
+}
+
+/// Whether an element, a term or a partial sum could be subnormal, which TensorFlow takes for zero.
+/// No sum is finer than the last digit of the product of the two smallest elements.
+fn may_meet_subnormals<T: Float>(a: &HostTensor, b: &HostTensor) -> bool {
+    let (a, b) = (headroom::<T>(a), headroom::<T>(b));
+    a == 0 || b == 0 || a + b < T::one().headroom() + 2 * T::MANTISSA_DIGITS + 2
 }
 
 fn headroom<T: Float>(tensor: &HostTensor) -> u32 {

@@ -9,6 +9,7 @@ use std::ops::Range;
 use ndarray::{s, Array2, ArrayView2, CowArray, Ix2};
 
 use super::number::Float;
+use super::vector_units::prefetch;
 use crate::host::builder::NumberBuilder;
 
 /// Twelve of AVX2's sixteen registers, at two for each row.
@@ -135,6 +136,12 @@ impl<'a, T: Float, const WIDTH: usize> Product<'a, T, WIDTH> {
             for (row, sums) in tile.iter().enumerate() {
                 pieces[row * per_row + piece] =
                     std::array::from_fn(|at| MaybeUninit::new(sums[at]));
+                // The CPU does not foresee the next rows, since tiles cross them out of order.
+                prefetch(
+                    pieces
+                        .as_ptr()
+                        .wrapping_add((HEIGHT + row) * per_row + piece),
+                );
             }
         }
         HEIGHT

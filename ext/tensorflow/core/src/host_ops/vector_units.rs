@@ -24,6 +24,17 @@ pub fn can_fuse_multiply_add() -> bool {
     return cfg!(target_arch = "aarch64");
 }
 
+/// Asks for the memory there to be brought into the cache.
+#[inline(always)]
+pub fn prefetch<T>(#[allow(unused_variables)] address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it is only a hint, so any address will do.
+    unsafe {
+        use std::arch::x86_64::{_mm_prefetch, _MM_HINT_T0};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn has_avx2_and_fma() -> bool {
