@@ -17,6 +17,7 @@ module TensorFlow
           inputs = operation.inputs
           results = context.instance_exec(several ? gradients : gradients.first, *inputs, &body)
           results = [results] unless results.is_a?(Array)
+          return results unless broadcasts || results.any?(Proc)
 
           Array.new(results.size) do |index|
             next unless wanted[index]

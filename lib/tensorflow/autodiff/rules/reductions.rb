@@ -37,7 +37,8 @@ module TensorFlow
       rule(:Sum) { |g, x, axes| spread(g, x, axes) }
 
       rule(:Mean) do |g, x, axes|
-        total, kept = [x, out].map { |tensor| tensor.element_count || Tf.size(tensor) }
+        total = x.element_count || Tf.size(x)
+        kept = out.element_count || Tf.size(out)
         averaged = floor_div(total, greater_of(kept, 1))
         spread(g / as_dtype(averaged, g.dtype), x, axes)
       end
