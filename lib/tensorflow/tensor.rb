@@ -51,7 +51,7 @@ module TensorFlow
       def allocate = Serialization::YAMLReader.new
     end
 
-    # The extension defines the next six methods. `ri` finds them by one line, and YARD by another.
+    # The extension defines the next eight methods. `ri` finds them by one line, and YARD by another.
 
     ##
     # :method: dtype
@@ -104,18 +104,21 @@ module TensorFlow
     #   @example
     #     Tf.constant([1.5, 2.5]).to_binary.unpack("e*") # => [1.5, 2.5]
 
-    # The number of axes: 0 for a scalar. For a SymbolicTensor it is nil if it is not known.
-    def num_dims = shape&.size
-    alias rank num_dims
+    ##
+    # :method: num_dims
+    # @!method num_dims
+    #   The number of axes: 0 for a scalar. For a SymbolicTensor it is nil if it is not known.
 
-    # The number of elements over all axes. For a SymbolicTensor it is nil if it is not known.
+    ##
+    # :method: element_count
+    # @!method element_count
+    #   The number of elements over all axes. For a SymbolicTensor it is nil if it is not known.
     #
-    # @example
-    #   Tf.zeros([2, 3]).element_count # => 6
-    def element_count
-      sizes = shape
-      sizes.reduce(1, :*) if Dispatch::Shapes.known?(sizes)
-    end
+    #   @example
+    #     Tf.zeros([2, 3]).element_count # => 6
+
+    # Another name for `num_dims`.
+    def rank = num_dims
 
     # As `value`, but always an Array, even for a scalar.
     #

@@ -5,6 +5,7 @@ module TensorFlow
     # Shapes are plain Arrays, with nil for an unknown dimension; an unknown rank is nil itself.
     module Shapes
       MAX_RANK = 64
+      AXES = [*0...MAX_RANK].freeze
 
       module_function
 

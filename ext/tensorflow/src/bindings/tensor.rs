@@ -58,6 +58,8 @@ pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::E
     let class = super::define_wrapper::<Tensor>(ruby, root, "Tensor")?;
     class.define_method("dtype", method!(Tensor::dtype_symbol, 0))?;
     class.define_method("shape", method!(Tensor::shape, 0))?;
+    class.define_method("num_dims", method!(Tensor::num_dims, 0))?;
+    class.define_method("element_count", method!(Tensor::element_count, 0))?;
     class.define_method("value", method!(Tensor::value, 0))?;
     class.define_method("byte_size", method!(Tensor::byte_size, 0))?;
     class.define_method("device", method!(Tensor::device, 0))?;
@@ -164,6 +166,24 @@ impl Tensor {
             Body::Eager(own) => Some(integer_array(ruby, own.dims())),
             Body::Symbolic(_, shape) => shape_array(ruby, shape),
         }
+    }
+
+    fn num_dims(&self) -> Option<usize> {
+        match &self.body {
+            Body::Eager(own) => Some(own.dims().len()),
+            Body::Symbolic(_, shape) => shape.dims(),
+        }
+    }
+
+    fn element_count(&self) -> Result<Option<usize>> {
+        let known_dims = match &self.body {
+            Body::Eager(own) => return Ok(Some(own.element_count())),
+            Body::Symbolic(_, shape) => shape::to_c(shape).filter(|dims| !dims.contains(&-1)),
+        };
+        Ok(known_dims
+            .as_deref()
+            .map(shape::element_count)
+            .transpose()?)
     }
 
     fn byte_size(&self) -> Result<usize> {

@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use magnus::Ruby;
 
+/// Less than the object that holds them takes anyway.
+const NEGLIGIBLE_BYTES: usize = 32;
 const CHECK_EVERY_BYTES: usize = 1 << 20;
 
 static UNCHECKED_BYTES: AtomicUsize = AtomicUsize::new(0);
@@ -22,7 +24,7 @@ impl ReportedMemory {
 
     /// May run the garbage collector.
     pub fn add(&self, ruby: &Ruby, bytes: usize) {
-        if bytes == 0 {
+        if bytes <= NEGLIGIBLE_BYTES {
             return;
         }
         // The GVL orders all of these, so plain loads and stores do.
