@@ -9,22 +9,24 @@ def arithmetic_rows(a, b) = {"add" => -> { a + b }, "scale" => -> { a * 2 }}
 
 def numo_rows(values)
   a, b, left, right, table = [[4], [4], [384], [384], [100, 4]].map { |shape| Numo::SFloat.new(*shape).rand }
-  {**arithmetic_rows(a, b),
-   "index" => -> { table[7, true] },
-   "constant" => -> { Numo::SFloat.cast(values) },
-   "dot" => -> { left.mulsum(right) }}
+  arithmetic_rows(a, b).merge(
+    "index" => -> { table[7, true] },
+    "constant" => -> { Numo::SFloat.cast(values) },
+    "dot" => -> { left.mulsum(right) }
+  )
 end
 
 def torch_rows(values)
   a, b, left, right, table, matrix = [[4], [4], [384], [384], [100, 4], [1024, 1024]].map { Torch.rand(*_1) }
   weights = [[784, 128], [128], [128, 10], [10]].map { |shape| (Torch.randn(*shape) * 0.05).requires_grad! }
   batch = [Torch.rand(32, 784), Torch.randint(10, [32], dtype: :int64)]
-  {**arithmetic_rows(a, b),
-   "index" => -> { table[7] },
-   "constant" => -> { Torch.tensor(values) },
-   "dot" => -> { left.dot(right).item },
-   "matmul" => -> { matrix.matmul(matrix) },
-   "tape_step" => -> { torch_step(weights, *batch) }}
+  arithmetic_rows(a, b).merge(
+    "index" => -> { table[7] },
+    "constant" => -> { Torch.tensor(values) },
+    "dot" => -> { left.dot(right).item },
+    "matmul" => -> { matrix.matmul(matrix) },
+    "tape_step" => -> { torch_step(weights, *batch) }
+  )
 end
 
 def torch_step(weights, images, labels)

@@ -51,7 +51,7 @@ module TensorFlow
       def allocate = Serialization::YAMLReader.new
     end
 
-    # The extension defines the next eight methods. `ri` finds them by one line, and YARD by another.
+    # The extension defines the next eight. `ri` finds them by one line, and YARD by another.
 
     ##
     # :method: dtype

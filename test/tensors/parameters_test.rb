@@ -25,6 +25,15 @@ class ParametersTest < Minitest::Test
     end
   end
 
+  def test_the_first_top_level_call_is_like_any_other
+    assert_equal [%w[shape dtype], [2, 2], [1]], in_child(<<~RUBY)
+      doubling = Module.new { def constant(value) = super(value * 2) }
+      [forked { Tf.method(:zeros).parameters.map(&:last) & %i[shape dtype] },
+       forked { Tf.singleton_class.prepend(doubling).then { Array.new(2) { Tf.constant(1).value } } },
+       forked { Tf.freeze.constant(value: [1]).value }]
+    RUBY
+  end
+
   def test_a_backtrace_names_the_line_of_the_def
     error = assert_raises(ArgumentError) { Tf::Math.reduce_sum }
     frames = error.backtrace_locations.select { |frame| frame.base_label == "reduce_sum" }

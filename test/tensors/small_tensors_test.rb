@@ -80,6 +80,31 @@ class SmallTensorsTest < Minitest::Test
     assert_equal Array.new(50) { |index| Array.new(17) { (index * 18) + _1 } }, rows.map { (_1**1).value }
   end
 
+  def test_a_kept_row_does_not_keep_its_batch
+    linux_only
+
+    assert_operator in_child(<<~RUBY), :<, 150
+      batch = Tf.ones([6000, 10], dtype: :float)
+      before = resident_mb
+      rows = Array.new(3000) { (batch * _1)[1] }
+      resident_mb - before if rows.last.value.first == 2999
+    RUBY
+  end
+
+  def test_an_op_in_place_changes_its_input_at_every_size_and_offset
+    [Tf.ones([4], dtype: :int32), Tf.ones([64], dtype: :int32), Tf.ones([2, 10], dtype: :int32)[1]].each do |x|
+      Tf::RawOps.inplace_add(x:, i: [0], v: [5])
+
+      assert_equal [6] * 3, [x, x + 0, Tf.identity(x)].map { _1.value.first }
+    end
+  end
+
+  def test_a_sum_of_one_element_keeps_the_sign_of_a_zero
+    [Tf.constant(-0.0).sum, Tf.constant([-0.0]).sum, Tf.constant([[-0.0]]).mean(axis: 1)].each do |result|
+      assert_equal [-0.0].pack("e"), result.to_binary
+    end
+  end
+
   def test_a_variable_never_writes_into_the_tensor_that_it_came_from
     source = Tf.ones([4, 16], dtype: :float)
     variable = Tf::Variable.new(source[0])

@@ -28,7 +28,7 @@ module TensorFlow
           Tf.zeros(shape, dtype:)
         end
 
-        # For the public calls: nested targets and sources in, and the sources' structure out.
+        # For `Tf.gradients`: nested targets and sources in, and the sources' structure out.
         # A seed is the gradient that a target starts with; nil means ones.
         def between(operations, targets, sources, seeds, unconnected, stops: [])
           nodes = Dispatch::Structure.flatten(sources).map { |source| node_for(source) }
@@ -97,7 +97,10 @@ module TensorFlow
 
       # If an input depends on a source, so do the outputs. Returns whether one did.
       def mark_if_dependent(operation)
-        operation.inputs.any? { |input| @arrived[input] } && await_gradients(operation.outputs)
+        return false unless operation.inputs.any? { |input| @arrived[input] }
+
+        await_gradients(operation.outputs)
+        true
       end
 
       def step(operation)

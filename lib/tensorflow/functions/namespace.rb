@@ -14,15 +14,14 @@ module TensorFlow
 
       # Runs the block. Each function that it defines then takes any parameter by position or by
       # name, and also `name:`.
-      def functions(&) = singleton_class.prepend(PythonArguments.new(functions_defined_by(&)))
+      def functions(&) = singleton_class.prepend(PythonArguments.new.wrap(functions_defined_by(&)))
 
-      # As `functions`, but compiles their wrappers at first use, which saves `require` a third.
+      # As `functions`, but compiles their wrappers at first use, which shortens `require`.
       def functions_wrapped_later(&)
         added = functions_defined_by(&)
-        stand_ins = StandIns.new(added.map(&:name)) do
-          singleton_class.prepend(PythonArguments.new(added))
-        end
-        singleton_class.prepend(stand_ins)
+        wrappers = PythonArguments.new
+        stand_ins = StandIns.new(added.map(&:name)) { wrappers.wrap(added) }
+        singleton_class.prepend(stand_ins, wrappers)
       end
 
       def functions_defined_by

@@ -13,21 +13,22 @@ module TensorFlow
       # A wrapper's default for every parameter. The real defaults stay with the function.
       OMITTED = Object.new.freeze
 
-      def initialize(functions)
-        super()
+      # Call it once. Returns itself.
+      def wrap(functions)
         signatures = functions.to_h do |function|
           [function.name, Signature.new(function.parameters)]
         end
         const_set(:SIGNATURES, signatures.freeze)
         private_constant :SIGNATURES
-        functions.each { |function| wrap(function, signatures[function.name]) }
+        functions.each { |function| define_wrapper(function, signatures[function.name]) }
+        self
       end
 
       private
 
       # The wrapper takes the function's own file and line, so that IRB's `show_source`, editors and
       # backtraces all lead to the real `def`.
-      def wrap(function, signature)
+      def define_wrapper(function, signature)
         source = WrapperSource.new(function.name, signature).to_s
         module_eval(source, *function.source_location)
       end

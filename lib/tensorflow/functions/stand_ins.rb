@@ -3,9 +3,9 @@
 module TensorFlow
   module Functions
     # Puts off some work on a namespace's functions until one is called or looked up. An instance is
-    # prepended to the namespace. Each of its methods has the work done, and repeats the call.
+    # prepended to the namespace. Each of its methods has the work done, and passes the call on.
     class StandIns < ::Module
-      LOOKUPS = %i[method public_method singleton_method].freeze
+      LOOKUPS = %i[method public_method singleton_method methods singleton_methods].freeze
 
       def initialize(names, &work)
         super(&nil) # Module.new would run the block.
@@ -29,7 +29,7 @@ module TensorFlow
         stand_ins = self
         define_method(name) do |*arguments, **keywords, &block|
           stand_ins.step_aside
-          public_send(name, *arguments, **keywords, &block)
+          super(*arguments, **keywords, &block)
         end
       end
     end

@@ -97,7 +97,7 @@ module TensorFlow
       # `matmul` only forwards, since passing its nine options on would slow a small product.
       like_functions = %i[transpose cast mean argmax argmin]
       wrapped = like_functions.map { |name| instance_method(name) }
-      Chaining.prepend(Functions::PythonArguments.new(wrapped))
+      Chaining.prepend(Functions::PythonArguments.new.wrap(wrapped))
     end
   end
 end

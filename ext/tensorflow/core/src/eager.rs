@@ -10,7 +10,9 @@ use crate::tf::handle::Handle;
 
 /// It starts in one form, and gets the other when something first needs it.
 pub enum EagerTensor {
-    FromHost(HostTensor, OnceCell<Box<Handle>>),
+    /// Once it has been given to a kernel, it is read from that second form. The handle may have a
+    /// copy of the elements, and an `Inplace` op changes only those.
+    FromHost(HostTensor, OnceCell<Box<EagerTensor>>),
     FromKernel(Handle, OnceCell<Box<HostTensor>>),
 }
 
@@ -73,9 +75,12 @@ impl EagerTensor {
 
     /// The context only shows that the library is loaded.
     #[inline]
-    pub fn handle(&self, _: &Context) -> Result<&Handle> {
+    #[allow(clippy::only_used_in_recursion)]
+    pub fn handle(&self, context: &Context) -> Result<&Handle> {
         match self {
-            Self::FromHost(host, handle) => get_or_make(handle, || Handle::new(host)),
+            Self::FromHost(host, given) => {
+                get_or_make(given, || Ok(Handle::new(host)?.into()))?.handle(context)
+            }
             Self::FromKernel(handle, _) => Ok(handle),
         }
     }
@@ -83,7 +88,7 @@ impl EagerTensor {
     /// Shares the buffer of a tensor on the CPU, and copies any other.
     pub fn to_host(&self) -> Result<HostTensor> {
         match self {
-            Self::FromHost(host, _) => Ok(host.clone()),
+            Self::FromHost(..) => self.kept_host().cloned(),
             Self::FromKernel(handle, _) => handle.to_host(),
         }
     }
@@ -92,7 +97,7 @@ impl EagerTensor {
     #[inline]
     pub(crate) fn kept_host(&self) -> Result<&HostTensor> {
         match self {
-            Self::FromHost(host, _) => Ok(host),
+            Self::FromHost(host, given) => given.get().map_or(Ok(host), |given| given.kept_host()),
             Self::FromKernel(handle, host) => get_or_make(host, || handle.to_host()),
         }
     }

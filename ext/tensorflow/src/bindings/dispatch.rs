@@ -1,12 +1,13 @@
 //! The one path that every op takes: bind, run, record.
 
+use std::iter;
 use std::sync::{Arc, LazyLock};
 
 use magnus::value::LazyId;
 use magnus::{function, method, prelude::*, RArray, RHash, RModule, Ruby, Symbol, Value};
 use smallvec::SmallVec;
 use tensorflow_core::host::HostTensor;
-use tensorflow_core::host_ops;
+use tensorflow_core::host_ops::{self, Outcome};
 use tensorflow_core::tf::call::Call;
 use tensorflow_core::tf::execute::{execute, Options, Outputs};
 use tensorflow_core::tf::handle::Handle;
@@ -163,9 +164,12 @@ pub fn run<T>(
     options: Options,
     collect: impl FnOnce(&mut dyn Iterator<Item = Value>) -> T,
 ) -> Result<T> {
-    if let Some(output) = run_on_host(call, inputs, options) {
-        let output = output.map(|output| Tensor::wrap(ruby, output));
-        return Ok(collect(&mut output.into_iter()));
+    match run_on_host(call, inputs, options) {
+        Some(Outcome::Tensor(output)) => {
+            return Ok(collect(&mut iter::once(Tensor::wrap(ruby, output))))
+        }
+        Some(Outcome::Nothing) => return Ok(collect(&mut iter::empty())),
+        None => {}
     }
     let handles = run_in_tensorflow(ruby, call, inputs, options)?.into_iter();
     Ok(collect(
@@ -173,14 +177,15 @@ pub fn run<T>(
     ))
 }
 
-/// The output, if the op has one, or `None` if TensorFlow must run it.
+/// `None` if TensorFlow must run it.
 #[inline]
-fn run_on_host(call: &Call, inputs: &[&Tensor], options: Options) -> Option<Option<HostTensor>> {
-    let mut values = inputs.iter().filter_map(|input| input.as_eager());
-    match inputs.first()?.variable_value() {
-        Some(variable) => variable.run(call, values.nth(1), options),
-        None => host_ops::run(call, values, options).map(Some),
+fn run_on_host(call: &Call, inputs: &[&Tensor], options: Options) -> Option<Outcome> {
+    if let Some(variable) = inputs.first()?.variable_value() {
+        let operand = inputs.get(1).and_then(|input| input.as_eager());
+        return variable.run(call, operand, options);
     }
+    let values = inputs.iter().filter_map(|input| input.as_eager());
+    host_ops::run(call, values, options).map(Outcome::Tensor)
 }
 
 fn run_in_tensorflow(

@@ -19,6 +19,7 @@ module TensorFlow
         end
       end
 
+      # The extension skips this where a value on the host has the same dtype and shape already.
       guard(/Assign(Add|Sub)?VariableOp/) do |handle, value|
         dtype, shape = Native.variable_spec(handle)
         if dtype && dtype != value.dtype

@@ -19,7 +19,8 @@ pub(crate) struct LibraryTensor {
 
 // SAFETY: a TF_Tensor belongs to no thread, and its buffer's reference count is atomic.
 unsafe impl Send for LibraryTensor {}
-// SAFETY: no method writes. TensorFlow writes to a buffer only while it has the sole reference.
+// SAFETY: no method writes. TensorFlow writes to a buffer only while it has the sole reference, or
+// when the user asks for just that with one of the raw `Inplace` ops.
 unsafe impl Sync for LibraryTensor {}
 
 impl LibraryTensor {
@@ -46,7 +47,7 @@ impl LibraryTensor {
         Ok(tensor)
     }
 
-    /// TensorFlow keeps `host` for as long as it uses the buffer, and never writes to it.
+    /// TensorFlow keeps `host` for as long as it uses the buffer, and never reuses it for a result.
     pub(super) fn borrowing(host: HostTensor) -> Result<Self> {
         let (dtype, dims) = (host.dtype, host.dims.clone());
         // In a box, even inline elements stay where they are.

@@ -19,8 +19,8 @@ use crate::error::{invalid, Code, Error, Result};
 use crate::tf::dtype::DType;
 use crate::tf::shape::{element_count, Dims};
 
-/// A view keeps its whole buffer alive, so a part of a larger buffer than this is copied.
-const MAX_VIEWED_BYTES: usize = 256 << 10;
+/// A view keeps its whole buffer alive, so a part is copied if that is more times its size.
+const MAX_BUFFER_PER_VIEW: usize = 4;
 
 /// Read-only: it may share its buffer with any number of other tensors and handles.
 #[derive(Clone)]
@@ -73,7 +73,7 @@ impl HostTensor {
         let size = self.dtype.size();
         let bytes = &self.bytes()[first * size..][..len * size];
         let worth_sharing = bytes.len() > Storage::INLINE_BYTES
-            && self.storage.buffer_size() <= MAX_VIEWED_BYTES.max(bytes.len());
+            && self.storage.buffer_size() <= bytes.len() * MAX_BUFFER_PER_VIEW;
         match self.storage.skipping(first * size) {
             Some(storage) if worth_sharing => Ok(Self {
                 storage,
@@ -226,18 +226,18 @@ mod tests {
             let back = handle.to_host().unwrap();
             assert_eq!(back.elements::<i32>(), &elements[first..][..count]);
             // Kernels abort on any other address.
-            assert!(count == 0 || back.bytes().as_ptr().addr() % 64 == 0);
+            assert!(count == 0 || back.bytes().as_ptr().addr().is_multiple_of(64));
         });
     }
 
     #[test]
-    fn a_view_shares_a_small_buffer_and_never_keeps_a_large_one_alive() {
+    fn a_view_shares_its_buffer_unless_that_would_keep_much_more_alive() {
         let is_shared = |length: usize| {
             let source = host(DType::UINT8, &[length as i64], &vec![0_u8; length]);
             source.view(1, &[100]).unwrap().bytes().as_ptr() == source.bytes()[1..].as_ptr()
         };
-        assert!(is_shared(1000));
-        assert!(!is_shared(MAX_VIEWED_BYTES + 1));
+        assert!(is_shared(100 * MAX_BUFFER_PER_VIEW));
+        assert!(!is_shared(100 * MAX_BUFFER_PER_VIEW + 1));
     }
 
     #[test]

@@ -78,7 +78,7 @@ pub(super) struct Block {
     pub long_strings: Vec<Vec<u8>>,
 }
 
-// SAFETY: it owns its memory, which nothing writes to once it is shared.
+// SAFETY: it owns its memory, which nothing here writes to once it is shared.
 unsafe impl Send for Block {}
 // SAFETY: as above.
 unsafe impl Sync for Block {}

@@ -59,7 +59,9 @@ fn matrix<T: Float>(tensor: &HostTensor, transposed: bool) -> Option<ArrayView2<
 /// No sum is finer than the last digit of the product of the two smallest elements.
 fn may_meet_subnormals<T: Float>(a: &HostTensor, b: &HostTensor) -> bool {
     let (a, b) = (headroom::<T>(a), headroom::<T>(b));
-    a == 0 || b == 0 || a + b < T::one().headroom() + 2 * T::MANTISSA_DIGITS + 2
+    // Exponents add up. Each headroom may be one more than its exponent's.
+    let product = (a + b).saturating_sub(T::one().headroom() + 2);
+    a == 0 || b == 0 || product < 2 * T::MANTISSA_DIGITS
 }
 
 fn headroom<T: Float>(tensor: &HostTensor) -> u32 {

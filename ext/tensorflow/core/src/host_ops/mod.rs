@@ -2,6 +2,9 @@
 //!
 //! A kernel here gives TensorFlow's result, or declines with `None`. It declines whatever is large,
 //! empty, invalid or not sure to come out the same, so every error is still TensorFlow's own.
+//!
+//! "The same" is bit for bit, but for what depends on the order of a reduction: the rounding of a
+//! float sum or matrix product, and which of two zeros or NaNs is the extreme.
 
 mod arguments;
 mod arithmetic;
@@ -44,6 +47,13 @@ const MAX_ELEMENTS: usize = 1 << 17;
 const MAX_RANK: usize = 5;
 
 pub type Kernel = fn(&Arguments) -> Option<HostTensor>;
+
+/// What a call that ran on the host gives.
+pub enum Outcome {
+    Tensor(HostTensor),
+    /// An assignment has no output.
+    Nothing,
+}
 
 pub fn kernel(op: &str) -> Option<Kernel> {
     table::find(op).map(|row| row.kernel)

@@ -85,6 +85,10 @@ fn reduce<T: Number, A: Copy>(
     let axes = arguments.integers(1)?;
     let blocks = Blocks::new(arguments.inputs[0], &axes, arguments.flag("keep_dims")?)?;
     let Blocks { reduced, inner, .. } = blocks;
+    if reduced == 1 {
+        // TensorFlow only copies then, which keeps the sign of a zero.
+        return blocks.tensor.view(0, &blocks.result_dims).ok();
+    }
     let elements = blocks.tensor.elements::<T>();
     let mut output = small_output::<T>(T::DTYPE, &blocks.result_dims)?;
     with_vector_units(

@@ -74,7 +74,11 @@ struct Product<'a, T, const WIDTH: usize> {
 impl<'a, T: Float, const WIDTH: usize> Product<'a, T, WIDTH> {
     #[inline(always)]
     fn new<'left: 'a>(left: ArrayView2<'left, T>, right: &'a CowArray<T, Ix2>) -> Self {
-        assert!(left.ncols() == right.nrows() && left.ncols() > 0 && right.ncols() % WIDTH == 0);
+        assert!(
+            left.ncols() == right.nrows()
+                && left.ncols() > 0
+                && right.ncols().is_multiple_of(WIDTH)
+        );
         Self {
             left: left.reborrow(),
             right: right.as_slice().expect("it is padded").as_chunks().0,

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use super::arithmetic::float;
 use super::elementwise::binary;
 use super::number::by_dtype;
-use super::{may_run, on_host, small_count, Arguments};
+use super::{may_run, on_host, small_count, Arguments, Outcome};
 use crate::eager::EagerTensor;
 use crate::host::HostTensor;
 use crate::tf::call::Call;
@@ -54,20 +54,19 @@ impl VariableValue {
         Self(RefCell::new(Place::TensorFlow))
     }
 
-    /// The op's output, if it has one, or `None` if TensorFlow must run it. `operand` is the input
-    /// after the handle.
+    /// `None` if TensorFlow must run it. `operand` is the input after the handle.
     pub fn run(
         &self,
         call: &Call,
         operand: Option<&EagerTensor>,
         options: Options,
-    ) -> Option<Option<HostTensor>> {
+    ) -> Option<Outcome> {
         let op = call.signature.variable_op.filter(|_| may_run(options))?;
         let wanted = call.attr(call.signature.attr_index("dtype")?)?.as_type()?;
         let mut place = self.0.borrow_mut();
         let assigned = match (op, &*place) {
             (VariableOp::Read, Place::Host(value)) if value.dtype() == wanted => {
-                return Some(Some(value.clone()));
+                return Some(Outcome::Tensor(value.clone()));
             }
             (VariableOp::Assign, Place::Unassigned(dtype)) if *dtype == wanted => {
                 small(operand?)?.clone()
@@ -78,7 +77,7 @@ impl VariableValue {
             _ => return None,
         };
         *place = Place::Host(assigned);
-        Some(None)
+        Some(Outcome::Nothing)
     }
 
     /// Whether the value is on the host, and has the dtype and the shape of `other`.

@@ -6,6 +6,8 @@
 pub fn with_vector_units<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
     if has_avx2_and_fma() {
+        /// # Safety
+        /// The CPU must have the features.
         #[target_feature(enable = "avx2,fma")]
         fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
             work()

@@ -17,7 +17,7 @@ macro_rules! float_edges {
         let small = [least, least.next_up(), least * 2.0, least.sqrt()];
         let near_one = [0.5, (1.0 as $float).next_down(), 1.0, 1.5, 2.5, 3.0];
         let integer_limits = [127.5, 128.0, 256.0, 65536.0, 2147483648.0, 4294967296.0];
-        let large = [8388609.0, 9.223372036854776e18, <$float>::MAX, infinity];
+        let large = [8388609.0, i64::MAX as $float, <$float>::MAX, infinity];
         let others = [0.0, nan, other_nan, signalling_nan];
         // Narrowed to a float, these become subnormal and infinite.
         let beyond_floats = [1e-40_f64, 1e39].map(|wide| wide as $float);
