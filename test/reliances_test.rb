@@ -26,8 +26,8 @@ class ReliancesTest < Minitest::Test
   def test_each_rust_test_exists
     named = rows.flat_map { |row| quoted(row.last) }.grep(/::/)
     missing = named.reject do |name|
-      path, function = name.split("::tests::")
-      source = read("ext/tensorflow/core/src/#{path.gsub("::", "/")}{.rs,/mod.rs}")
+      *modules, function = name.split("::") - ["tests"]
+      source = read("ext/tensorflow/core/src/#{modules.join("/")}{.rs,/mod.rs}")
       source.include?("fn #{function}(")
     end
 

@@ -7,8 +7,10 @@ class LoadingTest < Minitest::Test
   def test_require_loads_no_library_and_starts_no_thread
     linux_only
 
-    assert_equal [false, 0], in_child(<<~RUBY, before: 'threads = status_field("Threads")')
-      [File.read("/proc/self/maps").include?("libtensorflow_cc"), status_field("Threads") - threads]
+    assert_equal "[false, 0]\n", run_ruby(<<~RUBY).first
+      threads = status_field("Threads")
+      require "tensorflow"
+      p [File.read("/proc/self/maps").include?("libtensorflow_cc"), status_field("Threads") - threads]
     RUBY
   end
 

@@ -11,7 +11,9 @@ module ChildProcess
   LOGS_EXPECTED = ENV["TF_ENABLE_ONEDNN_OPTS"] == "1" || ENV.key?("TF_CPP_MIN_LOG_LEVEL")
   LOG_STARTS = [/[IWE]\d{4} \d\d:/, "WARNING: All log messages", "To enable the following instructions",
                 "tensorflow: oneDNN stays off"].freeze
-  LOG_LINE = /^#{Regexp.union(LOG_STARTS)}.*\n/
+  # A logged error goes on with its node and its places in TensorFlow's source.
+  LOG_SEQUELS = [/$/, "\t [[", "=== Source Location Trace", /\S+\.(?:cc|h):\d+$/, "Hint: If you want"].freeze
+  LOG_ENTRY = /^#{Regexp.union(LOG_STARTS)}.*\n(?:#{Regexp.union(LOG_SEQUELS)}.*\n)*/
 
   PRELUDE = <<~'RUBY'
     def status_field(name) = File.read("/proc/self/status")[/^#{name}:\s+(\d+)/, 1].to_i
@@ -36,7 +38,7 @@ module ChildProcess
         flunk "no end after #{deadline} s: #{readers.map(&:value).join}"
       end
       output, errors = readers.map(&:value)
-      [output, keep_logs ? errors : errors.scrub.gsub(LOG_LINE, ""), process.value]
+      [output, keep_logs ? errors : errors.scrub.gsub(LOG_ENTRY, ""), process.value]
     end
   end
 
