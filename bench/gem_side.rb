@@ -11,7 +11,7 @@ def peak_megabytes
   File.exist?("/proc/self/status") ? File.read("/proc/self/status")[/VmHWM:\s+(\d+)/, 1].to_f / 1024 : 0
 end
 
-Tf.library_version
+Tf.exp(0.0)
 baseline = peak_megabytes
 prepared = Hash.new { |all, key| all[key] = Rows.all.fetch(key).setup.call(Integer(ENV.fetch("SIZE", 1))) }
 Harness.serve { |key, count| key == "peak" ? peak_megabytes - baseline : Harness.time(count, &prepared[key]) }
