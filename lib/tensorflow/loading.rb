@@ -15,7 +15,7 @@ module TensorFlow
     Part = Struct.new(:needs, :constants)
     # Each is a file in parts/.
     PARTS = {
-      ops: Part.new([], %i[Audio Bitwise Image IO Linalg Math NN Random Signal Strings]),
+      ops: Part.new([], %i[Audio Bitwise Image IO Linalg Math NN Random RawOps Signal Strings]),
       transforms: Part.new(%i[ops], %i[ConcreteFunction Function GradientTape Graph Session]),
       state: Part.new(%i[transforms], %i[Module SavedModel Train]),
       data: Part.new(%i[transforms], %i[Data]),
@@ -59,7 +59,7 @@ module TensorFlow
 
       def load(part) = once(part) { load_now(PARTS.fetch(part)) }
 
-      # As `require`, for a library that only some calls need.
+      # As `require`, for a library or a file that only some calls need.
       def library(feature) = once(feature) { require feature }
 
       private

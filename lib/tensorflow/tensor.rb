@@ -141,7 +141,7 @@ module TensorFlow
     #
     # @example
     #   Tf.constant([0.1, 2]).inspect # => "#<TensorFlow::Tensor shape=[2] dtype=:float [0.1, 2.0]>"
-    def inspect = TensorMethods::Inspector.new(self).describe(self.class.name)
+    def inspect = TensorMethods.describe(self, self.class.name)
 
     # @api private
     # For YAML: the fields of a job's payload, as JSON.

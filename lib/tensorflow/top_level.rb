@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "functions/loop_steps"
 require_relative "functions/namespace"
 require_relative "functions/python_arguments"
 

@@ -114,7 +114,7 @@ module TensorFlow
     # The name, the shape, the dtype and the current elements.
     def inspect
       title = "#{self.class} #{@name.inspect}#{" trainable=false" unless @trainable}"
-      TensorMethods::Inspector.new(Dispatch::Scope.eagerly { read_value }).describe(title)
+      TensorMethods.describe(Dispatch::Scope.eagerly { read_value }, title)
     end
 
     # @api private

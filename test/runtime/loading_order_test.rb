@@ -10,6 +10,7 @@ class LoadingOrderTest < Minitest::Test
   LOADING = Tf.const_get(:Loading)
   AFTER_AN_EXPLICIT_LOAD = [
     "top_level/gradients: Autodiff::CustomGradient", "top_level/models: Serving::Loader",
+    "top_level/control_flow: Functions::LoopSteps", "top_level/devices: Dispatch::OpCatalog",
     "serving/keras_engine: Tracking::State"
   ].freeze
 
@@ -63,7 +64,7 @@ class LoadingOrderTest < Minitest::Test
     in_child(<<~RUBY).transform_keys(&:to_sym)
       own_files = -> { $LOADED_FEATURES.select { _1.start_with?("#{ROOT}/lib/") && _1.end_with?(".rb") } }
       loading = Tf.const_get(:Loading)
-      Tf.constant(1) + 1 # Loads the guards, which count as core.
+      Tf.constant("a").tap(&:inspect) + "b" # What this loads by itself counts as core.
       parts = loading::PARTS.to_h do |name, part|
         files = forked do
           part.needs.each { loading.load(_1) }

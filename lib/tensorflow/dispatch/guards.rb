@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "guard_context"
-
 module TensorFlow
   module Dispatch
     # Refuses the calls on which a kernel would abort or hang the process, or silently do harm. The
@@ -14,7 +12,8 @@ module TensorFlow
       # Handles with a shared_name: another handle may have given their variable another dtype.
       SHARED = ObjectSpace::WeakMap.new
       # They load at the first op, so that `require` stays quick.
-      TABLE_FILES = %w[ranks values variables control].map { "#{__dir__}/guards/#{_1}" }.freeze
+      TABLE_FILES = %w[guard_context guards/ranks guards/values guards/variables guards/control]
+                    .map { |file| File.join(__dir__, file) }.freeze
 
       Guard = Struct.new(:ops, :dtypes, :check) do
         def applies_to?(inputs) = dtypes.nil? || dtypes.include?(inputs.first.dtype)

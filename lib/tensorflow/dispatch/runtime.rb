@@ -63,6 +63,7 @@ module TensorFlow
         end
 
         def load_library
+          Loading.library(File.expand_path("../library/search", __dir__))
           failures = []
           Library::Search.candidates(@preferred).each do |candidate|
             failure = try_library(candidate)

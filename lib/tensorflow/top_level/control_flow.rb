@@ -44,6 +44,7 @@ module TensorFlow
     def while_loop(cond, body, loop_vars, shape_invariants: nil, maximum_iterations: nil)
       invalid!("while_loop needs two lambdas, cond and body") unless callable?(cond, body)
 
+      Loading.load(:transforms)
       steps = Functions::LoopSteps.new(cond, body, loop_vars, maximum_iterations)
       builder = Dispatch::Scope.current.builder
       builder ? builder.add_loop(steps, shape_invariants) : steps.run

@@ -32,6 +32,7 @@ module TensorFlow
     # Loads a shared library of custom ops, and returns the names of the methods that it adds to
     # RawOps, as Symbols.
     def load_op_library(path)
+      Loading.load(:ops)
       known = Native.op_names
       Native.load_op_library(File.expand_path(path))
       Dispatch::OpCatalog.refresh
