@@ -9,8 +9,6 @@ module TensorFlow
       # TensorFlow's shared_name for "a new resource on each call, freed with its last reference".
       ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
 
-      # Handles with a shared_name: another handle may have given their variable another dtype.
-      SHARED = ObjectSpace::WeakMap.new
       # They load at the first op, so that `require` stays quick.
       TABLE_FILES = %w[guard_context guards/ranks guards/values guards/variables guards/control]
                     .map { |file| File.join(__dir__, file) }.freeze

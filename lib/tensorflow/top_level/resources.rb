@@ -20,7 +20,6 @@ module TensorFlow
       handle = Dispatch::Scope.eagerly { Dispatch::Scope.current.dispatch(create) }
       shared = shared_name != Dispatch::Guards::ANONYMOUS
       Native.describe_variable(handle, create, shared)
-      Dispatch::Guards::SHARED[handle] = true if shared
       handle
     end
 

@@ -12,9 +12,12 @@ use crate::tf::handle::Handle;
 pub enum EagerTensor {
     /// Once it has been given to a kernel, it is read from that second form. The handle may have a
     /// copy of the elements, and an `Inplace` op changes only those.
-    FromHost(HostTensor, OnceCell<Box<EagerTensor>>),
-    FromKernel(Handle, OnceCell<Box<HostTensor>>),
+    FromHost(HostTensor, OnceCell<Box<(Handle, KeptHost)>>),
+    FromKernel(Handle, KeptHost),
 }
+
+/// The elements behind a handle, once they have been read.
+type KeptHost = OnceCell<Box<HostTensor>>;
 
 impl From<HostTensor> for EagerTensor {
     #[inline]
@@ -75,11 +78,11 @@ impl EagerTensor {
 
     /// The context only shows that the library is loaded.
     #[inline]
-    #[allow(clippy::only_used_in_recursion)]
-    pub fn handle(&self, context: &Context) -> Result<&Handle> {
+    pub fn handle(&self, _: &Context) -> Result<&Handle> {
         match self {
             Self::FromHost(host, given) => {
-                get_or_make(given, || Ok(Handle::new(host)?.into()))?.handle(context)
+                let given = get_or_make(given, || Ok((Handle::new(host)?, OnceCell::new())));
+                Ok(&given?.0)
             }
             Self::FromKernel(handle, _) => Ok(handle),
         }
@@ -96,10 +99,14 @@ impl EagerTensor {
     /// As `to_host`, but kept for the next time, so it is only for a tensor on the CPU.
     #[inline]
     pub(crate) fn kept_host(&self) -> Result<&HostTensor> {
-        match self {
-            Self::FromHost(host, given) => given.get().map_or(Ok(host), |given| given.kept_host()),
-            Self::FromKernel(handle, host) => get_or_make(host, || handle.to_host()),
-        }
+        let (handle, kept) = match self {
+            Self::FromHost(host, given) => match given.get() {
+                Some(given) => (&given.0, &given.1),
+                None => return Ok(host),
+            },
+            Self::FromKernel(handle, kept) => (handle, kept),
+        };
+        get_or_make(kept, || handle.to_host())
     }
 }
 

@@ -168,6 +168,12 @@ pub fn run<T>(
         Some(Outcome::Tensor(output)) => {
             return Ok(collect(&mut iter::once(Tensor::wrap(ruby, output))))
         }
+        Some(Outcome::Pair(outputs)) => {
+            let outputs = (*outputs).into_iter();
+            return Ok(collect(
+                &mut outputs.map(|output| Tensor::wrap(ruby, output)),
+            ));
+        }
         Some(Outcome::Nothing) => return Ok(collect(&mut iter::empty())),
         None => {}
     }
@@ -185,7 +191,7 @@ fn run_on_host(call: &Call, inputs: &[&Tensor], options: Options) -> Option<Outc
         return variable.run(call, operand, options);
     }
     let values = inputs.iter().filter_map(|input| input.as_eager());
-    host_ops::run(call, values, options).map(Outcome::Tensor)
+    host_ops::run(call, values, options)
 }
 
 fn run_in_tensorflow(

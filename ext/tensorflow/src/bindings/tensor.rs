@@ -75,6 +75,7 @@ pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::E
     native.define_singleton_method("serial", function!(|tensor: &Tensor| tensor.serial, 1))?;
     native.define_singleton_method("next_serial", function!(|| NEXT_SERIAL.load(Relaxed), 0))?;
     native.define_singleton_method("describe_variable", function!(describe_variable, 3))?;
+    native.define_singleton_method("shared_variable?", function!(is_shared_variable, 1))?;
     native.define_singleton_method("lost_in_fork?", function!(is_lost_in_fork, 1))?;
     native.define_singleton_method("variable_spec", function!(variable_spec, 1))
 }
@@ -255,6 +256,10 @@ fn variable_spec(ruby: &Ruby, resource: &Tensor) -> Option<(StaticSymbol, Option
             shape_array(ruby, &spec.shape),
         )
     })
+}
+
+fn is_shared_variable(resource: &Tensor) -> bool {
+    resource.variable.get().is_some_and(|own| own.is_shared)
 }
 
 /// Whether a resource comes from before a fork, and cannot be carried over.

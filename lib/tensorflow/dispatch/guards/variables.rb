@@ -10,7 +10,8 @@ module TensorFlow
         # Raises unless the variable has this dtype, and returns its shape. Reading it is the only
         # sure check, but copies a variable that has had a sparse update, so it comes last.
         def check_variable(handle, dtype)
-          own_dtype, shape = Native.variable_spec(handle) unless SHARED.key?(handle)
+          # Another handle with the same shared_name may have given it another dtype.
+          own_dtype, shape = Native.variable_spec(handle) unless Native.shared_variable?(handle)
           return shape if own_dtype == dtype && shape
 
           read = Scope.current.perform(bind_op(:ReadVariableOp, handle, dtype:))

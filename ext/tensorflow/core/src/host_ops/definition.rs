@@ -23,11 +23,11 @@ const GROUPS: [(&str, &str); 8] = [
 pub fn parse(name: &str, text: &str) -> OpDef {
     let mut parts = text.split("; ");
     let arguments = parts.next().and_then(|first| first.split_once(" -> "));
-    let (inputs, output) = arguments.expect("a definition has an arrow");
+    let (inputs, outputs) = arguments.expect("a definition has an arrow");
     OpDef {
         name: name.into(),
         input_arg: inputs.split(", ").map(argument).collect(),
-        output_arg: vec![argument(output)],
+        output_arg: outputs.split(", ").map(argument).collect(),
         attr: parts.map(attr).collect(),
         is_stateful: false,
     }

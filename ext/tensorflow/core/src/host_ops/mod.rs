@@ -4,7 +4,7 @@
 //! empty, invalid or not sure to come out the same, so every error is still TensorFlow's own.
 //!
 //! "The same" is bit for bit, but for what depends on the order of a reduction: the rounding of a
-//! float sum or matrix product, and which of two zeros or NaNs is the extreme.
+//! float sum, matrix product or softmax, and which of two zeros or NaNs is the extreme.
 
 mod arguments;
 mod arithmetic;
@@ -20,6 +20,7 @@ mod number;
 mod reductions;
 mod shaping;
 mod slicing;
+mod softmax;
 mod table;
 #[allow(unsafe_code)]
 mod tiled_product;
@@ -46,11 +47,27 @@ const MAX_ELEMENTS: usize = 1 << 17;
 /// Above this, some of TensorFlow's kernels refuse to broadcast.
 const MAX_RANK: usize = 5;
 
-pub type Kernel = fn(&Arguments) -> Option<HostTensor>;
+/// By how many outputs the op has.
+#[derive(Clone, Copy)]
+pub enum Kernel {
+    One(fn(&Arguments) -> Option<HostTensor>),
+    Two(fn(&Arguments) -> Option<[HostTensor; 2]>),
+}
+
+impl Kernel {
+    #[inline]
+    fn run(self, arguments: &Arguments) -> Option<Outcome> {
+        match self {
+            Self::One(kernel) => kernel(arguments).map(Outcome::Tensor),
+            Self::Two(kernel) => kernel(arguments).map(|pair| Outcome::Pair(Box::new(pair))),
+        }
+    }
+}
 
 /// What a call that ran on the host gives.
 pub enum Outcome {
     Tensor(HostTensor),
+    Pair(Box<[HostTensor; 2]>),
     /// An assignment has no output.
     Nothing,
 }
@@ -71,13 +88,13 @@ pub fn run<'a>(
     call: &Call,
     inputs: impl Iterator<Item = &'a EagerTensor>,
     options: Options,
-) -> Option<HostTensor> {
+) -> Option<Outcome> {
     let kernel = call.signature.host_kernel.filter(|_| may_run(options))?;
     let mut hosts = SmallVec::<[_; 4]>::new();
     for input in inputs {
         hosts.push(on_host(input)?);
     }
-    kernel(&Arguments::new(call, &hosts)?)
+    kernel.run(&Arguments::new(call, &hosts)?)
 }
 
 /// Whether TensorFlow would be sure to choose this process's CPU.

@@ -32,6 +32,11 @@ pub fn least_headroom<T: Number>(elements: &[T]) -> u32 {
         .fold(u32::MAX, u32::min)
 }
 
+#[inline(always)]
+pub fn any_may_be_flushed<T: Number>(elements: &[T]) -> bool {
+    least_headroom(elements) == 0
+}
+
 pub trait Float: Number + num_traits::Float + AsPrimitive<f64> {
     const MANTISSA_DIGITS: u32;
 

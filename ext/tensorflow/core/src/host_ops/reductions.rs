@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::arguments::axis_in;
 use super::layout::{rearrange, Rearrangement};
-use super::number::{least_headroom, Float, Integer, Number, Truth};
+use super::number::{any_may_be_flushed, Float, Integer, Number, Truth};
 use super::shaping::index_tensor;
 use super::vector_units::with_vector_units;
 use super::{small_count, small_output, Arguments};
@@ -67,11 +67,6 @@ fn with_axes_last(tensor: &HostTensor, axes: &[usize]) -> Option<HostTensor> {
     let order = Vec::from_iter(others.chain(axes.iter().copied()));
     let flat = [tensor.element_count() as i64];
     rearrange(tensor, Rearrangement::Transpose(&order), &flat)
-}
-
-#[inline(always)]
-fn any_may_be_flushed<T: Number>(elements: &[T]) -> bool {
-    least_headroom(elements) == 0
 }
 
 /// Partial results have the type `A`, and `finish` also gets how many elements went into one.

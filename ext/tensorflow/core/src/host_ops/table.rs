@@ -7,7 +7,8 @@ use super::cast::cast;
 use super::elementwise::{binary, select, unary};
 use super::matmul::matmul;
 use super::number::{by_dtype, Float, Truth};
-use super::{joining, reductions, shaping, slicing, Kernel};
+use super::{joining, reductions, shaping, slicing, softmax, Arguments, Kernel};
+use crate::host::HostTensor;
 
 pub struct Row {
     pub name: &'static str,
@@ -19,11 +20,27 @@ pub fn find(op: &str) -> Option<&'static Row> {
     ROWS.iter().find(|row| row.name == op)
 }
 
-const fn row(name: &'static str, definition: &'static str, kernel: Kernel) -> Row {
+const fn row(
+    name: &'static str,
+    definition: &'static str,
+    kernel: fn(&Arguments) -> Option<HostTensor>,
+) -> Row {
     Row {
         name,
         definition,
-        kernel,
+        kernel: Kernel::One(kernel),
+    }
+}
+
+const fn row_with_two_outputs(
+    name: &'static str,
+    definition: &'static str,
+    kernel: fn(&Arguments) -> Option<[HostTensor; 2]>,
+) -> Row {
+    Row {
+        name,
+        definition,
+        kernel: Kernel::Two(kernel),
     }
 }
 
@@ -157,6 +174,15 @@ pub static ROWS: &[Row] = &[
          T: floats complex int32 int64 uint8 uint16 uint32 uint64; \
          grad_a: bool = false; grad_b: bool = false",
         typed!(floats => matmul::<T>)),
+    row("Softmax", "logits: T -> softmax: T; T: floats", typed!(floats => softmax::softmax::<T>)),
+    row("LogSoftmax", "logits: T -> logsoftmax: T; T: floats",
+        typed!(floats => softmax::log_softmax::<T>)),
+    row_with_two_outputs("SoftmaxCrossEntropyWithLogits",
+        "features: T, labels: T -> loss: T, backprop: T; T: floats",
+        typed!(floats => softmax::cross_entropy::<T>)),
+    row_with_two_outputs("SparseSoftmaxCrossEntropyWithLogits",
+        "features: T, labels: Tlabels -> loss: T, backprop: T; T: floats; Tlabels: indices = int64",
+        typed!(floats => softmax::sparse_cross_entropy::<T>)),
 
     // Shapes and parts
     row("Reshape", "tensor: T, shape: Tshape -> output: T; T: type; Tshape: indices = int32",

@@ -22,6 +22,8 @@ pub struct Variable {
     pub dtype: DType,
     pub shape: PartialShape,
     pub value: VariableValue,
+    /// Whether other handles may refer to it too.
+    pub is_shared: bool,
     /// The VarHandleOp that made it.
     create: Call,
     home: &'static Context,
@@ -35,7 +37,6 @@ struct Replacement {
 }
 
 impl Variable {
-    /// `is_shared` says whether other handles may refer to it too.
     pub fn new(create: Call, home: &'static Context, is_shared: bool) -> Result<Self> {
         let attr = |name| {
             create
@@ -55,6 +56,7 @@ impl Variable {
                 true => VariableValue::in_tensorflow(),
                 false => VariableValue::unassigned(dtype),
             },
+            is_shared,
             create,
             home,
             replacement: OnceCell::new(),

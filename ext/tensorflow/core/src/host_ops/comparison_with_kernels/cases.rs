@@ -62,6 +62,9 @@ pub fn random(random: &mut Rng, op: &str, dtype: DType) -> Case {
         "ArgMax" | "ArgMin" => Case::of([maker.tensor(&dims), maker.axis_tensor(dims.len())])
             .with("output_type", Attr::Type(index_dtype)),
         "MatMul" => maker.matmul(),
+        "Softmax" | "LogSoftmax" => Case::of([maker.tensor(&dims)]),
+        "SoftmaxCrossEntropyWithLogits" => maker.cross_entropy(),
+        "SparseSoftmaxCrossEntropyWithLogits" => maker.sparse_cross_entropy(),
         "Reshape" => maker.reshape(&dims),
         "ExpandDims" => Case::of([maker.tensor(&dims), maker.axis_tensor(dims.len() + 1)]),
         "Squeeze" => maker.squeeze(&dims),
@@ -195,6 +198,23 @@ impl Maker<'_> {
         Case::of([self.tensor(&a), self.tensor(&b)])
             .with("transpose_a", Attr::Bool(flips[0]))
             .with("transpose_b", Attr::Bool(flips[1]))
+    }
+
+    fn cross_entropy(&mut self) -> Case {
+        let dims = [self.random.i64(1..9), self.random.i64(1..40)];
+        Case::of([self.tensor(&dims), self.tensor(&dims)])
+    }
+
+    fn sparse_cross_entropy(&mut self) -> Case {
+        let dims = [self.random.i64(1..9), self.random.i64(1..40)];
+        let rows = self.about(&dims[..1]);
+        let mut class = |_| match self.rarely() {
+            true => self.random.choice([-1, dims[1]]).unwrap(),
+            false => self.random.i64(0..dims[1]),
+        };
+        let classes = Vec::from_iter((0..rows[0]).map(|row: i64| class(row)));
+        let labels = integers(self.index_dtype, &rows, &classes);
+        Case::of([self.tensor(&dims), labels])
     }
 
     fn reshape(&mut self, dims: &[i64]) -> Case {

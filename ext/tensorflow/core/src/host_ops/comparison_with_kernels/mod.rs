@@ -2,14 +2,16 @@
 //! succeed and agree, so a row that fails to decline bad input fails too.
 
 mod cases;
+mod rounding;
 mod values;
 
 use std::cell::Cell;
 use std::sync::Arc;
 
 use self::cases::Case;
+use self::rounding::agree_to_rounding;
 use super::table::{Row, ROWS};
-use super::{Arguments, MAX_ELEMENTS};
+use super::{Arguments, Outcome, MAX_ELEMENTS};
 use crate::host::HostTensor;
 use crate::testing::{for_each_seed, host, registry, tensorflow};
 use crate::tf::attr::Attr;
@@ -46,12 +48,17 @@ fn bind(signature: &Arc<Signature>, case: &Case) -> Option<Call> {
     call.validate().is_ok().then_some(call)
 }
 
-fn on_host(call: &Call, inputs: &[HostTensor]) -> Option<HostTensor> {
+fn on_host(call: &Call, inputs: &[HostTensor]) -> Option<Vec<HostTensor>> {
     let inputs = Vec::from_iter(inputs);
-    call.signature.host_kernel?(&Arguments::new(call, &inputs)?)
+    let kernel = call.signature.host_kernel?;
+    Some(match kernel.run(&Arguments::new(call, &inputs)?)? {
+        Outcome::Tensor(output) => vec![output],
+        Outcome::Pair(outputs) => outputs.to_vec(),
+        Outcome::Nothing => Vec::new(),
+    })
 }
 
-fn on_tensorflow(call: &Call, inputs: &[HostTensor]) -> Result<HostTensor, String> {
+fn on_tensorflow(call: &Call, inputs: &[HostTensor]) -> Result<Vec<HostTensor>, String> {
     let handles = Vec::from_iter(inputs.iter().map(|input| Handle::new(input).unwrap()));
     let outputs = execute(
         tensorflow(),
@@ -59,9 +66,8 @@ fn on_tensorflow(call: &Call, inputs: &[HostTensor]) -> Result<HostTensor, Strin
         &Vec::from_iter(&handles),
         Options::default(),
     );
-    Ok(outputs.map_err(|error| error.to_string())?[0]
-        .to_host()
-        .unwrap())
+    let outputs = outputs.map_err(|error| error.to_string())?;
+    Ok(outputs.iter().map(|own| own.to_host().unwrap()).collect())
 }
 
 /// Returns whether the row answered.
@@ -86,47 +92,19 @@ fn compare(signature: &Arc<Signature>, case: &Case) -> bool {
     };
     let theirs = on_tensorflow(&call, &case.inputs);
     let theirs = theirs.unwrap_or_else(|error| panic!("{}: {error}", describe()));
-    let agree = (ours.dtype(), ours.dims()) == (theirs.dtype(), theirs.dims())
-        && (ours.bytes() == theirs.bytes() || agree_to_rounding(&call, case, &ours, &theirs));
-    let [ours, theirs] = [&ours, &theirs].map(|result| (!agree).then(|| values::describe(result)));
-    assert!(
-        agree,
-        "{}\nours:   {ours:?}\ntheirs: {theirs:?}",
-        describe()
-    );
+    assert_eq!(ours.len(), theirs.len());
+    for (ours, theirs) in ours.iter().zip(&theirs) {
+        let agree = (ours.dtype(), ours.dims()) == (theirs.dtype(), theirs.dims())
+            && (ours.bytes() == theirs.bytes() || agree_to_rounding(&call, case, ours, theirs));
+        assert!(
+            agree,
+            "{}\nours:   {}\ntheirs: {}",
+            describe(),
+            values::describe(ours),
+            values::describe(theirs)
+        );
+    }
     true
-}
-
-/// Only these may differ from the kernel's bits: by the order of a sum, or in which of two zeros or
-/// NaNs is the extreme.
-fn agree_to_rounding(call: &Call, case: &Case, ours: &HostTensor, theirs: &HostTensor) -> bool {
-    let (epsilon, largest) = match ours.dtype() {
-        DType::FLOAT => (f32::EPSILON.into(), f32::MAX.into()),
-        DType::DOUBLE => (f64::EPSILON, f64::MAX),
-        _ => return false,
-    };
-    let terms = case.inputs[0].element_count() as f64;
-    // The same op on the inputs' magnitudes bounds the error of any order of summing.
-    let scales = match call.signature.name.as_str() {
-        "Max" | "Min" => vec![0.0; ours.element_count()],
-        "Sum" | "Mean" | "MatMul" => {
-            let magnitudes = Vec::from_iter(case.inputs.iter().map(values::magnitudes));
-            values::doubles(&on_tensorflow(call, &magnitudes).unwrap())
-        }
-        _ => return false,
-    };
-    let pairs = values::doubles(ours)
-        .into_iter()
-        .zip(values::doubles(theirs));
-    pairs.zip(scales).all(|((ours, theirs), scale)| {
-        let overflows_in_some_order = scale > largest / 2.0 || scale.is_nan();
-        let are_both_nan = ours.is_nan() && theirs.is_nan();
-        let has_huge_inputs = || case.inputs.iter().any(values::has_huge_elements);
-        ours == theirs
-            || are_both_nan
-            || (overflows_in_some_order && has_huge_inputs())
-            || (scale.is_finite() && (ours - theirs).abs() <= scale * epsilon * terms.min(64.0))
-    })
 }
 
 fn check_with_random_cases(row: &Row) {
