@@ -31,6 +31,7 @@ module TensorFlow
       initial = Native.convert(initial, dtype)
       initial = initial.evaluate if initial.is_a?(SymbolicTensor)
       @dtype = initial.dtype
+      @op_attrs = {dtype: @dtype}.freeze
       @shape = initial.shape.freeze
       @name = (name || "Variable").to_s.dup.freeze
       @trainable = trainable ? true : false
@@ -60,7 +61,7 @@ module TensorFlow
     #   before = count.read_value
     #   count.assign(2)
     #   before # => 1
-    def read_value = op(:ReadVariableOp, handle, dtype: @dtype)
+    def read_value = op(:ReadVariableOp, handle, @op_attrs)
 
     # Replaces the value with one of the same shape, and returns self. A plain value takes the
     # variable's dtype.
@@ -72,7 +73,7 @@ module TensorFlow
     #   weights = Tf::Variable.new([1.0, 2.0])
     #   weights.assign([3, 4]) # => [3.0, 4.0]
     #   weights.assign(0)      # raises Tf::InvalidArgumentError
-    def assign(value) = assignment_result(Tf.assign_variable_op(handle, value))
+    def assign(value) = run_assignment(:AssignVariableOp, value)
 
     # As `assign`, but adds to the value. `delta` must have the whole shape: it does not broadcast.
     #
@@ -80,10 +81,10 @@ module TensorFlow
     #
     # @example
     #   Tf::Variable.new(1).assign_add(2) # => 3
-    def assign_add(delta) = assignment_result(Tf.assign_add_variable_op(handle, delta))
+    def assign_add(delta) = run_assignment(:AssignAddVariableOp, delta)
 
     # As `assign_add`, but subtracts from the value.
-    def assign_sub(delta) = assignment_result(Tf.assign_sub_variable_op(handle, delta))
+    def assign_sub(delta) = run_assignment(:AssignSubVariableOp, delta)
 
     # The number of axes: 0 for a scalar.
     def num_dims = @shape.size
@@ -151,11 +152,12 @@ module TensorFlow
       in_graph ? Dispatch::Scope.eagerly { read_value } : read_value
     end
 
-    # Only in a Graph does an assignment give a node.
-    def assignment_result(node)
+    def run_assignment(type, value)
+      node = op(type, handle, Dispatch::Shapes.enforce(@shape, value), @op_attrs)
+      # Only in a Graph does an assignment give a node.
       return self unless node
 
-      read = bind_op(:ReadVariableOp, handle, dtype: @dtype)
+      read = bind_op(:ReadVariableOp, handle, @op_attrs)
       Dispatch::Scope.current.dispatch(read, Operation.hints(after: [node]))
     end
   end

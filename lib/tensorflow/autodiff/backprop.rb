@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "arrivals"
 require_relative "rules"
 
 module TensorFlow
@@ -40,12 +41,10 @@ module TensorFlow
       # No gradient flows on through the tensors in `stops`.
       def initialize(operations, sources, stops = [])
         @sources = sources
-        @stops = identity_set(stops)
-        @source_set = identity_set(sources)
-        # For each tensor that depends on a source, the gradients that have arrived so far.
-        @arrived = {}.compare_by_identity
-        await_gradients(sources)
-        @operations = operations.select { |operation| mark_if_dependent(operation) }
+        @stops = stops
+        @dependents = Native::Dependents.new
+        sources.each { |source| @dependents.add(source) }
+        @operations = operations.select { |own| @dependents.follow(own.inputs, own.outputs) }
       end
 
       def from_targets(targets, seeds, unconnected)
@@ -62,21 +61,18 @@ module TensorFlow
 
       # Takes [tensor, its gradient] pairs, and returns a gradient or nil for each source.
       def run(seeds)
-        seeds.each { |tensor, gradient| accumulate(tensor, gradient) if gradient }
+        @arrivals = Arrivals.new(@sources, @stops)
+        seeds.each do |tensor, gradient|
+          @arrivals.add(tensor, gradient) if gradient && @dependents.include?(tensor)
+        end
         @operations.reverse_each { |operation| step(operation) }
-        @sources.map { |source| total(source) }
+        @sources.map { |source| @arrivals.total(source) }
       end
 
       private
 
       def zeros_wanted?(choice)
         choice != :none && option(choice, "unconnected_gradients", "none", "zero") == "zero"
-      end
-
-      def identity_set(tensors)
-        set = {}.compare_by_identity
-        tensors.each { |tensor| set[tensor] = true }
-        set
       end
 
       def seed_for(target, seed)
@@ -91,46 +87,17 @@ module TensorFlow
         given
       end
 
-      def await_gradients(tensors)
-        tensors.each { |tensor| @arrived[tensor] = [] if DIFFERENTIABLE[tensor.dtype] }
-      end
-
-      # If an input depends on a source, so do the outputs. Returns whether one did.
-      def mark_if_dependent(operation)
-        return false unless operation.inputs.any? { |input| @arrived[input] }
-
-        await_gradients(operation.outputs)
-        true
-      end
-
       def step(operation)
-        gradients = operation.outputs.map { |output| take(output) }
+        gradients = operation.outputs.map { |output| @arrivals.take(output) }
         return if gradients.none?
 
         rule = operation.hints.rule || Rules.fetch(operation.type)
         inputs = operation.inputs
-        results = rule.call(operation, gradients, inputs.map { |input| !@arrived[input].nil? })
-        inputs.zip(results) { |input, gradient| accumulate(input, gradient) if gradient }
-      end
-
-      def accumulate(tensor, gradient) = @arrived[tensor]&.push(gradient)
-
-      # An intermediate gradient is dropped once used, so that its memory can go.
-      def take(tensor)
-        return if @stops[tensor]
-
-        gradient = total(tensor)
-        @arrived[tensor]&.clear unless @source_set[tensor]
-        gradient
-      end
-
-      def total(tensor)
-        parts = @arrived[tensor]
-        return parts&.first if parts.nil? || parts.size <= 1
-
-        sum = parts.size == 2 ? op(:AddV2, *parts) : op(:AddN, parts)
-        parts.replace([sum])
-        sum
+        wanted = @dependents.among(inputs)
+        results = rule.call(operation, gradients, wanted)
+        wanted.each_index do |index|
+          @arrivals.add(inputs[index], results[index]) if wanted[index] && results[index]
+        end
       end
     end
   end

@@ -16,7 +16,7 @@ module TensorFlow
 
       def clear
         @operations = []
-        @tracked = {}.compare_by_identity
+        @tracked = Native::Dependents.new
         @variables = {}.compare_by_identity
       end
 
@@ -25,26 +25,21 @@ module TensorFlow
       def watch(value)
         node = Backprop.node_for(value)
         @variables[node] = value if value.is_a?(Variable)
-        @tracked[node] = true
+        @tracked.add(node)
       end
 
-      def tracks?(node) = @tracked.key?(node)
+      def tracks?(node) = @tracked.include?(node)
 
       def use_variable(variable, handle)
         return unless @watch_accessed_variables && variable.trainable?
         return unless DIFFERENTIABLE.key?(variable.dtype)
 
         @variables[handle] = variable
-        @tracked[handle] = true
+        @tracked.add(handle)
       end
 
       def record(operation)
-        return unless operation.inputs.any? { |input| @tracked[input] }
-
-        @operations << operation
-        operation.outputs.each do |output|
-          @tracked[output] = true if DIFFERENTIABLE[output.dtype]
-        end
+        @operations << operation if @tracked.follow(operation.inputs, operation.outputs)
       end
     end
   end

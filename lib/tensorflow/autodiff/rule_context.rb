@@ -46,9 +46,11 @@ module TensorFlow
 
       def sum_to(gradient, full, shape)
         added = full.size - shape.size
-        axes = [*0...full.size].select { |axis| axis < added || shape[axis - added] != full[axis] }
-        summed = op(:Sum, gradient, axes)
-        summed.shape == shape ? summed : op(:Reshape, summed, shape)
+        axes = Dispatch::Shapes.axes(added)
+        return op(:Sum, gradient, axes) if full.drop(added) == shape
+
+        stretched = (added...full.size).reject { |axis| shape[axis - added] == full[axis] }
+        op(:Reshape, op(:Sum, gradient, axes + stretched), shape)
       end
     end
   end

@@ -19,10 +19,10 @@ module TensorFlow
           results = [results] unless results.is_a?(Array)
           return results unless broadcasts || results.any?(Proc)
 
-          Array.new(results.size) do |index|
-            next unless wanted[index]
+          index = -1
+          results.map do |result|
+            next unless wanted[index += 1]
 
-            result = results[index]
             result = result.call if result.is_a?(Proc)
             broadcasts && result ? context.unbroadcast(result, inputs[index]) : result
           end

@@ -73,8 +73,8 @@ module TensorFlow
       private
 
       def run(call, hints)
-        inputs = call.inputs
-        raise inputs.grep(SymbolicTensor).first.out_of_scope_error if inputs.any?(SymbolicTensor)
+        escaped = call.symbolic_input
+        raise escaped.out_of_scope_error if escaped
 
         outputs =
           if hints.endless || Scope.remote?(@device)

@@ -4,10 +4,16 @@ module TensorFlow
   module Dispatch
     # Shapes are plain Arrays, with nil for an unknown dimension; an unknown rank is nil itself.
     module Shapes
+      extend Native::Dispatch
+
       MAX_RANK = 64
       AXES = [*0...MAX_RANK].freeze
+      private_constant :AXES
 
       module_function
+
+      # Every axis of that rank. It is on the path of each reduction, where a Range is slow.
+      def axes(rank) = rank <= MAX_RANK ? AXES.first(rank) : [*0...rank]
 
       def known?(shape) = !shape.nil? && shape.all?
 
@@ -16,6 +22,12 @@ module TensorFlow
         return true if one.nil? || other.nil? || one == other
 
         one.size == other.size && one.zip(other).all? { |a, b| a.nil? || b.nil? || a == b }
+      end
+
+      # The value, behind a check if only running its graph can tell whether it has the shape.
+      def enforce(shape, value)
+        is_unsure = shape && value.is_a?(SymbolicTensor) && !known?(value.shape)
+        is_unsure ? op(:EnsureShape, value, shape:) : value
       end
 
       # The most specific shape that covers both.

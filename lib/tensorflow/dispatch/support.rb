@@ -18,8 +18,7 @@ module TensorFlow
 
       FLOATS = %i[float double half bfloat16].freeze
       COMPLEX = {complex64: :float, complex128: :double}.freeze
-      # A resource stands for its variable, and a variant may hold floats.
-      DIFFERENTIABLE = [*FLOATS, *COMPLEX.keys, :resource, :variant].to_h { [_1, true] }.freeze
+      DIFFERENTIABLE = Native::Dependents.dtypes.to_h { [_1, true] }.freeze
       INTEGER_RANGES = [8, 16, 32, 64].flat_map do |bits|
         [[:"int#{bits}", -(2**(bits - 1))..(2**(bits - 1)) - 1], [:"uint#{bits}", 0..(2**bits) - 1]]
       end.to_h.freeze

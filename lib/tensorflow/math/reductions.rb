@@ -112,7 +112,7 @@ module TensorFlow
       def reduction(type, input, axis, keepdims)
         x = tensor(input)
         rank = x.num_dims
-        axis ||= rank ? Dispatch::Shapes::AXES.first(rank) : Tf.range(Tf.rank(x))
+        axis ||= rank ? Dispatch::Shapes.axes(rank) : Tf.range(Tf.rank(x))
         keepdims ? op(type, x, axis, keep_dims: keepdims) : op(type, x, axis)
       end
     end

@@ -58,10 +58,7 @@ module TensorFlow
     def update_variable(type, resource, value)
       resource = resource.handle if resource.is_a?(Variable)
       dtype, shape = Native.variable_spec(resource) if resource.is_a?(Tensor)
-      # A traced value may turn out to have another shape only when it runs.
-      shape_unknown = value.is_a?(SymbolicTensor) && !Dispatch::Shapes.known?(value.shape)
-      value = ensure_shape(value, shape) if shape && shape_unknown
-      op(type, resource, value, dtype:)
+      op(type, resource, Dispatch::Shapes.enforce(shape, value), dtype:)
     end
   end
 end

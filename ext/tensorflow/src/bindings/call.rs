@@ -14,6 +14,7 @@ use super::tensor::Tensor;
 use crate::error::{invalid, Result};
 use crate::vm::arrays::items;
 use crate::vm::rooted::Rooted;
+use crate::vm::values::wrapped;
 
 #[derive(TypedData)]
 #[magnus(
@@ -26,7 +27,14 @@ pub struct BoundCall {
     pub call: Call,
     /// Frozen, and never replaced, so no write barrier is needed.
     inputs: Opaque<RArray>,
-    guarded: bool,
+    kind: Kind,
+}
+
+/// What Ruby asks about every call.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub op_type: Opaque<StaticSymbol>,
+    pub is_guarded: bool,
 }
 
 impl DataTypeFunctions for BoundCall {
@@ -39,6 +47,7 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<BoundCall>(ruby, native, "Call")?;
     class.define_method("type", method!(BoundCall::op_type, 0))?;
     class.define_method("inputs", method!(BoundCall::inputs, 0))?;
+    class.define_method("symbolic_input", method!(BoundCall::symbolic_input, 0))?;
     class.define_method("[]", method!(BoundCall::attr, 1))?;
     class.define_method("stateful?", method!(BoundCall::is_stateful, 0))?;
     class.define_method("guarded?", method!(BoundCall::is_guarded, 0))?;
@@ -48,14 +57,14 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
 }
 
 impl BoundCall {
-    pub fn wrap(ruby: &Ruby, call: Call, inputs: &Rooted, guarded: bool) -> Value {
+    pub fn wrap(ruby: &Ruby, call: Call, inputs: &Rooted, kind: Kind) -> Value {
         let inputs = inputs.to_array(ruby);
         inputs.freeze();
         let wrapped = ruby
             .wrap(Self {
                 call,
                 inputs: inputs.into(),
-                guarded,
+                kind,
             })
             .as_value();
         // Until the wrapper exists, only the stack keeps the Array alive.
@@ -68,16 +77,16 @@ impl BoundCall {
     }
 
     fn op_type(ruby: &Ruby, bound: &Self) -> StaticSymbol {
-        // Ruby never frees such a Symbol, so the names of functions stay out.
-        ruby.sym_new(if bound.call.callee.is_some() {
-            "FunctionCall"
-        } else {
-            &bound.call.signature.name
-        })
+        ruby.get_inner(bound.kind.op_type)
     }
 
     fn inputs(ruby: &Ruby, bound: &Self) -> RArray {
         ruby.get_inner(bound.inputs)
+    }
+
+    fn symbolic_input(ruby: &Ruby, bound: &Self) -> Option<Value> {
+        let is_symbolic = |tensor: &Tensor| tensor.as_eager().is_none();
+        items(ruby.get_inner(bound.inputs)).find(|input| wrapped(input).is_some_and(is_symbolic))
     }
 
     fn is_stateful(&self) -> bool {
@@ -85,7 +94,7 @@ impl BoundCall {
     }
 
     fn is_guarded(&self) -> bool {
-        self.guarded
+        self.kind.is_guarded
     }
 
     fn attr(ruby: &Ruby, bound: &Self, name: Symbol) -> Result<Option<Value>> {
@@ -113,7 +122,7 @@ impl BoundCall {
                 &new,
             ));
         }
-        Ok(Self::wrap(ruby, bound.call.clone(), &new, bound.guarded))
+        Ok(Self::wrap(ruby, bound.call.clone(), &new, bound.kind))
     }
 
     /// Runs it eagerly, and returns all outputs in one flat Array.

@@ -3,7 +3,7 @@
 use std::iter;
 use std::sync::{Arc, LazyLock};
 
-use magnus::value::LazyId;
+use magnus::value::{LazyId, StaticSymbol};
 use magnus::{function, method, prelude::*, RArray, RHash, RModule, Ruby, Symbol, Value};
 use smallvec::SmallVec;
 use tensorflow_core::host::HostTensor;
@@ -14,7 +14,7 @@ use tensorflow_core::tf::handle::Handle;
 use tensorflow_core::tf::registry::{Arg, ArgType, AttrSpec, Signature};
 
 use super::bind::bind;
-use super::call::BoundCall;
+use super::call::{BoundCall, Kind};
 use super::function::Function;
 use super::guard::Guard;
 use super::ops;
@@ -28,6 +28,8 @@ use crate::vm::rooted::Rooted;
 use crate::vm::values::{fiber_local, wrapped};
 
 static SCOPE_KEY: LazyId = LazyId::new("tensorflow_scope");
+/// The type of every function's call. Ruby would never free a Symbol for each one's name.
+static FUNCTION_CALL: LazyId = LazyId::new("FunctionCall");
 const MAX_LISTED_INPUTS: usize = 8;
 
 pub fn init(native: RModule) -> Result<(), magnus::Error> {
@@ -41,9 +43,9 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
 /// for the name.
 fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
     let mut inputs = Rooted::new(ruby);
-    let (call, guarded) = prepare(ruby, args, &mut inputs)?;
+    let (call, kind) = prepare(ruby, args, &mut inputs)?;
     let scope = fiber_local(ruby, LazyId::get_inner_with(&SCOPE_KEY, ruby));
-    if scope.is_nil() && (!guarded || is_plain_assignment(&call, &inputs)) {
+    if scope.is_nil() && (!kind.is_guarded || is_plain_assignment(&call, &inputs)) {
         if let Some(tensors) = eager_inputs(&inputs) {
             let result = run(ruby, &call, &tensors, Options::default(), |outputs| {
                 group(ruby, &call, outputs)
@@ -51,7 +53,7 @@ fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
             return result.map_err(|error| explain(error, &call, &inputs));
         }
     }
-    let bound = BoundCall::wrap(ruby, call, &inputs, guarded);
+    let bound = BoundCall::wrap(ruby, call, &inputs, kind);
     let scope = if scope.is_nil() {
         hooks::get(ruby)?.current_scope(ruby)?
     } else {
@@ -75,20 +77,21 @@ fn is_plain_assignment(call: &Call, inputs: &Rooted) -> bool {
 /// As `op`, but stops after binding.
 fn bind_op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
     let mut inputs = Rooted::new(ruby);
-    let (call, guarded) = prepare(ruby, args, &mut inputs)?;
-    Ok(BoundCall::wrap(ruby, call, &inputs, guarded))
+    let (call, kind) = prepare(ruby, args, &mut inputs)?;
+    Ok(BoundCall::wrap(ruby, call, &inputs, kind))
 }
 
-fn prepare(ruby: &Ruby, args: &[Value], inputs: &mut Rooted) -> Result<(Call, bool)> {
+fn prepare(ruby: &Ruby, args: &[Value], inputs: &mut Rooted) -> Result<(Call, Kind)> {
     let (name, args) = args
         .split_first()
         .ok_or_else(|| invalid!("no op was named"))?;
-    let (mut call, guard) = if let Some(name) = Symbol::from_value(*name) {
+    let (mut call, op_type, guard) = if let Some(name) = Symbol::from_value(*name) {
         let op = ops::find(ruby, name)?;
-        (Call::new(op.signature, None), op.guard)
+        (Call::new(op.signature, None), op.name, op.guard)
     } else if let Some(Function { inner, .. }) = wrapped::<Function>(name) {
         (
             Call::new(Arc::clone(&inner.signature), Some(Arc::clone(inner))),
+            StaticSymbol::from(LazyId::get_inner_with(&FUNCTION_CALL, ruby)).into(),
             Guard::Never,
         )
     } else {
@@ -102,7 +105,14 @@ fn prepare(ruby: &Ruby, args: &[Value], inputs: &mut Rooted) -> Result<(Call, bo
     let args = &args[..args.len() - usize::from(attrs.is_some())];
     bind(ruby, &mut call, args, attrs, inputs)
         .map_err(|error| error.within(&call.signature.name))?;
-    Ok((call, guard.covers(inputs)))
+    let is_guarded = guard.covers(inputs);
+    Ok((
+        call,
+        Kind {
+            op_type,
+            is_guarded,
+        },
+    ))
 }
 
 /// Converts values to tensors of one dtype, by the rule that ops use.

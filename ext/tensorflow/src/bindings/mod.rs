@@ -5,6 +5,7 @@ mod binary;
 mod bind;
 mod call;
 mod cancellation;
+mod dependents;
 mod dispatch;
 mod files;
 mod from_ruby;
@@ -42,6 +43,7 @@ pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
     ops::init(native)?;
     call::init(ruby, native)?;
     cancellation::init(ruby, native)?;
+    dependents::init(ruby, native)?;
     dispatch::init(native)?;
     function::init(ruby, native)?;
     graph::init(ruby, native)?;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use magnus::rb_sys::AsRawId;
-use magnus::value::Id;
+use magnus::value::{Id, Opaque, StaticSymbol};
 use magnus::{function, prelude::*, RArray, RModule, Ruby, Symbol};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tensorflow_core::host_ops;
@@ -19,6 +19,7 @@ use crate::error::{CoreError, Result};
 #[derive(Clone)]
 pub struct Op {
     pub signature: Arc<Signature>,
+    pub name: Opaque<StaticSymbol>,
     pub guard: Guard,
 }
 
@@ -65,6 +66,7 @@ pub fn find(ruby: &Ruby, name: Symbol) -> Result<Op> {
     }
     let op = Op {
         signature: Arc::new(read_signature(ruby, &name.name()?)?),
+        name: name.to_static().into(),
         guard: Guard::of(ruby, name)?,
     };
     lock(&OPS).insert(key, op.clone());

@@ -37,7 +37,8 @@ static SYMBOLIC_CLASS: OnceLock<Opaque<RClass>> = OnceLock::new();
 pub struct Tensor {
     body: Body,
     memory: ReportedMemory,
-    /// Orders tensors by age, which tells a trace's own constants from what it captured.
+    /// No other tensor has it. It also orders tensors by age, which tells a trace's own constants
+    /// from what it captured.
     serial: u64,
     /// What a resource refers to.
     variable: OnceCell<Box<Variable>>,
@@ -72,7 +73,7 @@ pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::E
     native.define_singleton_method("symbolic", function!(symbolic, 2))?;
     native.define_singleton_method("same_values?", function!(same_values, 2))?;
     native.define_singleton_method("excerpt", function!(excerpt, 2))?;
-    native.define_singleton_method("serial", function!(|tensor: &Tensor| tensor.serial, 1))?;
+    native.define_singleton_method("serial", function!(Tensor::serial, 1))?;
     native.define_singleton_method("next_serial", function!(|| NEXT_SERIAL.load(Relaxed), 0))?;
     native.define_singleton_method("describe_variable", function!(describe_variable, 3))?;
     native.define_singleton_method("shared_variable?", function!(is_shared_variable, 1))?;
@@ -108,6 +109,10 @@ impl Tensor {
             Body::Eager(tensor) => tensor.dtype(),
             Body::Symbolic(dtype, _) => *dtype,
         }
+    }
+
+    pub fn serial(&self) -> u64 {
+        self.serial
     }
 
     pub fn as_eager(&self) -> Option<&EagerTensor> {

@@ -10,7 +10,7 @@ module TensorFlow
         # Returns the tensor, having checked its rank where that is known.
         def ranked(value, ranks, name)
           x = tensor(value)
-          rank = x.shape&.size
+          rank = x.num_dims
           return x if rank.nil? || rank == ranks || (ranks.is_a?(Range) && ranks.cover?(rank))
 
           invalid!("#{name} must have rank #{ranks_in_words(ranks)}, got shape #{x.shape}")

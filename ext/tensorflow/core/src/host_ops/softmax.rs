@@ -8,7 +8,7 @@ use super::{small_output, Arguments};
 use crate::host::HostTensor;
 
 /// TensorFlow computes several exponentials at once. docs/performance.md has the measurement.
-const MAX_EXPONENTIALS: usize = 1 << 11;
+const MAX_EXPONENTIALS: usize = 1 << 9;
 
 /// The probabilities of all rows of logits, and their logarithms.
 struct Distributions<T> {

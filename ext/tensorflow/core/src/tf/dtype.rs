@@ -54,6 +54,7 @@ impl DType {
     pub const COMPLEX128: Self = Self(18);
     pub const HALF: Self = Self(19);
     pub const RESOURCE: Self = Self(20);
+    pub const VARIANT: Self = Self(21);
     pub const UINT32: Self = Self(22);
     pub const UINT64: Self = Self(23);
 
@@ -104,6 +105,11 @@ impl DType {
             self,
             Self::FLOAT | Self::DOUBLE | Self::HALF | Self::BFLOAT16
         )
+    }
+
+    /// A resource stands for its variable, and a variant may hold floats.
+    pub fn is_differentiable(self) -> bool {
+        self.is_float() || self.is_complex() || matches!(self, Self::RESOURCE | Self::VARIANT)
     }
 
     pub fn is_complex(self) -> bool {

@@ -1,0 +1,45 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Autodiff
+    # The gradients that have reached each tensor so far in a backward pass.
+    class Arrivals
+      include Native::Dispatch
+
+      # The gradient of a tensor in `kept` stays after it is taken. One in `stops` is never taken.
+      def initialize(kept, stops)
+        @roles = {}.compare_by_identity
+        kept.each { |tensor| @roles[tensor] = :kept }
+        stops.each { |tensor| @roles[tensor] = :stop }
+        # Most tensors get one gradient, and so need no Array.
+        @first = {}.compare_by_identity
+        @further = {}.compare_by_identity
+      end
+
+      def add(tensor, gradient)
+        return @first[tensor] = gradient unless @first[tensor]
+
+        (@further[tensor] ||= []) << gradient
+      end
+
+      # Their sum, or nil if none has come.
+      def total(tensor)
+        further = @further.delete(tensor)
+        return @first[tensor] unless further
+
+        parts = further.unshift(@first[tensor])
+        @first[tensor] = parts.size == 2 ? op(:AddV2, *parts) : op(:AddN, parts)
+      end
+
+      # The total, to pass on to the tensor's op. It is then dropped, so that its memory can go.
+      def take(tensor)
+        role = @roles[tensor]
+        return if role == :stop
+
+        gradient = total(tensor)
+        @first.delete(tensor) unless role == :kept
+        gradient
+      end
+    end
+  end
+end
