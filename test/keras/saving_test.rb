@@ -141,9 +141,9 @@ class KerasSavingTest < Minitest::Test
   end
 
   def test_an_unknown_optimizer_can_be_left_out
-    path = with_config { _1.sub('"Adam"', '"Lion"') }
+    path = with_config { _1.sub('"Adam"', '"Muon"') }
 
-    assert_refused(/Lion.*compile: false/, Tf::UnimplementedError) { Keras.load_model(path) }
+    assert_refused(/Muon.*compile: false/, Tf::UnimplementedError) { Keras.load_model(path) }
     assert_equal %w[amount kind], Tf.load_model(path).outputs.keys
   end
 

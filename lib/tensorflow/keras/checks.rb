@@ -54,6 +54,12 @@ module TensorFlow
         refuse(value, "a number in #{range}")
       end
 
+      def positive_share(value)
+        number(value).positive? && value <= 1 ? value : refuse(value, "above 0 and at most 1")
+      end
+
+      def integer(value) = value.is_a?(Integer) ? value : refuse(value, "an Integer")
+
       # A number that is not negative, or nil.
       def optional_amount(value) = value && number(value, 0..)
 
