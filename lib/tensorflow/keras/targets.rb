@@ -25,6 +25,15 @@ module TensorFlow
           same_shape?(y_true, y_pred) ? [y_true, y_pred] : refuse_shapes(name, y_true, y_pred)
         end
 
+        # As `aligned`, for where the user names axes. Keras numbers those without a last axis that
+        # only one of the two has, unless that would leave only the batch.
+        def aligned_as_keras(name, y_true, y_pred)
+          ranks = [y_true, y_pred].map(&:num_dims)
+          pair = aligned(name, y_true, y_pred)
+          widened = ranks.min > 1 && ranks.uniq.size > 1 && pair.all? { |x| x.shape.last == 1 }
+          widened ? pair.map { |x| Tf.squeeze(x, axis: -1) } : pair
+        end
+
         # The labels as int32, with one axis less than the predictions.
         def class_numbers(name, y_true, y_pred)
           refuse_fractions(name, tensor(y_true))

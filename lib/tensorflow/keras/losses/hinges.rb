@@ -40,6 +40,23 @@ module TensorFlow
           end
         end
       end
+
+      # For one-hot labels: how far the right class's score is from leading all others by 1.
+      #
+      # @example
+      #   Tf::Keras::Losses::CategoricalHinge.new.call([[0, 1]], [[0.5, 0.75]]) # => 0.75
+      class CategoricalHinge < Loss
+        Declaration.write(self) { labels 0..1, "that are one-hot" }
+
+        private
+
+        def per_sample(y_true, y_pred)
+          labels, scores = Targets.aligned_one_hot(name, y_true, y_pred)
+          right = Math.reduce_sum(labels * scores, axis: -1)
+          rival = Math.reduce_max((1 - labels) * scores, axis: -1)
+          Math.maximum(rival - right + 1, 0)
+        end
+      end
     end
   end
 end

@@ -51,11 +51,15 @@ module TensorFlow
           logits = logits_of(y_pred, :Sigmoid)
           Targets.mean_per_sample(name, y_true, logits || y_pred) do |labels, scores|
             labels = smoothed(labels) unless label_smoothing.zero?
-            next NN.sigmoid_cross_entropy_with_logits(labels:, logits: scores) if logits
-
-            scores = clipped(scores)
-            -((labels * Math.log(scores)) + ((1 - labels) * Math.log(1 - scores)))
+            binary_entropies(labels, scores, logits)
           end
+        end
+
+        def binary_entropies(labels, scores, are_logits)
+          return NN.sigmoid_cross_entropy_with_logits(labels:, logits: scores) if are_logits
+
+          scores = clipped(scores)
+          -((labels * Math.log(scores)) + ((1 - labels) * Math.log(1 - scores)))
         end
 
         def smoothed(labels) = (labels * (1 - label_smoothing)) + (0.5 * label_smoothing)
