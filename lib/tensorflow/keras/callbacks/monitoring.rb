@@ -60,11 +60,19 @@ module TensorFlow
 
         # nil in an epoch that was not validated.
         def watched(logs)
-          logs.fetch(monitor) do
+          value = logs.fetch(monitor) do
             next if skipped_validation?(logs)
 
             Backend.invalid!("#{title} monitors #{monitor}, and the logs have #{logs.keys}")
           end
+          value.is_a?(Array) ? only_value(value) : value
+        end
+
+        def only_value(values)
+          return values.first if values.size == 1
+
+          Backend.invalid!("#{title} monitors #{monitor}, which has #{values.size} values; " \
+                           "give that metric an average or a single threshold")
         end
 
         def skipped_validation?(logs)

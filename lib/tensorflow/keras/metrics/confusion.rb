@@ -14,6 +14,9 @@ module TensorFlow
           State.of(metric).checkpointed["above"] = counts
         end
 
+        # From a value for each threshold. A single threshold gives a scalar.
+        def self.figure(values) = values.shape == [1] ? values[0] : values
+
         def initialize(metric)
           @name = metric.name
           @counts = State.of(metric).checkpointed["above"]
@@ -32,15 +35,16 @@ module TensorFlow
         def precision = Math.divide_no_nan(true_positives, true_positives + false_positives)
         def recall = Math.divide_no_nan(true_positives, @counts[0, -1])
         def false_positive_rate = Math.divide_no_nan(false_positives, @counts[1, -1])
-
-        private
+        def specificity = Math.divide_no_nan(true_negatives, @counts[1, -1])
 
         def true_positives = @counts[0, ...-1]
         def false_positives = @counts[1, ...-1]
+        def false_negatives = @counts[0, -1] - true_positives
+        def true_negatives = @counts[1, -1] - false_positives
       end
       private_constant :Confusion
 
-      # What Precision and Recall share.
+      # What Precision, Recall and the four counts share.
       class Thresholded < Metric
         Declaration.write(self) do
           each_from_0_to_1 = lambda do |value, check|
@@ -75,10 +79,7 @@ module TensorFlow
       #   Tf::Keras::Metrics::Precision.new.call([1, 0, 1], [0.9, 0.8, 0.1]) # => 0.5
       class Precision < Thresholded
         # A scalar, or with several thresholds a share for each.
-        def result
-          shares = Confusion.new(self).precision
-          thresholds.is_a?(Array) && thresholds.size > 1 ? shares : shares[0]
-        end
+        def result = Confusion.figure(Confusion.new(self).precision)
       end
 
       # How many of the positive labels are found.
@@ -87,10 +88,7 @@ module TensorFlow
       #   Tf::Keras::Metrics::Recall.new([0.05, 0.5]).call([1, 1], [0.9, 0.1]) # => [1.0, 0.5]
       class Recall < Thresholded
         # A scalar, or with several thresholds a share for each.
-        def result
-          shares = Confusion.new(self).recall
-          thresholds.is_a?(Array) && thresholds.size > 1 ? shares : shares[0]
-        end
+        def result = Confusion.figure(Confusion.new(self).recall)
       end
 
       # The area under the ROC curve, estimated at evenly spaced thresholds.

@@ -62,6 +62,39 @@ module TensorFlow
         Declaration.write(self) { mean_of Losses::SquaredHinge }
       end
 
+      # The mean of Losses::CategoricalHinge.
+      class CategoricalHinge < MeanLoss
+        Declaration.write(self) { mean_of Losses::CategoricalHinge }
+      end
+
+      # The mean of Losses::LogCosh.
+      class LogCoshError < MeanLoss
+        Declaration.write(self) { mean_of Losses::LogCosh }
+
+        def initialize(name: "logcosh", **options) = super
+      end
+
+      # The mean cosine of the angle between label and prediction: 1 where they point the same way.
+      #
+      # @example
+      #   Tf::Keras::Metrics::CosineSimilarity.new.call([[0, 1]], [[4, 3]]) # => 0.6
+      class CosineSimilarity < MeanLoss
+        Declaration.write(self) do
+          keyword_settings axis: :integer
+          mean_of Losses::CosineSimilarity
+          best_mode "max"
+        end
+
+        def initialize(axis: -1, **options) = super
+
+        # The axis along which the vectors lie.
+        def axis = State.of(self)[:axis]
+
+        private
+
+        def per_sample(y_true, y_pred) = -super
+      end
+
       # The mean of Losses::Poisson.
       class Poisson < MeanLoss
         Declaration.write(self) { mean_of Losses::Poisson }
