@@ -25,6 +25,10 @@ module TensorFlow
     # The name that it was given, or `"Variable"`. It need not be unique.
     attr_reader :name
 
+    # @api private
+    # The callable that an optimizer passes the value through after each step, or nil.
+    attr_accessor :weight_constraint
+
     # `initial` is a tensor or a plain value, which also sets the shape. It sets the dtype too,
     # unless `dtype:` does, so write `0.0` and not `0` for a variable that is to have gradients.
     def initialize(initial, dtype: nil, name: nil, trainable: true)
@@ -129,12 +133,13 @@ module TensorFlow
     # Marshal and YAML give a new variable with the same value.
     def marshal_dump
       value = Dispatch::Scope.eagerly { read_value }
-      [Serialization::StoredTensor::VERSION, value, name, trainable]
+      [Serialization::StoredTensor::VERSION, value, name, trainable, *[weight_constraint].compact]
     end
 
     def marshal_load(fields)
       Serialization::StoredTensor.check_version(fields, "variable")
-      _version, value, name, trainable = fields
+      _version, value, name, trainable, constraint = fields
+      @weight_constraint = constraint if constraint
       initialize(value, name:, trainable:)
     end
 

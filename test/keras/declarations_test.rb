@@ -8,7 +8,7 @@ class KerasDeclarationsTest < Minitest::Test
   Layers = Keras::Layers
   Declaration = Keras.const_get(:Declaration)
   HOMES = [Layers, Keras::Losses, Keras::Metrics, Keras::Optimizers, Keras::Optimizers::Schedules,
-           Keras::Initializers, Keras::Regularizers, Keras::Callbacks].freeze
+           Keras::Initializers, Keras::Regularizers, Keras::Constraints, Keras::Callbacks].freeze
 
   def classes = HOMES.flat_map { |home| home.constants.map { home.const_get(_1) } }.grep(Class).uniq
   def parameters(klass) = klass.instance_method(:initialize).parameters

@@ -30,6 +30,15 @@ module TensorFlow
       def activation(value) = Activations.known(value)
       def initializer(value) = Initializers.get(value)
       def regularizer(value) = Regularizers.get(value)
+      def constraint(value) = Constraints.get(value || nil)
+
+      # One axis, or an Array of them.
+      def axes(value)
+        listed = value.is_a?(Array) && value.any? && value.all?(Integer)
+        listed || value.is_a?(Integer) ? value : refuse(value, "an Integer or an Array of them")
+      end
+
+      def optional_axes(value) = value.nil? ? nil : axes(value)
 
       # A name, which is by default that of the class.
       def label(value) = (value || Tracking::Names.snake_case(@klass)).to_s

@@ -9,7 +9,9 @@ module TensorFlow
     module Configurable
       # Its settings as plain values, as a .keras file has them.
       def get_config
-        State.of(self).settings.to_h { |name, value| [name.name, Catalog.dump(value)] }
+        settings = State.of(self).settings
+        off = Declaration.of(self.class).omitted_when_off.reject { |name| settings[name] }
+        settings.except(*off).to_h { |name, value| [name.name, Catalog.dump(value)] }
       end
     end
     private_constant :Configurable

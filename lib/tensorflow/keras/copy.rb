@@ -42,11 +42,17 @@ module TensorFlow
 
       def copy_of(object)
         return @copies[object] if @copies.key?(object)
-        return @copies[object] = object.dup if object.is_a?(Variable)
+        return copy_of_variable(object) if object.is_a?(Variable)
         return remade(object) unless fillable?(object)
 
         @unfilled << object
         @copies[object] = object.clone(freeze: false)
+      end
+
+      def copy_of_variable(variable)
+        copy = @copies[variable] = variable.dup
+        copy.weight_constraint &&= copy_of(variable.weight_constraint)
+        copy
       end
 
       def fillable?(object)

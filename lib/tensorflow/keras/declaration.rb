@@ -58,14 +58,19 @@ module TensorFlow
       attr_accessor :checks, :positional, :fixed, :ignored, :unlisted, :short_names, :state_class,
                     :runs_user_code, :input_ranks, :input_layout, :suits_xla, :weight_folder,
                     :named_inputs, :cell, :best_mode, :mean_of, :label_range, :label_words
+      attr_writer :omitted_when_off
 
       def initialize
         @checks = {}
         @positional = []
         @fixed = {}
         @ignored = []
+        @omitted_when_off = []
         @state_class = State
       end
+
+      # The settings that a config leaves out while they are nil or false. Every constraint is one.
+      def omitted_when_off = @omitted_when_off | checks.keys.select { checks[_1] == :constraint }
     end
     private_constant :Declaration
   end

@@ -58,9 +58,9 @@ module TensorFlow
         # A subclass that does not call `super` may have an instance variable of this name too.
         def dumped?(object)
           settings = object.instance_variable_get(:@settings)
-          declared = Declaration.of(object.class).checks
-          settings.is_a?(Hash) && settings.each_key.all? { |name| declared.key?(name) } &&
-            settings.size == declared.size
+          declaration = Declaration.of(object.class)
+          earlier = declaration.checks.keys - declaration.omitted_when_off
+          settings.is_a?(Hash) && settings.size == earlier.size && (settings.keys - earlier).empty?
         end
 
         # An interrupt half way would lose what has been taken out of the object.

@@ -89,9 +89,9 @@ module TensorFlow
       def to_proc = Kernel.instance_method(:method).bind_call(self, :call).to_proc
 
       # Makes a variable that belongs to this layer. `regularizer:` adds a penalty on it to the
-      # training loss.
+      # training loss, and an optimizer applies `constraint:` to it after each step.
       def add_weight(shape:, initializer: "glorot_uniform", name: nil, trainable: true,
-                     regularizer: nil, dtype: :float)
+                     regularizer: nil, constraint: nil, dtype: :float)
         unless Dispatch::Shapes.known?(shape)
           Backend.invalid!("#{self.name} cannot make a weight of shape #{shape.inspect}; " \
                            "its input needs known dimensions")
@@ -103,6 +103,7 @@ module TensorFlow
           first_values = Tf.cast(Initializers.get(initializer).call(shape), dtype)
           Variable.new(first_values, name: "#{self.name}/#{name}", trainable:)
         end
+        weight.weight_constraint = Constraints.get(constraint) if constraint
         state.penalties << [Regularizers.get(regularizer), weight] if regularizer
         state.weights[name] = weight
       end

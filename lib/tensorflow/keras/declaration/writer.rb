@@ -25,6 +25,10 @@ module TensorFlow
         # Options of Keras that work here only at these values.
         def fixed(**values) = @declaration.fixed = @declaration.fixed.merge(values)
 
+        # Settings that came after the class's first release, and are nil or false by default. While
+        # they are, a config leaves them out, as do the objects that an earlier release stored.
+        def omitted_when_off(*names) = @declaration.omitted_when_off += names
+
         # Options of Keras that change nothing here.
         def ignored(*names) = @declaration.ignored += names
 

@@ -24,7 +24,8 @@ module TensorFlow
         def initialize(axis: -1, momentum: 0.99, epsilon: 0.001, center: true, scale: true,
                        beta_initializer: "zeros", gamma_initializer: "ones",
                        moving_mean_initializer: "zeros", moving_variance_initializer: "ones",
-                       beta_regularizer: nil, gamma_regularizer: nil, **options)
+                       beta_regularizer: nil, gamma_regularizer: nil, beta_constraint: nil,
+                       gamma_constraint: nil, **options)
           super
         end
 

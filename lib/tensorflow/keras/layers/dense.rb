@@ -13,15 +13,16 @@ module TensorFlow
           settings units: :count, activation: :activation, use_bias: :any,
                    kernel_initializer: :initializer, bias_initializer: :initializer,
                    kernel_regularizer: :regularizer, bias_regularizer: :regularizer
-          fixed kernel_constraint: nil, bias_constraint: nil
+          keyword_settings kernel_constraint: :constraint, bias_constraint: :constraint
           suits_xla
         end
 
         def initialize(units, activation: nil, use_bias: true, kernel_initializer: "glorot_uniform",
                        bias_initializer: "zeros", kernel_regularizer: nil, bias_regularizer: nil,
-                       **options)
+                       kernel_constraint: nil, bias_constraint: nil, **options)
           super(units:, activation:, use_bias:, kernel_initializer:, bias_initializer:,
-                kernel_regularizer:, bias_regularizer:, **options)
+                kernel_regularizer:, bias_regularizer:, kernel_constraint:, bias_constraint:,
+                **options)
         end
 
         # The size of the result's last axis.
@@ -45,6 +46,12 @@ module TensorFlow
         # The penalty on the bias, or nil.
         def bias_regularizer = State.of(self)[:bias_regularizer]
 
+        # The limit on the kernel, or nil.
+        def kernel_constraint = State.of(self)[:kernel_constraint]
+
+        # The limit on the bias, or nil.
+        def bias_constraint = State.of(self)[:bias_constraint]
+
         # The weight of shape `[features, units]`, once it is built.
         attr_reader :kernel
 
@@ -58,11 +65,12 @@ module TensorFlow
           end
 
           @kernel = add_weight(name: "kernel", shape: [input_shape.last, units],
-                               initializer: kernel_initializer, regularizer: kernel_regularizer)
+                               initializer: kernel_initializer, regularizer: kernel_regularizer,
+                               constraint: kernel_constraint)
           return unless use_bias
 
-          @bias = add_weight(name: "bias", shape: [units],
-                             initializer: bias_initializer, regularizer: bias_regularizer)
+          @bias = add_weight(name: "bias", shape: [units], initializer: bias_initializer,
+                             regularizer: bias_regularizer, constraint: bias_constraint)
         end
 
         # Takes `[batch, ..., features]`, and gives `[batch, ..., units]`.

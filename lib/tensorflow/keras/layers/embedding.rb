@@ -11,14 +11,14 @@ module TensorFlow
         # It does not suit XLA, which lets an id outside the table pass.
         Declaration.write(self) do
           settings input_dim: :count, output_dim: :count, embeddings_initializer: :initializer,
-                   embeddings_regularizer: :regularizer
-          fixed embeddings_constraint: nil, mask_zero: false
+                   embeddings_regularizer: :regularizer, embeddings_constraint: :constraint
+          fixed mask_zero: false
         end
 
         def initialize(input_dim, output_dim, embeddings_initializer: "uniform",
-                       embeddings_regularizer: nil, **options)
+                       embeddings_regularizer: nil, embeddings_constraint: nil, **options)
           super(input_dim:, output_dim:, embeddings_initializer:, embeddings_regularizer:,
-                **options)
+                embeddings_constraint:, **options)
         end
 
         # How many ids there are. They count from 0.
@@ -33,6 +33,9 @@ module TensorFlow
         # The penalty on the table, or nil.
         def embeddings_regularizer = State.of(self)[:embeddings_regularizer]
 
+        # The limit on the table, or nil.
+        def embeddings_constraint = State.of(self)[:embeddings_constraint]
+
         # The table, of shape `[input_dim, output_dim]`, once it is built.
         attr_reader :embeddings
 
@@ -40,7 +43,8 @@ module TensorFlow
         def build(_input_shape)
           @embeddings = add_weight(name: "embeddings", shape: [input_dim, output_dim],
                                    initializer: embeddings_initializer,
-                                   regularizer: embeddings_regularizer)
+                                   regularizer: embeddings_regularizer,
+                                   constraint: embeddings_constraint)
         end
 
         # Takes ids of any shape, and adds a last axis for their vectors.

@@ -47,12 +47,14 @@ module TensorFlow
         def initialize(units, activation: "tanh", recurrent_activation: "sigmoid", use_bias: true,
                        kernel_initializer: "glorot_uniform", recurrent_initializer: "orthogonal",
                        bias_initializer: "zeros", kernel_regularizer: nil,
-                       recurrent_regularizer: nil, bias_regularizer: nil, dropout: 0.0,
+                       recurrent_regularizer: nil, bias_regularizer: nil, kernel_constraint: nil,
+                       recurrent_constraint: nil, bias_constraint: nil, dropout: 0.0,
                        recurrent_dropout: 0.0, seed: nil, return_sequences: false,
                        return_state: false, go_backwards: false, reset_after: true, **options)
           super(units:, activation:, recurrent_activation:, use_bias:, kernel_initializer:,
                 recurrent_initializer:, bias_initializer:, kernel_regularizer:,
-                recurrent_regularizer:, bias_regularizer:, dropout:, recurrent_dropout:, seed:,
+                recurrent_regularizer:, bias_regularizer:, kernel_constraint:,
+                recurrent_constraint:, bias_constraint:, dropout:, recurrent_dropout:, seed:,
                 return_sequences:, return_state:, go_backwards:, reset_after:, **options)
         end
 

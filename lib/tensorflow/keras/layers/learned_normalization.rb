@@ -11,14 +11,15 @@ module TensorFlow
           settings axis: :any
           keyword_settings epsilon: :any, center: :any, scale: :any, beta_initializer: :initializer,
                            gamma_initializer: :initializer, beta_regularizer: :regularizer,
-                           gamma_regularizer: :regularizer
-          fixed beta_constraint: nil, gamma_constraint: nil
+                           gamma_regularizer: :regularizer, beta_constraint: :constraint,
+                           gamma_constraint: :constraint
           suits_xla
         end
 
         def initialize(axis: -1, epsilon: 0.001, center: true, scale: true,
                        beta_initializer: "zeros", gamma_initializer: "ones", beta_regularizer: nil,
-                       gamma_regularizer: nil, **options)
+                       gamma_regularizer: nil, beta_constraint: nil, gamma_constraint: nil,
+                       **options)
           super
         end
 
@@ -46,6 +47,12 @@ module TensorFlow
         # The penalty on `gamma`, or nil.
         def gamma_regularizer = State.of(self)[:gamma_regularizer]
 
+        # The limit on `beta`, or nil.
+        def beta_constraint = State.of(self)[:beta_constraint]
+
+        # The limit on `gamma`, or nil.
+        def gamma_constraint = State.of(self)[:gamma_constraint]
+
         # The learned factor, once it is built, or nil.
         attr_reader :gamma
 
@@ -56,13 +63,13 @@ module TensorFlow
         def build(input_shape)
           shape = Axes.new(axis, input_shape.size).weight_shape(input_shape)
           if scale
-            @gamma = add_weight(name: "gamma", shape:,
-                                initializer: gamma_initializer, regularizer: gamma_regularizer)
+            @gamma = add_weight(name: "gamma", shape:, initializer: gamma_initializer,
+                                regularizer: gamma_regularizer, constraint: gamma_constraint)
           end
           return unless center
 
-          @beta = add_weight(name: "beta", shape:,
-                             initializer: beta_initializer, regularizer: beta_regularizer)
+          @beta = add_weight(name: "beta", shape:, initializer: beta_initializer,
+                             regularizer: beta_regularizer, constraint: beta_constraint)
         end
       end
       private_constant :LearnedNormalization

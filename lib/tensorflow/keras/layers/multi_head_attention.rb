@@ -21,9 +21,9 @@ module TensorFlow
                    use_bias: :any
           keyword_settings output_shape: :any, kernel_initializer: :initializer,
                            bias_initializer: :initializer, kernel_regularizer: :regularizer,
-                           bias_regularizer: :regularizer, seed: :any
-          fixed kernel_constraint: nil, bias_constraint: nil, use_gate: false, sliding_window: nil,
-                flash_attention: nil
+                           bias_regularizer: :regularizer, kernel_constraint: :constraint,
+                           bias_constraint: :constraint, seed: :any
+          fixed use_gate: false, sliding_window: nil, flash_attention: nil
           ignored :attention_axes # With three dimensions there is only one axis to attend over.
           named_inputs :query, :value, :key
           weight_folder { |name| FOLDERS.fetch(name.split("/")[-2]) }
@@ -33,10 +33,10 @@ module TensorFlow
         def initialize(num_heads, key_dim, value_dim: nil, dropout: 0.0, use_bias: true,
                        output_shape: nil, kernel_initializer: "glorot_uniform",
                        bias_initializer: "zeros", kernel_regularizer: nil, bias_regularizer: nil,
-                       seed: nil, **options)
+                       kernel_constraint: nil, bias_constraint: nil, seed: nil, **options)
           super(num_heads:, key_dim:, value_dim:, dropout:, use_bias:, output_shape:,
                 kernel_initializer:, bias_initializer:, kernel_regularizer:, bias_regularizer:,
-                seed:, **options)
+                kernel_constraint:, bias_constraint:, seed:, **options)
         end
 
         # How many heads attend side by side.
@@ -68,6 +68,12 @@ module TensorFlow
 
         # The penalty on each bias, or nil.
         def bias_regularizer = State.of(self)[:bias_regularizer]
+
+        # The limit on each kernel, or nil.
+        def kernel_constraint = State.of(self)[:kernel_constraint]
+
+        # The limit on each bias, or nil.
+        def bias_constraint = State.of(self)[:bias_constraint]
 
         # The seed of its random draws, or nil.
         def seed = State.of(self)[:seed]
@@ -132,12 +138,14 @@ module TensorFlow
                 Tf.reshape(layer.kernel_initializer.call(matrix_shape), shape)
               end
               kernel = layer.add_weight(name: "#{part}/kernel", shape: inputs + outputs,
-                                        initializer:, regularizer: layer.kernel_regularizer)
+                                        initializer:, regularizer: layer.kernel_regularizer,
+                                        constraint: layer.kernel_constraint)
               return [kernel, nil] unless layer.use_bias
 
               [kernel, layer.add_weight(name: "#{part}/bias", shape: outputs,
                                         initializer: layer.bias_initializer,
-                                        regularizer: layer.bias_regularizer)]
+                                        regularizer: layer.bias_regularizer,
+                                        constraint: layer.bias_constraint)]
             end
 
             def swap_steps_and_heads(x) = Tf.transpose(x, perm: [0, 2, 1, 3])

@@ -11,14 +11,13 @@ module TensorFlow
       class PReLU < Layer
         Declaration.write(self) do
           settings alpha_initializer: :initializer, alpha_regularizer: :regularizer,
+                   alpha_constraint: :constraint,
                    shared_axes: ->(axes, checks) { axes && Array(axes).map { checks.count(_1) } }
-          fixed alpha_constraint: nil
-          by_position :alpha_initializer, :alpha_regularizer, :alpha_constraint, :shared_axes
         end
 
-        def initialize(alpha_initializer: "Zeros", alpha_regularizer: nil, shared_axes: nil,
-                       **options)
-          super(alpha_initializer:, alpha_regularizer:, shared_axes:, **options)
+        def initialize(alpha_initializer: "Zeros", alpha_regularizer: nil, alpha_constraint: nil,
+                       shared_axes: nil, **options)
+          super(alpha_initializer:, alpha_regularizer:, alpha_constraint:, shared_axes:, **options)
         end
 
         # What gives `alpha` its first values.
@@ -26,6 +25,9 @@ module TensorFlow
 
         # The penalty on `alpha`, or nil.
         def alpha_regularizer = State.of(self)[:alpha_regularizer]
+
+        # The limit on `alpha`, or nil.
+        def alpha_constraint = State.of(self)[:alpha_constraint]
 
         # The axes along which one slope serves, or nil. The batch is axis 0.
         def shared_axes = State.of(self)[:shared_axes]
@@ -41,7 +43,7 @@ module TensorFlow
 
           shape = (1...input_shape.size).map { shared_axes&.include?(_1) ? 1 : input_shape[_1] }
           @alpha = add_weight(name: "alpha", shape:, initializer: alpha_initializer,
-                              regularizer: alpha_regularizer)
+                              regularizer: alpha_regularizer, constraint: alpha_constraint)
         end
 
         # Gives a tensor of the input's shape.

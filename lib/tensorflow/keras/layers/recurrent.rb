@@ -15,10 +15,11 @@ module TensorFlow
           keyword_settings kernel_initializer: :initializer, recurrent_initializer: :initializer,
                            bias_initializer: :initializer, kernel_regularizer: :regularizer,
                            recurrent_regularizer: :regularizer, bias_regularizer: :regularizer,
+                           kernel_constraint: :constraint, recurrent_constraint: :constraint,
+                           bias_constraint: :constraint,
                            dropout: 0...1, recurrent_dropout: 0...1, seed: :any,
                            return_sequences: :any, return_state: :any, go_backwards: :any
-          fixed kernel_constraint: nil, recurrent_constraint: nil, bias_constraint: nil,
-                stateful: false
+          fixed stateful: false
           ignored :unroll, :use_cudnn, :zero_output_for_mask
           input_rank 3, "[batch, steps, features]"
           weight_folder { "cell" }
@@ -54,6 +55,15 @@ module TensorFlow
         # The penalty on the bias, or nil.
         def bias_regularizer = State.of(self)[:bias_regularizer]
 
+        # The limit on the kernel, or nil.
+        def kernel_constraint = State.of(self)[:kernel_constraint]
+
+        # The limit on the recurrent kernel, or nil.
+        def recurrent_constraint = State.of(self)[:recurrent_constraint]
+
+        # The limit on the bias, or nil.
+        def bias_constraint = State.of(self)[:bias_constraint]
+
         # The share of the features that training drops, the same ones at every step.
         def dropout = State.of(self)[:dropout]
 
@@ -86,10 +96,12 @@ module TensorFlow
           state = State.of(self)
           cell = state.declaration.cell.new(self)
           @kernel = add_weight(name: "kernel", shape: [input_shape.last, cell.width],
-                               initializer: kernel_initializer, regularizer: kernel_regularizer)
+                               initializer: kernel_initializer, regularizer: kernel_regularizer,
+                               constraint: kernel_constraint)
           @recurrent_kernel = add_weight(name: "recurrent_kernel", shape: [units, cell.width],
                                          initializer: recurrent_initializer,
-                                         regularizer: recurrent_regularizer)
+                                         regularizer: recurrent_regularizer,
+                                         constraint: recurrent_constraint)
           @bias = cell.make_bias if use_bias
           return unless (dropout + recurrent_dropout).positive?
 

@@ -40,7 +40,8 @@ module TensorFlow
 
         def add_bias(shape)
           @layer.add_weight(name: "bias", shape:, initializer: @layer.bias_initializer,
-                            regularizer: @layer.bias_regularizer)
+                            regularizer: @layer.bias_regularizer,
+                            constraint: @layer.bias_constraint)
         end
 
         # Gives the inputs without the dropped features, and draws the mask for the state.

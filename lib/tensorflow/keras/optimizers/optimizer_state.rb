@@ -44,7 +44,7 @@ module TensorFlow
         end
 
         # Counts one step, and yields each variable with its clipped gradient, the rate and its
-        # slots.
+        # slots. Then it enforces their constraints.
         def step(grads_and_vars)
           gradients, variables = grads_and_vars.transpose
           unless gradients
@@ -59,6 +59,7 @@ module TensorFlow
             decay(variable, own_rate)
             yield variable, gradient, own_rate, @slots[variable]
           end
+          variables.each { |variable| constrain(variable) if variable.weight_constraint }
         end
 
         # These keys are in users' checkpoints, so they never change.
@@ -85,6 +86,12 @@ module TensorFlow
         def decay(variable, rate)
           share = owner.weight_decay
           variable.assign_sub(variable * (rate * share)) if share
+        end
+
+        def constrain(variable)
+          variable.assign(variable.weight_constraint.call(variable.read_value))
+        rescue InvalidArgumentError => e
+          raise e.exception("the constraint of #{variable.name}: #{e.message}"), cause: nil
         end
 
         # The slots appear together, and go again if a deferred restore cannot fill them.
