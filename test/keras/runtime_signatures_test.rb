@@ -75,7 +75,8 @@ class KerasRuntimeSignaturesTest < Minitest::Test
     each_built_in(Keras::Regularizers) { checked _1, :call, X }
     table Keras::Initializers, %i[get ones], [:get, nil]
     table Keras::Regularizers, %i[get l2], [:get, nil]
-    (Keras::Activations.singleton_methods - %i[get known]).each do |name|
+    checked Keras::Activations, :threshold, Tf.constant(X), 0.5, 0
+    (Keras::Activations.singleton_methods - %i[get known threshold]).each do |name|
       table Keras::Activations, [name, Tf.constant(X)], [:get, name]
     end
     checked Keras::Utils, :to_categorical, [1], num_classes: 3

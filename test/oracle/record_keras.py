@@ -121,9 +121,10 @@ def described(record, subject, *rest):
     return json.dumps({"subject": config, **record(subject, *rest)}) + "\n"
 
 
-OUT.mkdir(exist_ok=True)
-keras.utils.set_random_seed(1)
-(OUT / "layers.jsonl").write_text("".join(described(record_layer, *case) for case in LAYERS))
-(OUT / "optimizers.jsonl").write_text("".join(described(record_optimizer, optimizer) for optimizer in OPTIMIZERS))
-(OUT / "measures.jsonl").write_text("".join(described(record_measure, measure) for measure in MEASURES))
-(OUT / "mixed.json").write_text(json.dumps(record_model()) + "\n")
+if __name__ == "__main__":
+    OUT.mkdir(exist_ok=True)
+    keras.utils.set_random_seed(1)
+    (OUT / "layers.jsonl").write_text("".join(described(record_layer, *case) for case in LAYERS))
+    (OUT / "optimizers.jsonl").write_text("".join(described(record_optimizer, optimizer) for optimizer in OPTIMIZERS))
+    (OUT / "measures.jsonl").write_text("".join(described(record_measure, measure) for measure in MEASURES))
+    (OUT / "mixed.json").write_text(json.dumps(record_model()) + "\n")

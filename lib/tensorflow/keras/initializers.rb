@@ -10,6 +10,15 @@ module TensorFlow
       #   Tf::Keras::Initializers.get(:ones).call([2]) # => [1.0, 1.0]
       def self.get(identifier) = Catalog.new(self).get(identifier)
 
+      # @api private
+      # The initializer for a weight whose numbers of inputs and outputs are `fans`, whatever its
+      # shape suggests.
+      def self.with_fans(initializer, fans)
+        return initializer unless initializer.is_a?(FanScaled)
+
+        ->(shape) { Tf.reshape(initializer.call(fans), shape) }
+      end
+
       # What the built-in ones share. A subclass defines `values(shape)`.
       class Initializer
         include Configurable

@@ -28,6 +28,14 @@ module TensorFlow
         x * scale
       end
 
+      # As `uniform(shape) >= rate`. XLA draws the same bits but makes other floats of them, and a
+      # seeded run must not depend on whether it was compiled.
+      def kept(shape, rate)
+        bits = op(:StatelessRandomUniformFullIntV2, shape, *next_draw, dtype: :int32)
+        single_precision_rate = [rate].pack("f").unpack1("f")
+        op(:BitwiseAnd, bits, FRACTIONS - 1) >= (single_precision_rate * FRACTIONS).ceil
+      end
+
       private
 
       def floats(op_type, shape) = op(op_type, shape, *next_draw, dtype: :float)
@@ -36,14 +44,6 @@ module TensorFlow
         return known_integer(seed, "seed") % (2**63) if seed
 
         Random.uniform([], maxval: 2**62, dtype: :int64)
-      end
-
-      # As `uniform(shape) >= rate`. XLA draws the same bits but makes other floats of them, and a
-      # seeded run must not depend on whether it was compiled.
-      def kept(shape, rate)
-        bits = op(:StatelessRandomUniformFullIntV2, shape, *next_draw, dtype: :int32)
-        single_precision_rate = [rate].pack("f").unpack1("f")
-        op(:BitwiseAnd, bits, FRACTIONS - 1) >= (single_precision_rate * FRACTIONS).ceil
       end
 
       # The key, the counter and the algorithm that a stateless op takes.

@@ -47,10 +47,7 @@ module TensorFlow
 
         # Rectifies each value.
         def call(inputs)
-          x = Backend.floats(inputs)
-          y = threshold.zero? ? NN.relu(x) : x * Backend.floats(x > threshold)
-          y = Tf.clip_by_value(y, 0, max_value) if max_value
-          negative_slope.zero? ? y : y - (NN.relu(threshold - x) * negative_slope)
+          Activations.relu(Backend.floats(inputs), negative_slope:, max_value:, threshold:)
         end
       end
 

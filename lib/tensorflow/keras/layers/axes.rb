@@ -19,6 +19,9 @@ module TensorFlow
         def others = [*0...@rank] - @kept
         def weight_shape(input_shape) = input_shape.values_at(*@kept)
 
+        # As `align` for each. A weight that the layer lacks stays nil.
+        def align_all(weights) = weights.map { |weight| weight && align(weight) }
+
         # The weight's values, ready to broadcast against the input.
         def align(weight)
           last_axes = [*(@rank - @kept.size)...@rank]

@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
 require_relative "learned_normalization"
+require_relative "moving_averages"
+require_relative "renormalization"
 
 module TensorFlow
   module Keras
@@ -16,16 +18,21 @@ module TensorFlow
         Declaration.write(self) do
           settings momentum: :any
           keyword_settings moving_mean_initializer: :initializer,
-                           moving_variance_initializer: :initializer
-          fixed synchronized: false, renorm: false
-          ignored :renorm_clipping, :renorm_momentum
+                           moving_variance_initializer: :initializer, renorm: :flag,
+                           renorm_clipping: Renormalization.method(:limits),
+                           renorm_momentum: :optional_amount
+          omitted_when_off :renorm, :renorm_clipping, :renorm_momentum
+          fixed synchronized: false
         end
 
+        # `renorm_clipping:` and `renorm_momentum:` count only with `renorm: true`.
         def initialize(axis: -1, momentum: 0.99, epsilon: 0.001, center: true, scale: true,
                        beta_initializer: "zeros", gamma_initializer: "ones",
                        moving_mean_initializer: "zeros", moving_variance_initializer: "ones",
                        beta_regularizer: nil, gamma_regularizer: nil, beta_constraint: nil,
-                       gamma_constraint: nil, **options)
+                       gamma_constraint: nil, renorm: false, renorm_clipping: nil,
+                       renorm_momentum: 0.99, **options)
+          renorm_clipping = renorm_momentum = nil unless renorm
           super
         end
 
@@ -37,6 +44,17 @@ module TensorFlow
 
         # What gives `moving_variance` its first values.
         def moving_variance_initializer = State.of(self)[:moving_variance_initializer]
+
+        # Whether training corrects each batch's statistics towards those of recent batches, which
+        # helps with small batches. It then has three more weights.
+        def renorm = State.of(self)[:renorm] || false
+
+        # The limits on that correction, or nil: `"rmin"` and `"rmax"` for its factor, and `"dmax"`
+        # for the size of its offset.
+        def renorm_clipping = State.of(self)[:renorm_clipping]
+
+        # The momentum of the statistics that it corrects towards, or nil without `renorm`.
+        def renorm_momentum = State.of(self)[:renorm_momentum]
 
         # The mean of each feature over recent batches, once it is built.
         attr_reader :moving_mean
@@ -52,6 +70,7 @@ module TensorFlow
                                     initializer: moving_mean_initializer)
           @moving_variance = add_weight(name: "moving_variance", shape:, trainable: false,
                                         initializer: moving_variance_initializer)
+          Renormalization.add_weights(self, shape) if renorm
         end
 
         # In training, it also moves the statistics towards those of this batch.
@@ -59,26 +78,17 @@ module TensorFlow
           x = Backend.floats(inputs)
           axes = Axes.of(x, axis)
           moving = [@moving_mean, @moving_variance]
-          if training && trainable?
-            moments = NN.moments(x, axes.others, keepdims: true)
+          learning = training && trainable?
+          moments = learning ? NN.moments(x, axes.others, keepdims: true) : axes.align_all(moving)
+          offset, factor = axes.align_all([@beta, @gamma])
+          if learning && renorm
+            offset, factor = Renormalization.correct(self, axes, moments, offset, factor)
+            CallContext.current.update { Renormalization.update(self, *moments) }
+          elsif learning
             CallContext.current.update { MovingAverages.update(moving, moments, momentum) }
-          else
-            moments = moving.map { |statistic| axes.align(statistic) }
           end
-          offset, factor = [@beta, @gamma].map { |weight| weight && axes.align(weight) }
           NN.batch_normalization(x, *moments, offset, factor, epsilon)
         end
-
-        # Variables that follow a series of values.
-        module MovingAverages
-          def self.update(variables, values, momentum)
-            variables.zip(values) do |variable, value|
-              latest = Tf.reshape(value, variable.shape)
-              variable.assign((variable * momentum) + (latest * (1.0 - momentum)))
-            end
-          end
-        end
-        private_constant :MovingAverages
       end
     end
   end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "noise"
+
 module TensorFlow
   module Keras
     module Layers
@@ -17,7 +19,7 @@ module TensorFlow
 
         def initialize(rate, noise_shape: nil, seed: nil, **options)
           super(rate:, noise_shape:, seed:, **options)
-          State.of(self).checkpointed["seed_generator"] = SeedGenerator.new(seed)
+          Noise.seed(self, seed)
         end
 
         # The share of values to drop.
@@ -34,9 +36,8 @@ module TensorFlow
         def call(inputs, training: false)
           return inputs unless training && rate.positive?
 
-          shape = noise_shape&.zip(Backend.dims(inputs))&.map { |size, own| size || own }
-          generator = State.of(self).checkpointed["seed_generator"]
-          generator.dropout(Backend.floats(inputs), rate, shape || Backend.shape_of(inputs))
+          shape = Noise.mask_shape(noise_shape, inputs)
+          Noise.generator(self).dropout(Backend.floats(inputs), rate, shape)
         end
       end
     end

@@ -10,14 +10,29 @@ module TensorFlow
       # @example
       #   Tf::Keras::Layers::LayerNormalization.new(epsilon: 0).call([[1, 3]]) # => [[-1.0, 1.0]]
       class LayerNormalization < LearnedNormalization
-        Declaration.write(self) { fixed rms_scaling: false }
+        Declaration.write(self) do
+          keyword_settings rms_scaling: :flag
+          omitted_when_off :rms_scaling
+        end
+
+        # `rms_scaling: true` also sets `scale: true` and `center: false`.
+        def initialize(rms_scaling: false, **options)
+          options = options.merge(scale: true, center: false) if rms_scaling
+          super
+        end
+
+        # Whether it only divides by the standard deviation, and leaves the mean in. Keras keeps
+        # this for older models; RMSNormalization divides by the true root mean square.
+        def rms_scaling = State.of(self)[:rms_scaling] || false
 
         # Gives the same result in training and outside it.
         def call(inputs)
           x = Backend.floats(inputs)
           axes = Axes.of(x, axis)
           mean, variance = NN.moments(x, axes.kept, keepdims: true)
-          offset, factor = [@beta, @gamma].map { |weight| weight && axes.align(weight) }
+          offset, factor = axes.align_all([@beta, @gamma])
+          return x * Math.rsqrt(variance + epsilon) * factor if rms_scaling
+
           NN.batch_normalization(x, mean, variance, offset, factor, epsilon)
         end
       end
