@@ -80,6 +80,22 @@ class GradientRulesTest < Minitest::Test
       unique_with_counts: Objective.new(pair.first(1)) { |(x)| Tf.unique_with_counts(x) },
       check_numerics: raw(:check_numerics, message: "x"), snapshot: raw(:snapshot), deep_copy: raw(:deep_copy),
       zeros_like: raw(:zeros_like), ones_like: raw(:ones_like)
+    }.merge(list_objectives(pair))
+  end
+
+  def self.list_objectives(pair)
+    ops = Tf::RawOps
+    as_list = ->(x) { ops.tensor_list_from_tensor(x, -1) }
+    stacked = ->(list) { ops.tensor_list_stack(list, -1, element_dtype: :double) }
+    {
+      list_push_and_pop: Objective.new(pair) do |(x, y)|
+        rest, last = ops.tensor_list_pop_back(as_list.call(x), -1, element_dtype: :double)
+        stacked.call(ops.tensor_list_push_back(rest, last * y[0]))
+      end,
+      list_get_and_set: Objective.new(pair) do |(x, y)|
+        list = as_list.call(x)
+        stacked.call(ops.tensor_list_set_item(list, 0, ops.tensor_list_get_item(list, 1, -1, element_dtype: :double) * y[1]))
+      end
     }
   end
 

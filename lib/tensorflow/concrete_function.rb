@@ -79,7 +79,7 @@ module TensorFlow
 
     def hints
       @hints ||= Operation.hints(rule: method(:differentiate), shapes: all_outputs.map(&:shape),
-                                 endless: @endless)
+                                 endless: @endless, repeatable: @trace.builder.repeatable?)
     end
 
     # The gradient rule of a call. Each pattern of given and wanted gradients gets its own function.

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "autodiff/backprop"
+require_relative "autodiff/jacobian"
 require_relative "autodiff/recording"
 
 module TensorFlow
@@ -52,12 +53,39 @@ module TensorFlow
     # A source that has no effect gets nil, or zeros with `unconnected_gradients: :zero`.
     # `output_gradients:` weights the elements of the target.
     def gradient(target, sources, output_gradients: nil, unconnected_gradients: :none)
-      refuse_if_spent
-      leaves = Dispatch::Structure.flatten(sources)
-      unfit = leaves.find { |leaf| without_gradient?(leaf) }
-      warn_of_integers(unfit, caller_locations(1, 1)&.first) if unfit
-      gradients = backpropagate(target, leaves, output_gradients, unconnected_gradients)
-      Dispatch::Structure.pack(sources, gradients)
+      differentiate(sources) do |backprop|
+        backprop.from_targets(target, output_gradients, unconnected_gradients)
+      end
+    end
+
+    # The gradient of each element of the target, for each source. A result has the target's axes
+    # and then the source's. It takes one backward pass for each element.
+    #
+    # @example
+    #   x = Tf::Variable.new([2.0, 3.0])
+    #   tape = Tf::GradientTape.new
+    #   tape.jacobian(tape.record { x * x[0] }, x) # => [[4.0, 0.0], [3.0, 2.0]]
+    def jacobian(target, sources, unconnected_gradients: :none)
+      differentiate(sources) do |backprop|
+        Autodiff::Jacobian.new(backprop, target, unconnected_gradients).full
+      end
+    end
+
+    # As `jacobian`, for each sample of a batch by itself: a target `[batch, m]` and a source
+    # `[batch, n]` give `[batch, m, n]`. The result is right only if no sample affects another.
+    #
+    # @example
+    #   x = Tf::Variable.new([[2.0], [5.0]])
+    #   tape = Tf::GradientTape.new
+    #   tape.batch_jacobian(tape.record { x * x }, x) # => [[[4.0]], [[10.0]]]
+    def batch_jacobian(target, source, unconnected_gradients: :none)
+      if Dispatch::Structure.container?(source)
+        raise InvalidArgumentError, "batch_jacobian takes one source, got #{source.class}"
+      end
+
+      differentiate(source) do |backprop|
+        Autodiff::Jacobian.new(backprop, target, unconnected_gradients).by_sample
+      end
     end
 
     # Forgets all that was recorded and watched.
@@ -74,12 +102,21 @@ module TensorFlow
 
     private
 
-    # A persistent tape records this too, for higher derivatives.
-    def backpropagate(target, sources, seeds, unconnected)
-      backprop = Autodiff::Backprop.new(@recording.operations, sources.map { node_for(_1) })
-      return backprop.from_targets(target, seeds, unconnected) if @persistent
+    # The block gets a Backprop, and returns something for each source.
+    def differentiate(sources, &)
+      refuse_if_spent
+      leaves = Dispatch::Structure.flatten(sources)
+      unfit = leaves.find { |leaf| without_gradient?(leaf) }
+      warn_of_integers(unfit, caller_locations(2, 1)&.first) if unfit
+      Dispatch::Structure.pack(sources, backpropagate(leaves, &))
+    end
 
-      gradients = stop_recording { backprop.from_targets(target, seeds, unconnected) }
+    # A persistent tape records this too, for higher derivatives.
+    def backpropagate(sources)
+      backprop = Autodiff::Backprop.new(@recording.operations, sources.map { node_for(_1) })
+      return yield backprop if @persistent
+
+      gradients = stop_recording { yield backprop }
       @spent = true
       @recording.operations.clear
       gradients

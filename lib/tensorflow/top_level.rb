@@ -26,6 +26,7 @@ module TensorFlow
     require_relative "top_level/blocks"
     require_relative "top_level/resources"
     require_relative "top_level/control_flow"
+    require_relative "top_level/row_loops"
     require_relative "top_level/graphs"
     require_relative "top_level/elementwise_aliases"
     require_relative "top_level/aliases"

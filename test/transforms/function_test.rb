@@ -134,7 +134,7 @@ class FunctionTest < Minitest::Test
 
     assert_equal [8, 8], [power, Tf.function(&power)].map { _1.call(three).to_i }
     assert_close 12, gradient_of(factor) { power.call(three) }
-    assert_refused(/op While/, Tf::UnimplementedError) { gradient_of(factor) { Tf.function(&power).call(three) } }
+    assert_close 12, gradient_of(factor) { Tf.function(&power).call(three) }
   end
 
   def test_a_loop_variable_that_grows

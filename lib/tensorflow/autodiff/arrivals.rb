@@ -4,7 +4,12 @@ module TensorFlow
   module Autodiff
     # The gradients that have reached each tensor so far in a backward pass.
     class Arrivals
-      include Native::Dispatch
+      extend Native::Dispatch
+
+      # AddV2 is the quicker op, but cannot add lists.
+      def self.sum(parts)
+        parts.size == 2 && parts.first.dtype != :variant ? op(:AddV2, *parts) : op(:AddN, parts)
+      end
 
       # The gradient of a tensor in `kept` stays after it is taken. One in `stops` is never taken.
       def initialize(kept, stops)
@@ -27,8 +32,7 @@ module TensorFlow
         further = @further.delete(tensor)
         return @first[tensor] unless further
 
-        parts = further.unshift(@first[tensor])
-        @first[tensor] = parts.size == 2 ? op(:AddV2, *parts) : op(:AddN, parts)
+        @first[tensor] = Arrivals.sum([@first[tensor], *further])
       end
 
       # The total, to pass on to the tensor's op. It is then dropped, so that its memory can go.

@@ -11,8 +11,15 @@ module TensorFlow
     # their rules. Neither recurses, so a long chain of ops cannot overflow the stack.
     class Backprop
       include Dispatch::Support
+      extend Dispatch::Support
+
+      attr_reader :sources
 
       class << self
+        def zeros_wanted?(choice)
+          choice != :none && option(choice, "unconnected_gradients", "none", "zero") == "zero"
+        end
+
         # The tensor at which a value's gradient collects. For a variable that is its handle.
         def node_for(value)
           return value if value.is_a?(Tensor)
@@ -23,6 +30,7 @@ module TensorFlow
         end
 
         def zeros_for(tensor)
+          return op(:ZerosLike, tensor) if tensor.dtype == :variant
           return Tf.zeros_like(tensor) unless tensor.dtype == :resource
 
           dtype, shape = Native.variable_spec(tensor)
@@ -54,7 +62,7 @@ module TensorFlow
         pairs = Dispatch::Structure.flatten(targets).zip(seeds).map do |target, seed|
           [Backprop.node_for(target), seed_for(target, seed)]
         end
-        return run(pairs) unless zeros_wanted?(unconnected)
+        return run(pairs) unless Backprop.zeros_wanted?(unconnected)
 
         run(pairs).zip(@sources).map { |gradient, source| gradient || Backprop.zeros_for(source) }
       end
@@ -70,10 +78,6 @@ module TensorFlow
       end
 
       private
-
-      def zeros_wanted?(choice)
-        choice != :none && option(choice, "unconnected_gradients", "none", "zero") == "zero"
-      end
 
       def seed_for(target, seed)
         if seed.nil?

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../functions/tensor_list"
 require_relative "rule_context"
 
 module TensorFlow

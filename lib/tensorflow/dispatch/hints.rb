@@ -9,7 +9,8 @@ module TensorFlow
     # - shapes: of its outputs, where TensorFlow cannot infer them
     # - after: operations that must run first
     # - endless: whether it may loop or wait forever, so that it must stay interruptible
-    Hints = Struct.new(:name, :rule, :shapes, :after, :endless, keyword_init: true)
+    # - repeatable: whether the functions that it calls depend on and change no state but variables
+    Hints = Struct.new(:name, :rule, :shapes, :after, :endless, :repeatable, keyword_init: true)
 
     # Hints are shared between calls, so a change makes new ones.
     class Hints

@@ -9,6 +9,8 @@ module TensorFlow
 
       # The state before the first round.
       attr_reader :initial
+      # The most rounds that it runs, as a tensor, or nil.
+      attr_reader :limit
 
       def initialize(condition, body, variables, limit)
         unless variables.is_a?(Array) && !variables.empty?

@@ -33,9 +33,9 @@ module TensorFlow
     # `cond` gives one bool, and `body` gives the next values, in the same structure and dtypes.
     # `maximum_iterations:` ends the loop after that many rounds.
     #
-    # In a traced function or a graph, each lambda is traced once and the loop has no gradient. The
-    # variables must keep their shapes there, unless `shape_invariants:` has a shape for each, with
-    # nil for a dimension that changes.
+    # In a traced function or a graph, each lambda is traced once. The variables must keep their
+    # shapes there, unless `shape_invariants:` has a shape for each, with nil for a dimension that
+    # changes.
     #
     # @example
     #   more = ->(i, _sum) { i < 4 }

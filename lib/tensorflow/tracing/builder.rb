@@ -74,7 +74,9 @@ module TensorFlow
       end
 
       # `Tf.while_loop`.
-      def add_loop(steps, shape_invariants) = Loop.new(steps, shape_invariants).add
+      def add_loop(steps, shape_invariants)
+        steps.unpack(Loop.new(steps, steps.shapes(shape_invariants)).add)
+      end
 
       # `Tf.gradients`.
       def gradients(targets, sources, seeds, unconnected, stops:)

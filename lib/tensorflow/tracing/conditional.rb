@@ -56,7 +56,8 @@ module TensorFlow
 
       def hints
         shapes = @outputs.transpose.map { |pair| Dispatch::Shapes.common(*pair.map(&:shape)) }
-        Operation.hints(rule: method(:differentiate), shapes:, endless: @builders.any?(&:endless?))
+        Operation.hints(rule: method(:differentiate), shapes:, endless: @builders.any?(&:endless?),
+                        repeatable: @builders.all?(&:repeatable?))
       end
 
       # The gradient needs the results of each branch's stateful ops. Both branches must give the
@@ -73,6 +74,8 @@ module TensorFlow
 
       # An unknown dimension becomes 0.
       def zeros_in_place_of(tensor)
+        return Functions::TensorList.empty(:float) if tensor.dtype == :variant
+
         Tf.zeros((tensor.shape || []).map(&:to_i), dtype: tensor.dtype)
       end
 

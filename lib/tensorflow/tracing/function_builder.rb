@@ -10,6 +10,8 @@ module TensorFlow
       # Larger constants are passed in, which spares copying them into the function's definition.
       INLINE_BYTES = 4096
       OPAQUE_DTYPES = %i[resource variant].freeze
+      # Stateful ops that do the same again, if the variables are as they were.
+      REPEATABLE_OPS = /\A(\w+VariableOp|VarHandleOp|VariableShape|Resource\w+|Assert)\z/
 
       @count = 0
 
@@ -39,6 +41,13 @@ module TensorFlow
         end
       end
 
+      # Whether it depends on and changes no state but variables.
+      def repeatable?
+        stateful_operations.all? { |own| own.hints.repeatable || REPEATABLE_OPS.match?(own.type) }
+      end
+
+      def stateful_operations = operations.select { |operation| operation.call.stateful? }
+
       # The outside tensors that became arguments.
       def captured = @arguments.keys
 
@@ -61,10 +70,12 @@ module TensorFlow
       def resolve(tensor) = @replays.reduce(tensor) { |current, replay| replay.resolve(current) }
 
       # The results of stateful ops, such as random draws, which a backward pass cannot compute
-      # again.
+      # again. They include the lists that a loop or a function has made.
       def stateful_results
-        results = operations.select { |operation| operation.call.stateful? }.flat_map(&:outputs)
-        results.reject { |result| OPAQUE_DTYPES.include?(result.dtype) }
+        stateful_operations.flat_map do |operation|
+          left_out = operation.hints.rule ? [:resource] : OPAQUE_DTYPES
+          operation.outputs.reject { |result| left_out.include?(result.dtype) }
+        end
       end
 
       # A native function of the placeholders and then the captured tensors.

@@ -1,32 +1,68 @@
 # frozen_string_literal: true
 
+require_relative "loop_gradient"
+require_relative "loop_history"
 require_relative "trace"
+require_relative "variable_snapshot"
 
 module TensorFlow
   module Tracing
     # `Tf.while_loop` in a trace or a graph: one While node over a traced test and a traced body.
+    #
+    # Its gradient needs the values of every round, which would only waste memory in most loops. So
+    # they are kept if a tape is watching. Otherwise the gradient runs the loop again to get them.
     class Loop
       include Dispatch::Support
 
-      def initialize(steps, shape_invariants)
-        @steps = steps
-        @specs = steps.initial.zip(steps.shapes(shape_invariants)).map do |value, shape|
+      # `inputs` are the first state and then the `captured` tensors.
+      attr_reader :test, :step, :captured, :inputs, :limit
+
+      # Traces the test and the body. `steps` is a LoopSteps, or a LoopHistory.
+      def initialize(steps, shapes)
+        @specs = specs_of(steps.initial, shapes)
+        @limit = steps.limit
+        @test = Trace.new(@specs) { |state| steps.proceed(state) }
+        @step = Trace.new(@specs) { |state| steps.advance(state) }
+        @step.outputs.zip(@specs) { |output, spec| check_invariant(output, spec) }
+        [@test, @step].each(&:announce_variables)
+        @captured = builders.flat_map(&:captured).uniq(&:__id__)
+        @inputs = steps.initial + @captured
+      end
+
+      # How many tensors the state has.
+      def size = @specs.size
+
+      # Returns the last state.
+      def add = watched? ? add_with_history : add_node
+
+      # As `add`, but it never keeps a history.
+      def add_node
+        snapshot = VariableSnapshot.new(@captured) if repeatable? && differentiable?
+        rule = ->(*arguments) { differentiate_by_rerun(snapshot, *arguments) }
+        shapes = (@specs + @captured).map(&:shape)
+        call = bind_op(:While, @inputs, **functions, output_shapes: shapes)
+        hints = Operation.hints(shapes:, rule:, repeatable: repeatable?)
+        Dispatch::Scope.current.perform(call, hints).outputs.first(size)
+      end
+
+      private
+
+      def builders = [@test.builder, @step.builder]
+      def differentiable? = @specs.any? { |spec| DIFFERENTIABLE.key?(spec.dtype) }
+      def repeatable? = builders.all?(&:repeatable?) && VariableSnapshot.possible?(@captured)
+
+      def watched?
+        tapes = Dispatch::Scope.current.tapes
+        differentiable? && tapes.any? { |tape| @inputs.any? { |input| tape.tracks?(input) } }
+      end
+
+      def specs_of(initial, shapes)
+        initial.zip(shapes).map do |value, shape|
           spec = TensorSpec.new(shape, value.dtype)
           spec.convert(value) # raises if the first value does not fit
           spec
         end
       end
-
-      # Adds the node, and returns the last values of the loop variables.
-      def add
-        test = Trace.new(@specs) { |state| @steps.proceed(state) }
-        step = Trace.new(@specs) { |state| @steps.advance(state) }
-        step.outputs.zip(@specs) { |output, spec| check_invariant(output, spec) }
-        [test, step].each(&:announce_variables)
-        @steps.unpack(add_node(test, step).outputs)
-      end
-
-      private
 
       def check_invariant(output, spec)
         return if Dispatch::Shapes.common(output.shape, spec.shape) == spec.shape
@@ -36,22 +72,42 @@ module TensorFlow
       end
 
       # Captured tensors travel as loop variables that never change.
-      def add_node(test, step)
-        captured = (test.builder.captured + step.builder.captured).uniq(&:__id__)
-        cond = test.builder.to_function(test.placeholders, captured, test.outputs)
-        passed_on = captured.map { |tensor| step.builder.argument(tensor) }
-        body = step.builder.to_function(step.placeholders, captured, step.outputs + passed_on)
-
-        shapes = (@specs + captured).map(&:shape)
-        call = bind_op(:While, @steps.initial + captured, cond:, body:, output_shapes: shapes)
-        hints = Operation.hints(shapes:, rule: method(:refuse_gradient))
-        Dispatch::Scope.current.perform(call, hints)
+      def functions
+        passed_on = @captured.map { |tensor| @step.builder.argument(tensor) }
+        outputs = @step.outputs + passed_on
+        {cond: @test.builder.to_function(@test.placeholders, @captured, @test.outputs),
+         body: @step.builder.to_function(@step.placeholders, @captured, outputs)}
       end
 
-      def refuse_gradient(*)
+      # The results pass through an IdentityN op, beside all that their gradient needs.
+      def add_with_history
+        results, history = LoopHistory.new(self, @inputs).run
+        call = bind_op(:IdentityN, results + @inputs + history)
+        hints = Operation.hints(rule: method(:differentiate_from_history))
+        Dispatch::Scope.current.perform(call, hints).outputs.first(size)
+      end
+
+      def differentiate_from_history(operation, gradients, wanted)
+        places = size...(size + @inputs.size)
+        gradient = LoopGradient.new(self, operation.inputs[places], wanted[places])
+        history = operation.inputs.drop(places.end)
+        ([nil] * size) + gradient.run(operation.inputs.first(size), gradients, history)
+      end
+
+      def differentiate_by_rerun(snapshot, operation, gradients, wanted)
+        refuse_rerun unless snapshot
+
+        inputs = operation.inputs
+        restored = inputs.first(size) + snapshot.restore(inputs.drop(size))
+        results, history = LoopHistory.new(self, restored).run
+        LoopGradient.new(self, inputs, wanted).run(results, gradients, history)
+      end
+
+      def refuse_rerun
         raise UnimplementedError,
-              "no gradient is defined for op While, a traced while_loop; " \
-              "run the loop eagerly under the tape, or unroll it with a Ruby loop"
+              "this traced loop draws random numbers or has effects beyond variables, so its " \
+              "gradient needs a tape right around it: in the same Tf.function block, and inside " \
+              "any other loop or cond"
       end
     end
   end

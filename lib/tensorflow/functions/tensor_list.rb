@@ -1,0 +1,41 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Functions
+    # TensorFlow's list of tensors, which a traced loop can grow or shrink by one in constant time.
+    # A list is a scalar of dtype `:variant`, and each change gives a new one.
+    module TensorList
+      extend Dispatch::Support
+
+      # For a dimension, a rank or a length.
+      UNKNOWN = -1
+
+      class << self
+        # XLA needs the `capacity`.
+        def empty(dtype, shape: nil, capacity: nil)
+          op(:EmptyTensorList, item_shape(shape), capacity || UNKNOWN, element_dtype: dtype)
+        end
+
+        def from_rows(x) = op(:TensorListFromTensor, x, item_shape(x.shape&.drop(1)))
+        def push(list, item) = op(:TensorListPushBack, list, item)
+
+        # The rest of the list, and its last item.
+        def pop(list, dtype, shape)
+          rest, item = op(:TensorListPopBack, list, item_shape(shape), element_dtype: dtype)
+          [rest, Dispatch::Shapes.enforce(shape, item)]
+        end
+
+        # The items as the rows of one tensor. `length` may be nil.
+        def stack(list, dtype, length, shape)
+          attrs = {element_dtype: dtype, num_elements: length || UNKNOWN}
+          rows = op(:TensorListStack, list, item_shape(shape), attrs)
+          Dispatch::Shapes.enforce(shape && [length, *shape], rows)
+        end
+
+        private
+
+        def item_shape(shape) = tensor(shape ? shape.map { _1 || UNKNOWN } : UNKNOWN, :int32)
+      end
+    end
+  end
+end
