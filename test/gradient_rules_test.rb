@@ -94,7 +94,8 @@ class GradientRulesTest < Minitest::Test
       end,
       list_get_and_set: Objective.new(pair) do |(x, y)|
         list = as_list.call(x)
-        stacked.call(ops.tensor_list_set_item(list, 0, ops.tensor_list_get_item(list, 1, -1, element_dtype: :double) * y[1]))
+        item = ops.tensor_list_get_item(list, 1, -1, element_dtype: :double)
+        stacked.call(ops.tensor_list_set_item(list, 0, item * y[1]))
       end
     }
   end

@@ -99,7 +99,9 @@ class LoopGradientTest < Minitest::Test
     ones = Tf.constant([1.0, 1, 1])
 
     assert_close(*with_tape.call(ones))
-    assert_refused(/tape right around it/, Tf::UnimplementedError) { gradient_of(ones) { Tf.function(&noisy).call(_1) } }
+    assert_refused(/tape right around it/, Tf::UnimplementedError) do
+      gradient_of(ones) { Tf.function(&noisy).call(_1) }
+    end
   end
 
   def test_what_does_not_reach_the_target_takes_no_part
@@ -109,6 +111,15 @@ class LoopGradientTest < Minitest::Test
     end
 
     assert_equal [9, nil], slopes.call(Tf.constant(1.0)).map { _1&.value }
+  end
+
+  def test_a_recurrent_layer_over_an_open_length
+    layer = Tf::Keras::Layers::LSTM.new(3, return_sequences: true)
+    loss = ->(x) { Tf.square(layer.call(x)).sum }
+    traced = Tf.function(input_signature: [Tf::TensorSpec.new([nil, nil, 2], :float)], &loss)
+    x = Tf.cast(@x[nil], :float)
+
+    assert_close(gradient_of(x, &loss), gradient_of(x) { traced.call(_1) })
   end
 
   def test_under_xla

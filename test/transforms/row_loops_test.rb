@@ -56,7 +56,7 @@ class RowLoopsTest < Minitest::Test
     unused = Tf::Variable.new(1.0)
     each_way([1.0, -1.0]) do |run|
       by_x, by_matrix, by_unused = run.call do |x|
-        taped(x) { Tf::Linalg.matvec(matrix, x) }.then { |tape, y| tape.jacobian(y, [x, matrix, unused]) }
+        jacobian_of([x, matrix, unused]) { Tf::Linalg.matvec(matrix, x) }
       end
 
       assert_close matrix, by_x
@@ -67,10 +67,7 @@ class RowLoopsTest < Minitest::Test
 
   def test_a_hessian
     each_way([1.0, 2.0]) do |run|
-      hessian = run.call do |x|
-        tape, slope = taped(x) { gradient_of(x) { x[0] * x[0] * x[1] } }
-        tape.jacobian(slope, x)
-      end
+      hessian = run.call { |x| jacobian_of(x) { gradient_of(x) { x[0] * x[0] * x[1] } } }
 
       assert_close [[4, 2], [2, 0]], hessian
     end
@@ -79,16 +76,16 @@ class RowLoopsTest < Minitest::Test
   def test_jacobian_of_a_scalar_and_of_nothing
     x = Tf.constant(3.0)
 
-    assert_close 6, taped(x) { x * x }.then { |tape, y| tape.jacobian(y, x) }
-    assert_close [0, 0], taped(x) { Tf.constant([1.0, 2]) }.then { |tape, y| tape.jacobian(y, x, unconnected_gradients: :zero) }
+    assert_close(6, jacobian_of(x) { x * x })
+    assert_close([0, 0], jacobian_of(x, unconnected_gradients: :zero) { Tf.constant([1.0, 2]) })
   end
 
   def test_batch_jacobian
     each_way([[1.0, 2], [3, 4], [5, 6]]) do |run|
-      found = run.call { |x| taped(x) { x * x[true, ..0] }.then { |tape, y| tape.batch_jacobian(y, x) } }
+      found = run.call { |x| batch_jacobian_of(x) { x * x[true, ..0] } }
 
       assert_close [[[2, 0], [2, 1]], [[6, 0], [4, 3]], [[10, 0], [6, 5]]], found
-      assert_refused(/same batch size/) { run.call { |x| taped(x) { x[1..] }.then { |tape, y| tape.batch_jacobian(y, x) } } }
+      assert_refused(/same batch size/) { run.call { |x| batch_jacobian_of(x) { x[1..] } } }
     end
   end
 
@@ -103,9 +100,15 @@ class RowLoopsTest < Minitest::Test
     yield ->(&block) { Tf.function(input_signature: [open_spec], &block).call(x) }
   end
 
-  def taped(source, &)
+  def jacobian_of(sources, **options, &)
+    tape = Tf::GradientTape.new
+    tape.watch(sources)
+    tape.jacobian(tape.record(&), sources, **options)
+  end
+
+  def batch_jacobian_of(source, &)
     tape = Tf::GradientTape.new
     tape.watch(source)
-    [tape, tape.record(&)]
+    tape.batch_jacobian(tape.record(&), source)
   end
 end

@@ -2,8 +2,8 @@
 
 module TensorFlow
   module Tracing
-    # The values of the variables among some tensors, at one point of a trace. A loop that runs again
-    # on copies of those does just what it did, and leaves the variables themselves alone.
+    # The values of the variables among some tensors, at one point of a trace. A loop that runs
+    # again on copies of those does just what it did, and leaves the variables themselves alone.
     class VariableSnapshot
       include Dispatch::Support
 

@@ -25,7 +25,6 @@ module TensorFlow
           @bias = recurrent_bias
           steps = project(x)
           state = first_state(initial_state, batch)
-          # Only unrolled steps have a gradient.
           outputs, state = steps.shape.first ? unroll(steps, state) : run_in_loop(steps, state)
           [outputs ? Tf.transpose(outputs, perm: [1, 0, 2]) : state.first, state]
         end
