@@ -101,7 +101,8 @@ module TensorFlow
         found = @trace.gradients(known.zip(values), targets.zip(values.drop(known.size)), sources)
         wanted.map { |is_wanted| found.shift if is_wanted }
       end
-      ConcreteFunction.new(trace, jit_compile: @jit_compile)
+      # XLA can make neither the variables nor the open-ended lists of a loop's gradient.
+      ConcreteFunction.new(trace, jit_compile: @jit_compile && !@endless)
     end
 
     def without_resources(tensors) = tensors.reject { |tensor| tensor.dtype == :resource }

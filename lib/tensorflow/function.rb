@@ -165,7 +165,7 @@ module TensorFlow
 
     def trace_once(key)
       refusing_recursion(key) do
-        Tracing::Trace.new(Tracing::CallKey.slots(key)) do |placeholders|
+        Tracing::Trace.new(Tracing::CallKey.slots(key), for_xla: @jit_compile) do |placeholders|
           arguments, keywords = Tracing::CallKey.fill(key, placeholders)
           @block.call(*arguments, **keywords)
         end

@@ -15,6 +15,7 @@ class LoopGradientTest < Minitest::Test
     captured_tensor: ->(x, w, n) { repeat(n, x * 0) { |h| [Tf.sin(h + x) * w] }.first },
     swapped_state: ->(x, w, n) { repeat(n, x, x * w) { |a, b| [b, Tf.sin(a * b)] }.first },
     overwritten_state: ->(x, w, n) { repeat(n, x * 2) { |_| [x * x * w] }.first },
+    stopped: ->(x, w, n) { repeat(n, x * w, x * 0) { |a, b| [a + Tf.stop_gradient(b), b**0.5] }.first },
     bounded: ->(x, w, n) { repeat(9, x, maximum_iterations: n) { |h| [Tf.sin(h * w)] }.first },
     growing: lambda do |x, w, n|
       repeat(n, x, shape_invariants: [[], [nil, 2]]) { |h| [Tf.concat([h * w, Tf.sin(h[..0])], 0)] }.first
@@ -127,6 +128,36 @@ class LoopGradientTest < Minitest::Test
     compiled = Tf.function(jit_compile: true) { |x| slopes(x) { loss.call(x) } }
 
     assert_slopes slopes(@x) { loss.call(@x) }, compiled.call(@x)
+  end
+
+  def test_around_a_compiled_function
+    loss = ->(x) { LOOPS[:state_and_variable].call(x, @w, 3).sum }
+    compiled = Tf.function(jit_compile: true, &loss)
+
+    assert_slopes(slopes(@x) { loss.call(@x) }, slopes(@x) { compiled.call(@x) })
+  end
+
+  def test_xla_takes_a_watched_loop_that_is_not_differentiated
+    [-> { 0.5 }, -> { (Tf::Random.uniform([]) * 0) + 0.5 }].each do |half|
+      compiled = Tf.function(jit_compile: true) do |x|
+        gradient_of(x) { x * Tf.stop_gradient(self.class.repeat(3, x) { |h| [h * half.call] }.first) }
+      end
+
+      assert_close 1, compiled.call(Tf.constant(8.0))
+    end
+  end
+
+  def test_a_loop_that_carries_a_handle_is_not_run_again
+    count = Tf::Variable.new(1.0, trainable: false)
+    product = Tf.function do |x|
+      self.class.repeat(3, x, count.handle) do |h, handle|
+        Tf.assign_add_variable_op(handle, Tf.constant(1.0))
+        [h * 2, handle]
+      end.first
+    end
+
+    assert_raises(Tf::UnimplementedError) { gradient_of(Tf.constant(1.0)) { product.call(_1) } }
+    assert_close 4, count
   end
 
   private

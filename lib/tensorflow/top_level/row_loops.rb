@@ -7,7 +7,8 @@ module TensorFlow
     #
     # `elems` is a tensor, or an Array or a Hash of tensors with one length. Each result must have
     # the structure and dtypes of a row, unless `fn_output_signature:` gives others: a dtype or a
-    # TensorSpec, or a structure of those. `dtype:` is another name for it.
+    # TensorSpec, or a structure of those. `dtype:` is another name for it. Over no rows
+    # `fn` is not called eagerly, so only a TensorSpec gives the result more than one axis.
     #
     # @example
     #   Tf.map_fn(->(row) { row - row.min }, [[3, 5], [9, 8]]) # => [[0, 2], [1, 0]]

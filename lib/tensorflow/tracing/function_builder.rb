@@ -10,8 +10,9 @@ module TensorFlow
       # Larger constants are passed in, which spares copying them into the function's definition.
       INLINE_BYTES = 4096
       OPAQUE_DTYPES = %i[resource variant].freeze
-      # Stateful ops that do the same again, if the variables are as they were.
-      REPEATABLE_OPS = /\A(\w+VariableOp|VarHandleOp|VariableShape|Resource\w+|Assert)\z/
+      # Stateful ops that do the same again, if the variables are as they were. Sparse ops are
+      # left out, since the snapshot of a variable that they use would copy all of it.
+      REPEATABLE_OPS = /\A(\w+VariableOp|VarHandleOp|VariableShape|Assert)\z/
 
       @count = 0
 
@@ -22,9 +23,10 @@ module TensorFlow
       attr_reader :created_variables
 
       # `parent` is the builder in force around this one, if any.
-      def initialize(parent)
+      def initialize(parent, for_xla: false)
         super()
         @parent = parent
+        @for_xla = for_xla
         @first_serial = Native.next_serial
         @arguments = {}.compare_by_identity
         @replays = []
@@ -32,6 +34,7 @@ module TensorFlow
       end
 
       def for_session? = false
+      def for_xla? = @for_xla || @parent&.for_xla?
       def stateful? = !@last_stateful.nil?
 
       # Whether a call may loop or wait forever.

@@ -14,6 +14,7 @@ module TensorFlow
 
       # Whether nodes wait to be fetched. In a function, every stateful one runs on each call.
       def for_session? = true
+      def for_xla? = false
       def sees?(tensor) = own?(tensor)
 
       # An operation, or the variable that it stands for.

@@ -10,7 +10,7 @@ module TensorFlow
     # `Tf.while_loop` in a trace or a graph: one While node over a traced test and a traced body.
     #
     # Its gradient needs the values of every round, which would only waste memory in most loops. So
-    # they are kept if a tape is watching. Otherwise the gradient runs the loop again to get them.
+    # the gradient runs the loop again, unless a tape is watching and it pays to keep them.
     class Loop
       include Dispatch::Support
 
@@ -33,7 +33,7 @@ module TensorFlow
       def size = @specs.size
 
       # Returns the last state.
-      def add = watched? ? add_with_history : add_node
+      def add = watched? && worth_a_history? ? add_with_history : add_node
 
       # As `add`, but it never keeps a history.
       def add_node
@@ -49,7 +49,15 @@ module TensorFlow
 
       def builders = [@test.builder, @step.builder]
       def differentiable? = @specs.any? { |spec| DIFFERENTIABLE.key?(spec.dtype) }
-      def repeatable? = builders.all?(&:repeatable?) && VariableSnapshot.possible?(@captured)
+
+      def repeatable?
+        return false if @specs.any? { |spec| spec.dtype == :resource }
+
+        builders.all?(&:repeatable?) && VariableSnapshot.possible?(@captured)
+      end
+
+      # XLA refuses a list without a fixed capacity, even if no gradient ever reads it.
+      def worth_a_history? = known(@limit) || !(repeatable? || @step.builder.for_xla?)
 
       def watched?
         tapes = Dispatch::Scope.current.tapes
@@ -105,9 +113,9 @@ module TensorFlow
 
       def refuse_rerun
         raise UnimplementedError,
-              "this traced loop draws random numbers or has effects beyond variables, so its " \
-              "gradient needs a tape right around it: in the same Tf.function block, and inside " \
-              "any other loop or cond"
+              "this traced loop draws random numbers or uses other state than plain variables, " \
+              "so its gradient needs a tape right around it: in the same Tf.function block, and " \
+              "inside any other loop or cond. Under XLA it also needs maximum_iterations:"
       end
     end
   end

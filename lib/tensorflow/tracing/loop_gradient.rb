@@ -28,6 +28,7 @@ module TensorFlow
         choose_inputs((0...@loop.size).select { |index| gradients[index] })
         return [] if @carried.empty?
 
+        refuse_unknown_handles
         seeds = @carried.map { |index| gradients[index] || zeros_for(results[index]) }
         totals = @summed.map { |index| zeros_for(spec_source(index)) }
         found = (@carried + @summed).zip(go_back(history, seeds + totals)).to_h
@@ -60,6 +61,15 @@ module TensorFlow
         @summed = (@wanted - state).select { |index| @influences[index].intersect?(@carried) }
       end
 
+      def refuse_unknown_handles
+        handles = @sources.values_at(*@carried, *@summed).select { _1.dtype == :resource }
+        return if handles.all? { |handle| Native.variable_spec(handle) }
+
+        raise UnimplementedError,
+              "no gradient is defined for a handle that is a loop variable or an op's result; " \
+              "use the variable itself in the loop's body"
+      end
+
       # The indices, and all that the block leads to from them.
       def closure(indices)
         found = indices.dup
@@ -70,7 +80,9 @@ module TensorFlow
       def influenced_by(index)
         dependents = Native::Dependents.new
         dependents.add(@sources[index])
-        @step.builder.operations.each { |own| dependents.follow(own.inputs, own.outputs) }
+        @step.builder.operations.each do |own|
+          dependents.follow(own.inputs, own.outputs) unless own.type == :StopGradient
+        end
         @step.outputs.each_index.select { |output| dependents.include?(@step.outputs[output]) }
       end
 

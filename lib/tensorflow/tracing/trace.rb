@@ -11,8 +11,8 @@ module TensorFlow
       attr_reader :builder, :placeholders, :structure, :outputs
 
       # Each spec is anything with a dtype and a shape. Yields the placeholders.
-      def initialize(specs = [])
-        @builder = FunctionBuilder.new(Dispatch::Scope.current.builder)
+      def initialize(specs = [], for_xla: false)
+        @builder = FunctionBuilder.new(Dispatch::Scope.current.builder, for_xla:)
         @placeholders = specs.map { |spec| @builder.placeholder(spec.dtype, spec.shape) }
         @builder.within do
           @structure = as_outputs(yield(@placeholders))
