@@ -52,6 +52,16 @@ class KerasCoreLayersTest < Minitest::Test
     assert_in_delta 1, layer.kernel.abs.max.value, 0.02
   end
 
+  def test_synchronized_statistics_need_the_whole_batch
+    layer = checked(Layers::BatchNormalization, :new, synchronized: true, epsilon: 0)
+
+    assert_equal [[-1], [1]], layer.call([[1], [3]], training: true).value
+    assert layer.get_config["synchronized"]
+    assert_refused(/synchronized: true is not implemented/, Tf::UnimplementedError) do
+      Keras.const_get(:CallContext).open([]) { layer.call([[1], [3]], training: true) }
+    end
+  end
+
   def test_bad_equations
     assert_refused(/equation must be like/) { Layers::EinsumDense.new("...b,bc->c", 2) }
     assert_refused(/bias_axes must be letters/) { Layers::EinsumDense.new("ab,bc->ac", 2, bias_axes: 1) }

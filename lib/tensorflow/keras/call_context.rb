@@ -39,6 +39,9 @@ module TensorFlow
 
       def made_in_trap? = @made_in_trap
 
+      # Whether the call is a worker's, which sees only its share of the batch.
+      def distributed? = !@updates.nil?
+
       # Runs the block as the layer's call. With `training` nil, the layer does as its caller does.
       def enter(layer, training)
         outer = [@training, @layer]

@@ -20,9 +20,8 @@ module TensorFlow
           keyword_settings moving_mean_initializer: :initializer,
                            moving_variance_initializer: :initializer, renorm: :flag,
                            renorm_clipping: Renormalization.method(:limits),
-                           renorm_momentum: :optional_amount
-          omitted_when_off :renorm, :renorm_clipping, :renorm_momentum
-          fixed synchronized: false
+                           renorm_momentum: :optional_amount, synchronized: :flag
+          omitted_when_off :renorm, :renorm_clipping, :renorm_momentum, :synchronized
         end
 
         # `renorm_clipping:` and `renorm_momentum:` count only with `renorm: true`.
@@ -31,7 +30,7 @@ module TensorFlow
                        moving_mean_initializer: "zeros", moving_variance_initializer: "ones",
                        beta_regularizer: nil, gamma_regularizer: nil, beta_constraint: nil,
                        gamma_constraint: nil, renorm: false, renorm_clipping: nil,
-                       renorm_momentum: 0.99, **options)
+                       renorm_momentum: 0.99, synchronized: false, **options)
           renorm_clipping = renorm_momentum = nil unless renorm
           super
         end
@@ -56,6 +55,10 @@ module TensorFlow
         # The momentum of the statistics that it corrects towards, or nil without `renorm`.
         def renorm_momentum = State.of(self)[:renorm_momentum]
 
+        # Whether the statistics must be those of the whole batch. In one process they always are.
+        # Workers do not share theirs, so distributed training refuses it.
+        def synchronized = State.of(self)[:synchronized] || false
+
         # The mean of each feature over recent batches, once it is built.
         attr_reader :moving_mean
 
@@ -79,7 +82,7 @@ module TensorFlow
           axes = Axes.of(x, axis)
           moving = [@moving_mean, @moving_variance]
           learning = training && trainable?
-          moments = learning ? NN.moments(x, axes.others, keepdims: true) : axes.align_all(moving)
+          moments = learning ? Batch.moments(self, x, axes) : axes.align_all(moving)
           offset, factor = axes.align_all([@beta, @gamma])
           if learning && renorm
             offset, factor = Renormalization.correct(self, axes, moments, offset, factor)
@@ -89,6 +92,19 @@ module TensorFlow
           end
           NN.batch_normalization(x, *moments, offset, factor, epsilon)
         end
+
+        # The statistics of one batch.
+        module Batch
+          def self.moments(layer, x, axes)
+            if layer.synchronized && CallContext.current.distributed?
+              raise UnimplementedError,
+                    "#{layer.name}: synchronized: true is not implemented for distributed training"
+            end
+
+            NN.moments(x, axes.others, keepdims: true)
+          end
+        end
+        private_constant :Batch
       end
     end
   end
