@@ -132,7 +132,7 @@ class KerasSavingTest < Minitest::Test
   end
 
   def test_nothing_in_a_file_is_evaluated
-    %w[Lambda Conv3D Kernel File].each do |name|
+    %w[Lambda TorchModuleWrapper Kernel File].each do |name|
       path = with_config { _1.sub('"GRU"', name.inspect) }
 
       assert_refused(/layer "gru\w*" cannot be loaded.*"#{name}"/, Tf::UnimplementedError) { Keras.load_model(path) }

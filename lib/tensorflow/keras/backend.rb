@@ -11,11 +11,14 @@ module TensorFlow
       EPSILON = 1e-7
 
       public_class_method :as_rows, :axis_in, :brief, :cast_to, :dims, :float?, :floor_div,
-                          :invalid!, :op, :product, :rank_of, :shape_of, :tensor
+                          :greater_of, :invalid!, :op, :product, :rank_of, :shape_of, :tensor
 
       class << self
         # As a float32 tensor.
         def floats(x) = cast_to(x, :float)
+
+        # Tells a trace those of the dimensions that are Integers, where an op would lose them.
+        def with_dims(x, sizes) = Tf.ensure_shape(x, sizes.map { _1 if _1.is_a?(Integer) })
 
         # `activation` is a name or a callable.
         def activate(x, activation) = Activations.get(activation).call(x)

@@ -48,13 +48,20 @@ module TensorFlow
       end
 
       # A count for each spatial axis of the layer's input. One Integer stands for all.
-      def sizes(value)
-        return value unless value
+      def counts(value) = per_axis(value).map { |size| count(size) }
 
+      # The same, or nil.
+      def sizes(value) = value && counts(value)
+
+      # An item for each spatial axis of the layer's input. A single value stands for all.
+      def per_axis(value)
         axes = Declaration.of(@klass).input_ranks.begin - 2 # Without the batch and the channels.
         all = value.is_a?(Array) ? value : [value] * axes
-        refuse(value, "one Integer or #{axes}") unless all.size == axes
-        all.map { |size| count(size) }
+        all.size == axes ? all : refuse(value, "one Integer or #{axes}")
+      end
+
+      def count_or_zero(value)
+        value.is_a?(Integer) && value >= 0 ? value : refuse(value, "an Integer of 0 or more")
       end
 
       def number(value, range = ANY_NUMBER)

@@ -37,6 +37,14 @@ module TensorFlow
         def call(inputs) = Math.reduce_max(Backend.floats(inputs), axis: [1, 2], keepdims:)
       end
 
+      # The largest value of each channel of a volume.
+      class GlobalMaxPooling3D < GlobalPooling
+        Declaration.write(self) { input_rank 5, "[batch, depth, height, width, channels]" }
+
+        # Takes `[batch, depth, height, width, channels]`.
+        def call(inputs) = Math.reduce_max(Backend.floats(inputs), axis: [1, 2, 3], keepdims:)
+      end
+
       # The mean of each channel of a sequence.
       class GlobalAveragePooling1D < GlobalPooling
         Declaration.write(self) { input_rank 3, "[batch, steps, channels]" }
@@ -52,6 +60,27 @@ module TensorFlow
         # Takes `[batch, height, width, channels]`.
         def call(inputs) = Math.reduce_mean(Backend.floats(inputs), axis: [1, 2], keepdims:)
       end
+
+      # The mean of each channel of a volume.
+      class GlobalAveragePooling3D < GlobalPooling
+        Declaration.write(self) { input_rank 5, "[batch, depth, height, width, channels]" }
+
+        # Takes `[batch, depth, height, width, channels]`.
+        def call(inputs) = Math.reduce_mean(Backend.floats(inputs), axis: [1, 2, 3], keepdims:)
+      end
+
+      # Another name for GlobalMaxPooling1D.
+      GlobalMaxPool1D = GlobalMaxPooling1D
+      # Another name for GlobalMaxPooling2D.
+      GlobalMaxPool2D = GlobalMaxPooling2D
+      # Another name for GlobalMaxPooling3D.
+      GlobalMaxPool3D = GlobalMaxPooling3D
+      # Another name for GlobalAveragePooling1D.
+      GlobalAvgPool1D = GlobalAveragePooling1D
+      # Another name for GlobalAveragePooling2D.
+      GlobalAvgPool2D = GlobalAveragePooling2D
+      # Another name for GlobalAveragePooling3D.
+      GlobalAvgPool3D = GlobalAveragePooling3D
     end
   end
 end

@@ -25,7 +25,7 @@ module TensorFlow
       end
       private_constant :Pooling
 
-      # What MaxPooling1D and MaxPooling2D share.
+      # What the ranks of max pooling share.
       class MaxPooling < Pooling
         # Gives the largest value in each window.
         def call(inputs)
@@ -34,7 +34,7 @@ module TensorFlow
       end
       private_constant :MaxPooling
 
-      # What AveragePooling1D and AveragePooling2D share.
+      # What the ranks of average pooling share.
       class AveragePooling < Pooling
         # Gives the mean of each window.
         def call(inputs)
@@ -56,6 +56,11 @@ module TensorFlow
         Declaration.write(self) { input_rank 4, "[batch, height, width, channels]" }
       end
 
+      # The largest value in each window of `[batch, depth, height, width, channels]`.
+      class MaxPooling3D < MaxPooling
+        Declaration.write(self) { input_rank 5, "[batch, depth, height, width, channels]" }
+      end
+
       # The mean of each window of `[batch, steps, channels]`.
       class AveragePooling1D < AveragePooling
         Declaration.write(self) { input_rank 3, "[batch, steps, channels]" }
@@ -66,14 +71,23 @@ module TensorFlow
         Declaration.write(self) { input_rank 4, "[batch, height, width, channels]" }
       end
 
+      # The mean of each window of `[batch, depth, height, width, channels]`.
+      class AveragePooling3D < AveragePooling
+        Declaration.write(self) { input_rank 5, "[batch, depth, height, width, channels]" }
+      end
+
       # Another name for MaxPooling1D.
       MaxPool1D = MaxPooling1D
       # Another name for MaxPooling2D.
       MaxPool2D = MaxPooling2D
+      # Another name for MaxPooling3D.
+      MaxPool3D = MaxPooling3D
       # Another name for AveragePooling1D.
       AvgPool1D = AveragePooling1D
       # Another name for AveragePooling2D.
       AvgPool2D = AveragePooling2D
+      # Another name for AveragePooling3D.
+      AvgPool3D = AveragePooling3D
     end
   end
 end

@@ -60,30 +60,6 @@ module TensorFlow
         end
         private_constant :Sizes
       end
-
-      # Puts rows and columns of zeros around an image.
-      #
-      # @example
-      #   layer = Tf::Keras::Layers::ZeroPadding2D.new([1, 2])
-      #   layer.call(Tf.ones([1, 4, 4, 3])).shape # => [1, 6, 8, 3]
-      class ZeroPadding2D < Layer
-        Declaration.write(self) do
-          pair = ->(value) { value.is_a?(Array) ? value : [value, value] }
-          settings padding: ->(value, _check) { pair.call(value).map(&pair) }
-          fixed data_format: "channels_last"
-          input_rank 4, "[batch, height, width, channels]"
-          suits_xla
-        end
-
-        # `padding:` is one count for all sides, one for each axis, or a pair for each axis.
-        def initialize(padding: 1, **options) = super
-
-        # The counts, as `[[top, bottom], [left, right]]`.
-        def padding = State.of(self)[:padding]
-
-        # Takes `[batch, height, width, channels]`.
-        def call(inputs) = Tf.pad(inputs, [[0, 0], *padding, [0, 0]])
-      end
     end
   end
 end
