@@ -15,6 +15,14 @@ class ExamplesTest < Minitest::Test
     end
   end
 
+  def test_the_vae_remembers_more_than_the_mean_image
+    output, errors, status = run_example("vae")
+
+    assert_predicate status, :success?, errors
+    assert_empty errors
+    assert_operator Float(output[/Held-out error: (\d+)%/, 1]), :<=, 70
+  end
+
   def test_the_rails_app_scores_records_in_a_job
     needs "rails", "active_job"
     output, errors, = run_example("rails_scoring", MODELS)

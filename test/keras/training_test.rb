@@ -92,12 +92,12 @@ class KerasTrainingTest < Minitest::Test
     assert_equal [[2], [2, 1], [1]], model.trainable_weights.map(&:shape)
   end
 
-  def test_a_subclass_may_use_ordinary_names_but_not_a_step_of_its_own
+  def test_a_subclass_may_use_ordinary_names_but_not_a_hook_that_is_never_called
     ordinary = Class.new(Subclassed) { %i[step logs forward train measure].each { define_method(_1) { raise } } }
-    overriding = Class.new(Subclassed) { def train_step(_data) = nil }
+    overriding = Class.new(Subclassed) { def predict_step(_data) = nil }
 
     assert_equal 1, ordinary.new.compile(loss: :mse).fit(x: X, y: Y, verbose: 0, validation_split: nil).epoch.size
-    assert_refused(/overriding train_step/, Tf::UnimplementedError) { overriding.new.compile(loss: :mse) }
+    assert_refused(/overriding predict_step/, Tf::UnimplementedError) { overriding.new.compile(loss: :mse) }
     assert_refused(/only inside call/, Tf::FailedPreconditionError) { Scaled.new.add_loss(1) }
   end
 

@@ -10,7 +10,8 @@ require_relative "training/trainer"
 module TensorFlow
   module Keras
     # Layers that train, predict and save as one. Subclass it and define `call`, or give it
-    # `inputs:` and `outputs:`.
+    # `inputs:` and `outputs:`. A subclass may also define `train_step(data)` and `test_step(data)`,
+    # which return a Hash of figures to log.
     #
     # @example
     #   input = Tf::Keras::Input([2])
@@ -72,8 +73,12 @@ module TensorFlow
       # The optimizer that `compile` was given, or nil.
       def optimizer = State.of(self).compilation&.optimizer
 
-      # The metrics that training updates, with the mean loss first.
-      def metrics = State.of(self).compilation&.metrics&.values || []
+      # The metrics that training updates, with the mean loss first. With a `train_step` or a
+      # `test_step` of its own, those that it holds follow.
+      def metrics
+        state = State.of(self)
+        (state.compilation&.metrics&.values || []) | state.own_metrics
+      end
 
       # Sets all of `metrics` back to zero.
       def reset_metrics

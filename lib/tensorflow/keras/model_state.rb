@@ -33,6 +33,13 @@ module TensorFlow
         @trainer = Training::Trainer.new(owner, compilation, **options)
       end
 
+      # The metrics that its layers hold, if it has a step of its own to update them.
+      def own_metrics
+        return [] unless Training::OwnStep.used_by?(owner)
+
+        all_layers.flat_map { |layer| State.of(layer).held.grep(Metrics::Metric) }.uniq
+      end
+
       def require_built
         return if owner.built?
 

@@ -107,7 +107,7 @@ module TensorFlow
             step = nil
             each_batch(-> { board.logs(pass) }) do |batch|
               step ||= trainer.train_step(batch, @epoch_steps, @epoch_steps * epochs_left)
-              board.turn(pass) { step.call(batch) }
+              board.step(pass) { step.call(batch) }
             end
             board.logs(pass)
           end

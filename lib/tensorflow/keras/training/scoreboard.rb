@@ -7,8 +7,8 @@ module TensorFlow
       # The other pass may be on another thread, in a callback or in a `trap` handler.
       class Scoreboard
         # One pass. `saved` has the values of the metrics' variables while another pass is using
-        # those.
-        Pass = Struct.new(:saved)
+        # those. `figures` is what a model's own step returned last.
+        Pass = Struct.new(:saved, :figures)
 
         # What `evaluate` gives for these logs: the loss alone, or followed by the metrics.
         def self.figures(logs) = logs.size == 1 ? logs.values.first : logs.values
@@ -37,7 +37,12 @@ module TensorFlow
           end
         end
 
+        # As `turn`, for a step.
+        def step(pass, &) = pass.figures = turn(pass, &)
+
         def logs(pass)
+          return TensorFlow::Model::Outputs[pass.figures.transform_values(&:value)] if pass.figures
+
           turn(pass) do
             figures = @compilation.metrics.transform_values { |metric| metric.result.value }
             TensorFlow::Model::Outputs[figures]
@@ -51,7 +56,8 @@ module TensorFlow
         private
 
         def read
-          variables = @compilation.metrics.values.flat_map(&:variables)
+          metrics = @compilation.metrics.values | State.of(@model).own_metrics
+          variables = metrics.flat_map(&:variables)
           variables.map { |variable| [variable, variable.read_value] }
         end
 

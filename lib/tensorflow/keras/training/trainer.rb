@@ -3,6 +3,7 @@
 require_relative "auto_step"
 require_relative "compilation"
 require_relative "feeder"
+require_relative "own_step"
 require_relative "scoreboard"
 
 module TensorFlow
@@ -10,8 +11,8 @@ module TensorFlow
     module Training
       # A model's traced steps.
       class Trainer
-        # Methods by which a model in Python replaces a step.
-        OVERRIDES = %i[train_step test_step predict_step compute_loss].freeze
+        # Methods that a model may override in Python, and that nothing here would call.
+        OVERRIDES = %i[predict_step compute_loss].freeze
         # The steps by kind, and the layers and their `trainable` flags that they were traced with.
         StepCache = Struct.new(:layout, :steps)
 
@@ -24,9 +25,10 @@ module TensorFlow
           overridden = OVERRIDES.find { |name| model.respond_to?(name) }
           if overridden
             raise UnimplementedError,
-                  "overriding #{overridden} is not implemented; train with a GradientTape"
+                  "overriding #{overridden} is not implemented; override call or train_step"
           end
 
+          OwnStep.check(model, compilation, strategy) if compilation
           @model = model
           @compilation = compilation
           @strategy = strategy
@@ -53,7 +55,8 @@ module TensorFlow
             raise FailedPreconditionError, "fit and evaluate cannot run in a traced function"
           end
 
-          Feeder.new(@model, compilation, class_weight, purpose)
+          own = OwnStep.of(@model, purpose == "training" ? :train_step : :test_step)
+          (own ? OwnStep::Feeder : Feeder).new(@model, compilation, class_weight, purpose)
         end
 
         # `steps` on batches like `example` are about to be taken, and `later` ones are planned.
@@ -69,7 +72,7 @@ module TensorFlow
         # The logs of one step.
         def train_once(batch)
           scoreboard.pass do |pass|
-            scoreboard.turn(pass) { train_step(batch, 1).call(batch) }
+            scoreboard.step(pass) { train_step(batch, 1).call(batch) }
             scoreboard.logs(pass)
           end
         end
@@ -89,8 +92,8 @@ module TensorFlow
           test_step = nil
           scoreboard.pass do |pass|
             batches.each do |batch|
-              test_step ||= step(:test) { |own| record(own, *forward(own, training: false)) }
-              scoreboard.turn(pass) { test_step.call(batch) }
+              test_step ||= step(:test) { |own| test(own) }
+              scoreboard.step(pass) { test_step.call(batch) }
               yield -> { scoreboard.logs(pass) } if block_given?
             end
             scoreboard.logs(pass)
@@ -145,7 +148,15 @@ module TensorFlow
           [tape.gradient(losses.first, @model.trainable_weights), predictions, losses]
         end
 
+        def test(batch)
+          own = OwnStep.of(@model, :test_step)
+          own ? own.call(batch) : record(batch, *forward(batch, training: false))
+        end
+
         def train(batch)
+          own = OwnStep.of(@model, :train_step)
+          return own.call(batch) if own
+
           gradients, *results = @strategy&.spread(batch, &method(:backward)) || backward(batch)
           optimizer = compilation.optimizer
           raise InvalidArgumentError, "compile needs an optimizer" unless optimizer
@@ -164,9 +175,13 @@ module TensorFlow
           return Step.new(&) if @strategy
 
           auto = @jit_compile.to_s == "auto"
-          return AutoStep.new(&) if auto && layers.all? { |layer| State.of(layer).suits_xla? }
+          return AutoStep.new(&) if auto && suits_xla?
 
           Step.new(jit_compile: @jit_compile && !auto, reduce_retracing: true, &)
+        end
+
+        def suits_xla?
+          !OwnStep.used_by?(@model) && layers.all? { |layer| State.of(layer).suits_xla? }
         end
 
         def step(kind, &body)
