@@ -7,9 +7,10 @@ require_relative "support/declared_types"
 class SignaturesTest < Minitest::Test
   STRUCT_METHODS = Struct.new(:field).singleton_methods(false).freeze
   FORWARDED = [%i[rest *], %i[keyrest **], %i[block &]].freeze
-  # The modules that wrap a function or a layer's `call` and `build`, and the keyword that each adds.
+  # The modules that wrap a function or a layer's `call` and `build`, and any keyword that each adds.
   WRAPPERS = {Tf.const_get(:Functions)::PythonArguments => :name,
-              Tf::Keras.const_get(:LayerWrapper) => :training}.freeze
+              Tf::Keras.const_get(:LayerWrapper) => :training,
+              Tf::Keras.const_get(:Operations)::Wrapper => nil}.freeze
 
   def test_every_public_constant_is_declared
     known = environment.class_decls.keys + environment.constant_decls.keys
@@ -50,7 +51,7 @@ class SignaturesTest < Minitest::Test
 
   # An alias repeats a function's signature: that of its namesake, if it has one.
   def test_aliases_repeat_their_function
-    homes = [*namespaces, Tf::Data::Dataset] - [Tf::Keras::Activations]
+    homes = [*namespaces, Tf::Data::Dataset] - [Tf::Keras::Activations, Tf::Keras::Ops]
     functions = homes.flat_map { |owner| declared(owner, :singleton).map { |name| [owner, name] } }
     aliases, originals = functions.partition { |owner, name| alias?(owner.method(name)) }
 

@@ -10,6 +10,8 @@ module TensorFlow
     # - a lambda, which gets the value and this object
     class Checks
       ANY_NUMBER = (-Float::INFINITY..Float::INFINITY)
+      # The layers that a config may give as an activation. One with weights would lose them.
+      ACTIVATION_LAYERS = %w[Activation ELU LeakyReLU ReLU Softmax].freeze
 
       def initialize(klass, name)
         @klass = klass
@@ -27,7 +29,7 @@ module TensorFlow
 
       def any(value) = value
       def flag(value) = value ? true : false
-      def activation(value) = Activations.known(value)
+      def activation(value) = Activations.known(activation_layer(value) || value)
       def initializer(value) = Initializers.get(value)
       def regularizer(value) = Regularizers.get(value)
       def constraint(value) = Constraints.get(value || nil)
@@ -97,6 +99,12 @@ module TensorFlow
       def refuse(value, wanted)
         raise InvalidArgumentError,
               "#{Settings.title(@klass)}: #{@name} must be #{wanted}, got #{value.inspect[0, 80]}"
+      end
+
+      private
+
+      def activation_layer(value)
+        Layers.get(value) if value.is_a?(Hash) && ACTIVATION_LAYERS.include?(value["class_name"])
       end
     end
     private_constant :Checks

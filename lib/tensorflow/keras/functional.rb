@@ -21,7 +21,9 @@ module TensorFlow
 
       # Makes the model and its layers from what `get_config` gave, here or in Python.
       def self.from_config(config)
-        model = new(*Saving::WiringReader.new(config).ends, name: config["name"])
+        reader = Saving::WiringReader.new(config)
+        model = new(*reader.ends, name: config["name"])
+        Saving::WeightsFile.note_order(model, reader.layers)
         State.of(model).read_trainable(config)
         model
       end

@@ -3,11 +3,12 @@
 module TensorFlow
   module Keras
     # A layer's future output while a functional model is being wired. It has a shape and a dtype,
-    # and no value.
+    # and no value. Its operators and `[]` wire in a layer or one of Ops.
     #
     # @example
     #   input = Tf::Keras::Input([3])
     #   Tf::Keras::Layers::Dense.new(2).call(input).shape # => [nil, 2]
+    #   ((1 - input[true, 1..]) / 2).shape # => [nil, 2]
     class KerasTensor
       include Dispatch::Structure::TensorLike
 
@@ -66,14 +67,69 @@ module TensorFlow
       # The name of the layer that makes it.
       def name = @node.layer.name
 
-      # Wires in an Add layer, or a Rescaling for a number.
-      def +(other) = other.is_a?(Numeric) ? rescaled(1, other) : merged(Layers::Add, other)
+      # Wires in an Add layer, a Rescaling for a number, or `Ops.add` for other values.
+      def +(other)
+        other.is_a?(Numeric) ? rescaled(1, other) : merged(Layers::Add, :add, other)
+      end
 
-      # Wires in a Subtract layer, or a Rescaling for a number.
-      def -(other) = other.is_a?(Numeric) ? rescaled(1, -other) : merged(Layers::Subtract, other)
+      # Wires in a Subtract layer, a Rescaling for a number, or `Ops.subtract` for other values.
+      def -(other)
+        other.is_a?(Numeric) ? rescaled(1, -other) : merged(Layers::Subtract, :subtract, other)
+      end
 
-      # Wires in a Multiply layer, or a Rescaling for a number.
-      def *(other) = other.is_a?(Numeric) ? rescaled(other, 0) : merged(Layers::Multiply, other)
+      # Wires in a Multiply layer, a Rescaling for a number, or `Ops.multiply` for other values.
+      def *(other)
+        other.is_a?(Numeric) ? rescaled(other, 0) : merged(Layers::Multiply, :multiply, other)
+      end
+
+      # Wires in `Ops.true_divide`, so integers give floats.
+      def /(other) = Ops.true_divide(self, other)
+
+      # Wires in `Ops.mod`.
+      def %(other) = Ops.mod(self, other)
+
+      # Wires in `Ops.power`.
+      def **(other) = Ops.power(self, other)
+
+      # Wires in `Ops.less`.
+      def <(other) = Ops.less(self, other)
+
+      # Wires in `Ops.less_equal`.
+      def <=(other) = Ops.less_equal(self, other)
+
+      # Wires in `Ops.greater`.
+      def >(other) = Ops.greater(self, other)
+
+      # Wires in `Ops.greater_equal`.
+      def >=(other) = Ops.greater_equal(self, other)
+
+      # Wires in `Ops.equal`.
+      def eq(other) = Ops.equal(self, other)
+
+      # Wires in `Ops.not_equal`.
+      def ne(other) = Ops.not_equal(self, other)
+
+      # Wires in `Ops.logical_and`.
+      def &(other) = Ops.logical_and(self, other)
+
+      # Wires in `Ops.logical_or`.
+      def |(other) = Ops.logical_or(self, other)
+
+      # Wires in `Ops.logical_xor`.
+      def ^(other) = Ops.logical_xor(self, other)
+
+      # Wires in `Ops.logical_not`.
+      def ~ = Ops.logical_not(self)
+
+      # Wires in `Ops.negative`.
+      def -@ = Ops.negative(self)
+
+      # Wires in `Ops.get_item`. Each index is an Integer, a Range with or without a step, `true`
+      # for a whole axis, nil for a new one, or `:ellipsis`. The first axis is the batch.
+      def [](*indices) = Ops.get_item(self, indices)
+
+      # Lets a number stand on the left of an operator, which then wires in an op.
+      def coerce(number) = [Operations::LeftOperand.new(number), self]
 
       # Its name, shape and dtype.
       def inspect = "#<#{self.class} #{name.inspect} shape=#{shape.inspect} dtype=#{dtype.inspect}>"
@@ -81,7 +137,12 @@ module TensorFlow
       private
 
       def rescaled(scale, offset) = Layers::Rescaling.new(scale, offset).call(self)
-      def merged(merge, other) = merge.new.call([self, other])
+
+      def merged(merge, function, other)
+        return merge.new.call([self, other]) if other.is_a?(KerasTensor)
+
+        Ops.public_send(function, self, other)
+      end
     end
   end
 end

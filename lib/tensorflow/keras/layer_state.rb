@@ -12,8 +12,9 @@ module TensorFlow
 
       class << self
         # Such as dense, dense_1 and dense_2.
-        def fresh_name(klass)
-          base = Tracking::Names.snake_case(klass)
+        def fresh_name(klass) = numbered_name(Tracking::Names.snake_case(klass))
+
+        def numbered_name(base)
           number = @naming.synchronize { @taken_names[base] += 1 }
           number.zero? ? base : "#{base}_#{number}"
         end

@@ -30,8 +30,8 @@ module TensorFlow
         wired ? Functional.new(*arguments, **options) : super
       end
 
-      # The layers that it holds itself, without those within them.
-      def layers = State.of(self).direct_layers.uniq
+      # The layers that it holds itself, without those within them. Ops are not among them.
+      def layers = State.of(self).direct_layers.uniq.grep_v(Operations::Node)
 
       # One of `layers`, by its name or its place.
       def get_layer(name = nil, index: nil)

@@ -8,9 +8,12 @@ module TensorFlow
       # name of the class that it comes from.
       def self.snake_case(klass)
         klass = klass.superclass until klass.name
-        short = klass.name.split("::").last
-        words = short.gsub(/(.)([A-Z][a-z]+)/, '\1_\2').gsub(/([a-z])([A-Z])/, '\1_\2')
-        words.downcase
+        words(klass.name.split("::").last)
+      end
+
+      # The same for a class's name alone.
+      def self.words(name)
+        name.gsub(/(.)([A-Z][a-z]+)/, '\1_\2').gsub(/([a-z])([A-Z])/, '\1_\2').downcase
       end
     end
   end

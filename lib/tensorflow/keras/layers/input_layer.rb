@@ -5,10 +5,6 @@ module TensorFlow
     module Layers
       # The start of a model. `Keras::Input` makes one, and gives its `output`.
       class InputLayer < Layer
-        # Keras's names for the dtypes that have other names here.
-        DTYPE_NAMES = {float: "float32", double: "float64", half: "float16"}.freeze
-        private_constant :DTYPE_NAMES
-
         Declaration.write(self) do
           fixed sparse: false, ragged: false, optional: false
           suits_xla
@@ -34,7 +30,7 @@ module TensorFlow
 
         # Its shape, dtype and name, as a .keras file has them.
         def get_config
-          dtype = DTYPE_NAMES.fetch(output.dtype, output.dtype.name)
+          dtype = Operations::Promotion.keras_name(output.dtype)
           {"batch_shape" => output.shape, "dtype" => dtype, "name" => name}
         end
       end

@@ -1,7 +1,9 @@
 # frozen_string_literal: true
 
 require "json"
+require_relative "renamed_paths"
 require_relative "shared_layers"
+require_relative "upgrade"
 require_relative "weights_file"
 require_relative "wiring_reader"
 require_relative "wiring_writer"
@@ -26,7 +28,8 @@ module TensorFlow
             path = ending_in(path, ".keras")
             State.of(model).require_built
             described = SharedLayers.label(model, LayerConfig.write(model))
-            config = JSON.generate({**described, "compile_config" => compile_config(model)}.compact)
+            described = {**described, "compile_config" => compile_config(model)}.compact
+            config = JSON.generate(described, allow_nan: true)
             date_saved = Time.now.strftime("%F@%T")
             metadata = JSON.generate(keras_version: KERAS_VERSION, date_saved:)
             weights = WeightsFile.new(model).pieces(model.optimizer)
@@ -42,12 +45,7 @@ module TensorFlow
             end
 
             Formats::ModelFile.loading(path) do
-              opened(path) do |archive|
-                json = archive.read("config.json", MAX_CONFIG_BYTES)
-                model = Dispatch::Scope.eagerly { build(json, compile) }
-                WeightsFile.new(model).fill(weights_in(archive, path))
-                model
-              end
+              opened(path) { |archive| model_in(archive, path, compile) }
             end
           end
 
@@ -89,9 +87,26 @@ module TensorFlow
             archive&.close
           end
 
+          def model_in(archive, path, compile)
+            json = archive.read("config.json", MAX_CONFIG_BYTES)
+            upgrade = Upgrade.new(version_in(archive))
+            upgrade.explaining do
+              model = Dispatch::Scope.eagerly { build(json, upgrade, compile) }
+              WeightsFile.new(model, as_listed: true).fill(weights_in(archive, path))
+              model
+            end
+          end
+
+          # A file that does not say is read as one of the present release.
+          def version_in(archive)
+            JSON.parse(archive.read("metadata.json", MAX_CONFIG_BYTES))["keras_version"]
+          rescue NotFoundError, DataLossError, *MALFORMED
+            nil
+          end
+
           def weights_in(archive, path)
             most_bytes = MAX_CONFIG_BYTES + (File.size(path) * MAX_INFLATION)
-            archive.hdf5(WEIGHTS, most_bytes)
+            RenamedPaths.new(archive.hdf5(WEIGHTS, most_bytes))
           end
 
           def compile_config(model)
@@ -100,8 +115,9 @@ module TensorFlow
             Catalog.dump({optimizer: model.optimizer, **State.of(model).compilation.given})
           end
 
-          def build(json, compile)
+          def build(json, upgrade, compile)
             config = JSON.parse(json.force_encoding(Encoding::UTF_8).scrub, allow_nan: true)
+            config = upgrade.apply(config)
             model = SharedLayers.reusing { LayerConfig.read(config) }
             Backend.invalid!("it holds a #{model.class}, and no model") unless model.is_a?(Model)
 

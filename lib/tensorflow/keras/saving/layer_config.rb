@@ -16,13 +16,16 @@ module TensorFlow
           def write(layer) = Catalog.describe(layer).merge(State.of(layer).file_entries)
 
           def read(described)
-            from_keras = described.fetch("module", "keras").to_s.start_with?("keras")
-            model_class = MODELS[described["class_name"]] if from_keras
+            home = described.fetch("module", "keras").to_s
+            return Operations::Node.read(described) if Operations::Table.module?(home)
+
+            model_class = MODELS[described["class_name"]] if home.start_with?("keras")
             SharedLayers.find_or_make(described) do
               model_class&.from_config(described.fetch("config")) || Layers.get(described)
             end
           rescue NotFoundError => e
-            message = "layer #{described.dig("config", "name").inspect} cannot be loaded"
+            name = described.dig("config", "name") || described["name"]
+            message = "layer #{name.inspect} cannot be loaded"
             raise UnimplementedError, "#{message}: #{e.message}", cause: nil
           end
         end

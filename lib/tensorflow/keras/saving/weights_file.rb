@@ -13,8 +13,17 @@ module TensorFlow
         METRICS = %r{(\A|/)_?(compile_)?metrics/}
         LISTED_LAYERS = 8
 
-        def initialize(model)
+        # An archive's weights follow the layers of its config. An earlier Keras may have listed
+        # them in another order, or with some that lie before the model's inputs.
+        def self.note_order(model, layers)
+          state = State.of(model)
+          state.extras[:listed_layers] = layers unless layers == state.direct_layers
+        end
+
+        # `as_listed:` is for the file that the model has just been made from.
+        def initialize(model, as_listed: false)
           @model = model
+          @as_listed = as_listed
           @weights = {} # By path.
           @layers = {} # By path.
           @seen = {}.compare_by_identity
@@ -59,7 +68,8 @@ module TensorFlow
           state = State.of(layer)
           add_weights(state, path)
           counts = Hash.new(-1)
-          state.direct_layers.uniq.each do |child|
+          listed = state.extras.delete(:listed_layers) if @as_listed
+          (listed || state.direct_layers.uniq).each do |child|
             kind = Tracking::Names.snake_case(child.class)
             number = counts[kind] += 1
             add(child, [*path, "layers", number.zero? ? kind : "#{kind}_#{number}"])

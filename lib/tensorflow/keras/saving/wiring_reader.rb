@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "arguments"
 require_relative "layer_config"
 
 module TensorFlow
@@ -23,6 +24,9 @@ module TensorFlow
 
         # The model's inputs and its outputs.
         def ends = %w[input_layers output_layers].map { |side| resolve_end(@config[side]) }
+
+        # In the order of the config.
+        def layers = @layers.values
 
         private
 
@@ -63,7 +67,7 @@ module TensorFlow
           when "__keras_tensor__"
             find(*value.dig("config", "keras_history")) || throw(:not_yet)
           when "__tuple__" then resolve(value.dig("config", "value"))
-          else value.transform_values { |item| resolve(item) }
+          else Arguments.read(value) || value.transform_values { |item| resolve(item) }
           end
         end
 

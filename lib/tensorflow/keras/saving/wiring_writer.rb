@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "arguments"
 require_relative "layer_config"
 
 module TensorFlow
@@ -18,7 +19,7 @@ module TensorFlow
                   "#{@model.name} starts inside another model; give it Inputs of its own to save it"
           end
 
-          layers = @model.layers.map do |layer|
+          layers = State.of(@model).direct_layers.uniq.map do |layer|
             {**LayerConfig.write(layer), "name" => layer.name, "inbound_nodes" => calls_of(layer)}
           end
           {"layers" => layers, "input_layers" => ends(@model.input),
@@ -44,9 +45,10 @@ module TensorFlow
         end
 
         def argument(leaf)
-          return Catalog.dump(leaf) unless leaf.is_a?(KerasTensor)
+          return Arguments.write(leaf) unless leaf.is_a?(KerasTensor)
 
-          config = {"shape" => leaf.shape, "dtype" => "float32", "keras_history" => place(leaf)}
+          dtype = Operations::Promotion.keras_name(leaf.dtype)
+          config = {"shape" => leaf.shape, "dtype" => dtype, "keras_history" => place(leaf)}
           {"class_name" => "__keras_tensor__", "config" => config}
         end
 
