@@ -53,7 +53,10 @@ class ReferenceTest < Minitest::Test
     attr_accessor :gem_reference
   end
 
-  def setup = needs("yard")
+  def setup
+    needs("yard")
+    Tf.singleton_methods # Until something looks them up, the top-level functions have stand-ins.
+  end
 
   def test_everything_public_has_a_comment
     assert_empty gem_reference.undocumented

@@ -12,6 +12,9 @@ class SignaturesTest < Minitest::Test
               Tf::Keras.const_get(:LayerWrapper) => :training,
               Tf::Keras.const_get(:Operations)::Wrapper => nil}.freeze
 
+  # Until something looks them up, the top-level functions have stand-ins.
+  def setup = Tf.singleton_methods
+
   def test_every_public_constant_is_declared
     known = environment.class_decls.keys + environment.constant_decls.keys
 
