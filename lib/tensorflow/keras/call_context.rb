@@ -39,6 +39,10 @@ module TensorFlow
 
       def made_in_trap? = @made_in_trap
 
+      # Marks the call as one that only finds shapes and builds layers.
+      def dry_run! = @dry_run = true
+      def dry_run? = @dry_run
+
       # Whether the call is a worker's, which sees only its share of the batch.
       def distributed? = !@updates.nil?
 

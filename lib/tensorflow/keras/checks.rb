@@ -34,6 +34,13 @@ module TensorFlow
       def regularizer(value) = Regularizers.get(value)
       def constraint(value) = Constraints.get(value || nil)
 
+      # A layer, or its entry in a config.
+      def layer(value)
+        return Saving::LayerConfig.read(value) if value.is_a?(Hash)
+
+        value.is_a?(Layer) ? value : refuse(value, "a layer")
+      end
+
       # One axis, or an Array of them.
       def axes(value)
         listed = value.is_a?(Array) && value.any? && value.all?(Integer)
@@ -57,7 +64,9 @@ module TensorFlow
 
       # An item for each spatial axis of the layer's input. A single value stands for all.
       def per_axis(value)
-        axes = Declaration.of(@klass).input_ranks.begin - 2 # Without the batch and the channels.
+        declaration = Declaration.of(@klass)
+        # By default, all but the batch and the channels.
+        axes = declaration.spatial_axes || (declaration.input_ranks.begin - 2)
         all = value.is_a?(Array) ? value : [value] * axes
         all.size == axes ? all : refuse(value, "one Integer or #{axes}")
       end

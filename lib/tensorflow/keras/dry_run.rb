@@ -16,7 +16,10 @@ module TensorFlow
           Dispatch::Scope.eagerly do
             trace = Tracing::Trace.new(specs) do |placeholders|
               inputs, keywords = replace_specs(given, placeholders.dup)
-              CallContext.open { layer.call(*inputs, **keywords) }
+              CallContext.open do |context|
+                context.dry_run!
+                layer.call(*inputs, **keywords)
+              end
             end
             trace.structure
           end

@@ -50,6 +50,7 @@ module TensorFlow
         context = CallContext.current
         return compute_within(context, inputs, training, &) if context
 
+        training = true if training.nil? && @state.declaration.trains_when_called_alone
         CallContext.open do |outermost|
           result = compute_within(outermost, inputs, training, &)
           @state.last_losses = outermost.losses

@@ -51,6 +51,9 @@ module TensorFlow
           @declaration.input_layout = layout
         end
 
+        # For a layer: outside any other layer, a call that does not say `training:` is training.
+        def trains_when_called_alone = @declaration.trains_when_called_alone = true
+
         # For a layer: XLA gives the same results, and makes a training step no slower.
         def suits_xla = @declaration.suits_xla = true
 
@@ -58,11 +61,18 @@ module TensorFlow
         # and gives its folder within the layer's own in a weights file.
         def weight_folder(&block) = @declaration.weight_folder = block
 
+        # For a layer around others: the block takes it, one of those and that one's usual name in
+        # a weights file. It gives that one's folder within the layer's own, or nil for the usual.
+        def layer_folder(&block) = @declaration.layer_folder = block
+
+        # For a layer whose input has more than a batch and channels around its spatial axes.
+        def spatial_axes(count) = @declaration.spatial_axes = count
+
         # For a layer with several inputs: their names in `call`, by which they may be passed too.
         # `build` then gets the shape of each, and not only that of the first.
         def named_inputs(*names) = @declaration.named_inputs = names
 
-        # For a recurrent layer: its subclass of RecurrentCell.
+        # For a recurrent layer or cell: the class with its maths, such as a RecurrentCell.
         def cell(klass) = @declaration.cell = klass
 
         # For a metric that is the mean of a loss: that class. The two have the same short names.

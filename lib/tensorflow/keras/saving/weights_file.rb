@@ -72,7 +72,9 @@ module TensorFlow
           (listed || state.direct_layers.uniq).each do |child|
             kind = Tracking::Names.snake_case(child.class)
             number = counts[kind] += 1
-            add(child, [*path, "layers", number.zero? ? kind : "#{kind}_#{number}"])
+            usual = number.zero? ? kind : "#{kind}_#{number}"
+            folder = state.declaration.layer_folder&.call(layer, child, usual)
+            add(child, [*path, folder || "layers/#{usual}"])
           end
         end
 
