@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "gru_gates"
 require_relative "recurrent"
+require_relative "recurrent_weights"
 
 module TensorFlow
   module Keras
@@ -10,38 +12,17 @@ module TensorFlow
       # @example
       #   Tf::Keras::Layers::GRU.new(4).call(Tf.ones([2, 5, 3])).shape # => [2, 4]
       class GRU < Recurrent
-        # Its gates are update, reset and candidate.
-        class Cell < RecurrentCell
-          def make_bias = add_bias(@layer.reset_after ? [2, width] : [width])
-
-          private
-
-          def gates = 3
-          def state_count = 1
-          def input_bias = @layer.reset_after ? @layer.bias[0] : @layer.bias
-          def recurrent_bias = (@layer.bias[1] if @layer.use_bias && @layer.reset_after)
-
-          def advance(step, state)
-            h = state.first
-            seen = masked(h)
-            sums = Linalg.matmul(seen, @kernel)
-            sums += @bias if @bias
-            x_update, x_reset, x_new = Tf.split(step, gates, axis: 1)
-            h_update, h_reset, h_new = Tf.split(sums, gates, axis: 1)
-            update = gate(x_update + h_update)
-            reset = gate(x_reset + h_reset)
-            recalled = @layer.reset_after ? reset * h_new : candidate_share(reset * seen)
-            candidate = activate(x_new + recalled)
-            [(update * h) + ((1 - update) * candidate)]
-          end
-
-          def candidate_share(h) = Linalg.matmul(h, @kernel[true, (2 * @units)..])
-        end
-        private_constant :Cell
+        include RecurrentWeights
 
         Declaration.write(self) do
-          keyword_settings reset_after: :any
-          cell Cell
+          settings units: :count, activation: :activation, recurrent_activation: :activation,
+                   use_bias: :any
+          keyword_settings(**RecurrentCell::SETTINGS, **Recurrence::SETTINGS, reset_after: :any)
+          omitted_when_off :stateful, :zero_output_for_mask
+          ignored :use_cudnn
+          input_rank 3, "[batch, steps, features]"
+          weight_folder { "cell" }
+          cell GRUGates
         end
 
         def initialize(units, activation: "tanh", recurrent_activation: "sigmoid", use_bias: true,
@@ -49,14 +30,22 @@ module TensorFlow
                        bias_initializer: "zeros", kernel_regularizer: nil,
                        recurrent_regularizer: nil, bias_regularizer: nil, kernel_constraint: nil,
                        recurrent_constraint: nil, bias_constraint: nil, dropout: 0.0,
-                       recurrent_dropout: 0.0, seed: nil, return_sequences: false,
-                       return_state: false, go_backwards: false, reset_after: true, **options)
+                       recurrent_dropout: 0.0, seed: nil, reset_after: true,
+                       return_sequences: false, return_state: false, go_backwards: false,
+                       stateful: false, zero_output_for_mask: false, **options)
           super(units:, activation:, recurrent_activation:, use_bias:, kernel_initializer:,
                 recurrent_initializer:, bias_initializer:, kernel_regularizer:,
                 recurrent_regularizer:, bias_regularizer:, kernel_constraint:,
                 recurrent_constraint:, bias_constraint:, dropout:, recurrent_dropout:, seed:,
-                return_sequences:, return_state:, go_backwards:, reset_after:, **options)
+                reset_after:, return_sequences:, return_state:, go_backwards:, stateful:,
+                zero_output_for_mask:, **options)
         end
+
+        # The size of the state and of each output.
+        def units = State.of(self)[:units]
+
+        # The function for the gates: a name or a callable.
+        def recurrent_activation = State.of(self)[:recurrent_activation]
 
         # Whether the reset gate applies after the recurrent kernel, which then has a bias of its
         # own.

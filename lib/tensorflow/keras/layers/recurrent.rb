@@ -1,77 +1,18 @@
 # frozen_string_literal: true
 
+require_relative "carried_state"
+require_relative "recurrence"
 require_relative "recurrent_cell"
 
 module TensorFlow
   module Keras
     module Layers
-      # What LSTM and GRU share. Each names a subclass of RecurrentCell, which has its maths.
+      # What all recurrent layers share. Each names the class that has its maths: a subclass of
+      # RecurrentCell, or for RNN one that calls its cell.
       #
-      # Neither suits XLA, which is slow to compile unrolled sequences.
+      # None suits XLA, which is slow to compile unrolled sequences.
       class Recurrent < Layer
-        Declaration.write(self) do
-          settings units: :count, activation: :activation, recurrent_activation: :activation,
-                   use_bias: :any
-          keyword_settings kernel_initializer: :initializer, recurrent_initializer: :initializer,
-                           bias_initializer: :initializer, kernel_regularizer: :regularizer,
-                           recurrent_regularizer: :regularizer, bias_regularizer: :regularizer,
-                           kernel_constraint: :constraint, recurrent_constraint: :constraint,
-                           bias_constraint: :constraint,
-                           dropout: 0...1, recurrent_dropout: 0...1, seed: :any,
-                           return_sequences: :any, return_state: :any, go_backwards: :any
-          fixed stateful: false
-          ignored :unroll, :use_cudnn, :zero_output_for_mask
-          input_rank 3, "[batch, steps, features]"
-          weight_folder { "cell" }
-        end
-
-        # The size of the state and of each output.
-        def units = State.of(self)[:units]
-
-        # The function for the values that enter the state: a name or a callable.
-        def activation = State.of(self)[:activation]
-
-        # The function for the gates: a name or a callable.
-        def recurrent_activation = State.of(self)[:recurrent_activation]
-
-        # Whether it adds a bias.
-        def use_bias = State.of(self)[:use_bias]
-
-        # What gives the kernel its first values.
-        def kernel_initializer = State.of(self)[:kernel_initializer]
-
-        # What gives the recurrent kernel its first values.
-        def recurrent_initializer = State.of(self)[:recurrent_initializer]
-
-        # What gives the bias its first values.
-        def bias_initializer = State.of(self)[:bias_initializer]
-
-        # The penalty on the kernel, or nil.
-        def kernel_regularizer = State.of(self)[:kernel_regularizer]
-
-        # The penalty on the recurrent kernel, or nil.
-        def recurrent_regularizer = State.of(self)[:recurrent_regularizer]
-
-        # The penalty on the bias, or nil.
-        def bias_regularizer = State.of(self)[:bias_regularizer]
-
-        # The limit on the kernel, or nil.
-        def kernel_constraint = State.of(self)[:kernel_constraint]
-
-        # The limit on the recurrent kernel, or nil.
-        def recurrent_constraint = State.of(self)[:recurrent_constraint]
-
-        # The limit on the bias, or nil.
-        def bias_constraint = State.of(self)[:bias_constraint]
-
-        # The share of the features that training drops, the same ones at every step.
-        def dropout = State.of(self)[:dropout]
-
-        # The share of the state that training drops, the same at every step.
-        def recurrent_dropout = State.of(self)[:recurrent_dropout]
-
-        # The seed of its random draws, or nil.
-        def seed = State.of(self)[:seed]
+        Declaration.write(self) { ignored :unroll }
 
         # Whether it gives the output of every step, and not only of the last.
         def return_sequences = State.of(self)[:return_sequences]
@@ -82,37 +23,48 @@ module TensorFlow
         # Whether it reads the steps from last to first.
         def go_backwards = State.of(self)[:go_backwards]
 
-        # The weight for the inputs, with the gates side by side, once it is built.
-        attr_reader :kernel
+        # Whether each call goes on from the last state of the call before, sample by sample.
+        def stateful = State.of(self)[:stateful] || false
 
-        # The weight for the previous output, once it is built.
-        attr_reader :recurrent_kernel
+        # Whether a masked step gives zeros, and not the output before it.
+        def zero_output_for_mask = State.of(self)[:zero_output_for_mask] || false
 
-        # The gates' bias, once it is built, or nil.
-        attr_reader :bias
+        # The variables with the state of a stateful layer, once it is built, or nil.
+        def states = State.of(self).checkpointed["states"]&.parts
 
-        # Makes the two kernels and the bias.
+        # Sets the state of a stateful layer to zeros.
+        def reset_state = State.of(self).checkpointed["states"]&.reset
+
+        # The same as `reset_state`.
+        def reset_states = reset_state
+
+        # Makes the state of a stateful layer, which needs a known batch size.
         def build(input_shape)
-          state = State.of(self)
-          cell = state.declaration.cell.new(self)
-          @kernel = add_weight(name: "kernel", shape: [input_shape.last, cell.width],
-                               initializer: kernel_initializer, regularizer: kernel_regularizer,
-                               constraint: kernel_constraint)
-          @recurrent_kernel = add_weight(name: "recurrent_kernel", shape: [units, cell.width],
-                                         initializer: recurrent_initializer,
-                                         regularizer: recurrent_regularizer,
-                                         constraint: recurrent_constraint)
-          @bias = cell.make_bias if use_bias
-          return unless (dropout + recurrent_dropout).positive?
+          return unless stateful
 
-          state.checkpointed["seed_generator"] = SeedGenerator.new(seed)
+          batch, _steps, *features = input_shape
+          unless batch
+            Backend.invalid!("stateful: true needs a known batch size; give the Input batch_size:")
+          end
+
+          first = RecurrentCell.of(self).first_state(batch, features)
+          State.of(self).checkpointed["states"] = CarriedState.new(first)
         end
 
         # Takes `[batch, steps, features]`. The state starts from `initial_state:`, or from zeros.
-        def call(sequences, initial_state: nil, training: false)
-          cell = State.of(self).declaration.cell.new(self)
-          output, last_state = cell.run(Backend.floats(sequences), initial_state, training)
+        # Where `mask:`, of shape `[batch, steps]`, is false, a step leaves the state as it is.
+        def call(sequences, initial_state: nil, mask: nil, training: false)
+          recurrence = Recurrence.new(self, Backend.floats(sequences), mask)
+          output, last_state = recurrence.run(initial_state, training)
           return_state ? [output, *last_state] : output
+        end
+
+        # The mask of each result. Only a sequence of outputs has one, which is that of the input.
+        def compute_mask(_inputs, mask)
+          of_output = Recurrence.step_mask(mask) if return_sequences
+          return of_output unless return_state
+
+          [of_output, *Array.new(RecurrentCell.of(self).state_count)]
         end
       end
       private_constant :Recurrent

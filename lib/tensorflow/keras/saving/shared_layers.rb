@@ -46,10 +46,22 @@ module TensorFlow
           def collect(model, described, places)
             listed = described["config"]["layers"]
             descriptions = listed.to_h { |inner| [inner["config"]["name"], inner] }
-            model.layers.each do |layer|
-              description = descriptions.fetch(layer.name)
-              collect(layer, description, places) if layer.is_a?(Model) && !places.key?(layer)
-              (places[layer] ||= []) << description
+            model.layers.each { |layer| note(layer, descriptions.fetch(layer.name), places) }
+          end
+
+          def note(layer, description, places)
+            unless places.key?(layer)
+              collect(layer, description, places) if layer.is_a?(Model)
+              wrapped(layer, description).each { |inner, own| note(inner, own, places) }
+            end
+            (places[layer] ||= []) << description
+          end
+
+          # The layers among its settings, such as a cell, each with its description.
+          def wrapped(layer, description)
+            State.of(layer).settings.flat_map do |name, value|
+              inner = [value].flatten(1).grep(Layer)
+              inner.zip([description["config"][name.name]].flatten(1))
             end
           end
         end

@@ -100,7 +100,14 @@ module TensorFlow
           specs = Dispatch::Structure.map(x) { |part| Parts.any_batch(part) }
           outputs = DryRun.call(@state.owner, [specs])
           names = @state.output_names(outputs)
-          @compilation.resolve(names, Dispatch::Structure.flatten(outputs), specs)
+          @compilation.resolve(names, output_specs(outputs), specs)
+        end
+
+        # A stateful layer fixes the batch size, and labels are checked for all batches at once.
+        def output_specs(outputs)
+          specs = Dispatch::Structure.flatten(outputs)
+          stateful = @state.all_layers.any? { |layer| State.of(layer)[:stateful] }
+          stateful ? specs.map { |spec| Parts.any_batch(spec) } : specs
         end
 
         # `batches` are the same data, cut to size.

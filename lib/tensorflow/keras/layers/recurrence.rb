@@ -1,0 +1,139 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    module Layers
+      # One call of a recurrent layer: takes its maths through the steps of a batch of sequences.
+      class Recurrence
+        # The checks of the settings that it follows, in the order of a config.
+        SETTINGS = {return_sequences: :any, return_state: :any, go_backwards: :any,
+                    stateful: :any, zero_output_for_mask: :any}.freeze
+
+        class << self
+          # Of the masks of several inputs, the first is that of the sequences.
+          def step_mask(mask)
+            mask.is_a?(Array) && !plain_rows?(mask) ? step_mask(mask.first) : mask
+          end
+
+          # The parts of an `initial_state:` as a flat Array. A part may be rows of plain numbers.
+          def state_parts(given)
+            [given].flatten(1).flat_map do |part|
+              part.is_a?(Array) && !plain_rows?(part) ? state_parts(part) : [part]
+            end
+          end
+
+          def swap_batch_and_steps(x) = Tf.transpose(x, perm: [1, 0, *2...x.shape.size])
+
+          private
+
+          def plain_rows?(list) = (list.flatten.first in Numeric | true | false)
+        end
+
+        def initialize(layer, sequences, mask)
+          @layer = layer
+          @cell = RecurrentCell.of(layer)
+          @carried = State.of(layer).checkpointed["states"]
+          @x = @carried ? @carried.fitting(sequences) : sequences
+          @batch, @count = Backend.dims(@x)
+          @mask = mask && in_order(checked_mask(mask))
+        end
+
+        # Gives the layer's output and its last state.
+        def run(initial_state, training)
+          @cell.start(@batch, training)
+          state = first_state(initial_state)
+          steps = @cell.project(in_order(@x))
+          output, state = @x.shape[1] ? unroll(steps, state) : run_in_loop(steps, state)
+          CallContext.current.update { @carried.write(state) } if @carried
+          [@layer.return_sequences ? Recurrence.swap_batch_and_steps(output) : output, state]
+        end
+
+        private
+
+        def checked_mask(given)
+          mask = Backend.cast_to(Recurrence.step_mask(given), :bool)
+          mask = Tf.squeeze(mask, axis: -1) if mask.shape in [_, _, 1]
+          wanted = @x.shape.first(2)
+          fits = mask.shape&.size == 2 && mask.shape.zip(wanted).all? { _1.compact.uniq.size < 2 }
+          return Tf.ensure_shape(mask, wanted) if fits
+
+          Backend.invalid!("the mask must be [batch, steps], here #{wanted}, " \
+                           "got shape #{mask.shape.inspect}")
+        end
+
+        # With the steps on the first axis, in the order in which the layer reads them.
+        def in_order(x)
+          Recurrence.swap_batch_and_steps(@layer.go_backwards ? Tf.reverse(x, [1]) : x)
+        end
+
+        def first_state(given)
+          usual = @carried ? @carried.read : @cell.first_state(@batch, @x.shape.drop(2))
+          return usual unless given
+
+          parts = Recurrence.state_parts(given).map { |part| Backend.floats(part) }
+          count = Dispatch::Structure.flatten(usual).size
+          return Dispatch::Structure.pack(usual, parts) if parts.size == count
+
+          Backend.invalid!("initial_state needs #{count} tensors, got #{parts.size}")
+        end
+
+        # This and `run_in_loop` give all outputs or only the last, and the last state.
+        def unroll(steps, state)
+          Backend.invalid!("a sequence needs at least one step") if @count.zero?
+
+          kept = @mask ? Tf.unstack(@mask) : []
+          output = nil
+          outputs = Tf.unstack(steps).zip(kept).map do |step, keep|
+            output, state = advance(step, keep, output, state)
+            output
+          end
+          [@layer.return_sequences ? Tf.stack(outputs) : output, state]
+        end
+
+        def run_in_loop(steps, state)
+          blank = @cell.blank_output(@batch, state)
+          shape = [-1, *blank.shape.drop(1)]
+          list = Backend.op(:TensorListReserve, shape, @count, element_dtype: :float)
+          unfinished = ->(index, *) { index < @count }
+          shape_invariants = [[], [], *any_batch([blank, state])]
+          _, list, output, state =
+            Tf.while_loop(unfinished, loop_body(steps), [0, list, blank, state], shape_invariants:)
+          [@layer.return_sequences ? stack(list, shape) : output, state]
+        end
+
+        def loop_body(steps)
+          lambda do |index, list, output, state|
+            keep = @mask && Tf.gather(@mask, index)
+            output, state = advance(Tf.gather(steps, index), keep, output, state)
+            list = Backend.op(:TensorListSetItem, list, index, output) if @layer.return_sequences
+            [index + 1, list, output, state]
+          end
+        end
+
+        def any_batch(parts) = Dispatch::Structure.map(parts) { |x| [nil, *x.shape.drop(1)] }
+
+        def stack(list, shape)
+          outputs = Backend.op(:TensorListStack, list, shape, element_dtype: :float)
+          Tf.ensure_shape(outputs, [nil, nil, *shape.drop(1)])
+        end
+
+        # The next output and state. `keep` tells for each sample whether the step counts.
+        def advance(step, keep, last_output, state)
+          output, next_state = @cell.step(step, state)
+          return [output, next_state] unless keep
+
+          last_output = Tf.zeros_like(output) if !last_output || @layer.zero_output_for_mask
+          taken = Dispatch::Structure.flatten([output, next_state])
+          skipped = Dispatch::Structure.flatten([last_output, state])
+          chosen = taken.zip(skipped).map { |after, before| choose(keep, after, before) }
+          Dispatch::Structure.pack([output, state], chosen)
+        end
+
+        def choose(keep, after, before)
+          Tf.where(Tf.reshape(keep, [-1] + ([1] * (after.shape.size - 1))), after, before)
+        end
+      end
+      private_constant :Recurrence
+    end
+  end
+end
