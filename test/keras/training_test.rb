@@ -135,7 +135,7 @@ class KerasTrainingTest < Minitest::Test
     assert_refused(/labels run from 0 to 2.*2 classes/) { fit(classifier(jit_compile: true), X, Y.map { _1 * 2 }) }
     assert_refused(/use the sparse form/) { fit(classifier(loss: :categorical_crossentropy)) }
     assert_refused(/Dense has no option unit:/) { Layers::Dense.new(1, unit: 1) }
-    assert_refused(/only mask_zero: false/, Tf::UnimplementedError) { Layers::Embedding.new(2, 2, mask_zero: true) }
+    assert_refused(/only autocast: true/, Tf::UnimplementedError) { Layers::Embedding.new(2, 2, autocast: false) }
     assert_refused(/expected shape \[nil, 3\], got \[1, 2\]/) do
       Keras::Sequential.new([Keras::Input([3])]).predict([[1, 2]])
     end

@@ -29,15 +29,20 @@ module TensorFlow
       # What `add_loss` has added, and the layers that have run.
       attr_reader :losses, :called
 
+      # How many masks its layers have put on tensors.
+      attr_reader :masks_made
+
       def initialize(updates)
         @updates = updates
         @training = false
         @losses = []
         @called = []
+        @masks_made = 0
         @made_in_trap = Concurrency::Trap.running?
       end
 
       def made_in_trap? = @made_in_trap
+      def count_mask = @masks_made += 1
 
       # Marks the call as one that only finds shapes and builds layers.
       def dry_run! = @dry_run = true

@@ -50,7 +50,10 @@ module TensorFlow
       def outputs = Dispatch::Structure.flatten(output)
 
       # Runs the layers on one value for each input, given in order or by name.
-      def call(inputs) = State.of(self).compute(inputs)
+      # `mask:` has a mask or nil for each, in the order of `inputs`.
+      def call(inputs, mask: nil)
+        State.of(self).compute(mask ? Masks.attach_all(inputs, mask) : inputs)
+      end
 
       # Its name, and the configs and connections of its layers, as a .keras file has them.
       def get_config

@@ -20,6 +20,7 @@ module TensorFlow
         # Checkpoint keys follow this order, and a weights file that of the topology.
         checkpointed["layers"] = Topology.new(*ends, :inputs_by_position).layers
         refuse_namesakes
+        @makes_masks = Masks.any_on?(@topology.nodes.flat_map(&:outputs))
         @input_specs = names_of(inputs).zip(flat_inputs).map { |name, x| Parts.any_batch(x, name) }
         construction.run(self) { self.build_specs = [@input_specs] }
       end
@@ -27,7 +28,7 @@ module TensorFlow
       # Calls each layer in turn, with values in place of KerasTensors.
       def compute(inputs)
         values = flat_inputs.zip(Dispatch::Structure.flatten(inputs)).to_h
-        @topology.nodes.each do |node|
+        nodes_for(inputs).each do |node|
           next if node.layer.is_a?(Layers::InputLayer)
 
           results = Dispatch::Structure.flatten(call_node(node, values))
@@ -52,6 +53,11 @@ module TensorFlow
 
       def flat_inputs = Dispatch::Structure.flatten(@given_inputs)
       def pack_inputs(tensors) = @input_specs.one? ? tensors.first : tensors
+
+      # MultiHeadAttention takes the masks off its inputs, so with masks the order matters.
+      def nodes_for(inputs)
+        @makes_masks || Masks.any_on?(inputs) ? @topology.nodes_by_depth : @topology.nodes
+      end
 
       # A `training:` that was wired in stays, as for a frozen base.
       def call_node(node, values)

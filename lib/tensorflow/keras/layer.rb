@@ -85,6 +85,26 @@ module TensorFlow
       # `training:` is handed down to the layers within it.
       def call(*, **) = raise(UnimplementedError, "#{self.class} must define call")
 
+      # Whether `compute_mask` gives its output a mask. It does in the built-in layers that pass
+      # masks on, and in a subclass that defines `compute_mask`.
+      def supports_masking
+        state = State.of(self)
+        return state.supports_masking unless state.supports_masking.nil?
+
+        state.declaration.passes_masks ||
+          !Declaration.built_in?(self.class.instance_method(:compute_mask).owner)
+      end
+
+      # With true, `compute_mask` runs after every call, even if no input has a mask. A layer that
+      # makes a mask from nothing needs that.
+      def supports_masking=(flag)
+        State.of(self).supports_masking = flag ? true : false
+      end
+
+      # The mask of the output, from the first argument of `call` and its mask. A mask is a bool
+      # tensor that is false at the steps to skip, or nil.
+      def compute_mask(_inputs, mask = nil) = mask
+
       # Its `call` as a block, as for a dataset's `map`.
       def to_proc = Kernel.instance_method(:method).bind_call(self, :call).to_proc
 

@@ -31,8 +31,11 @@ module TensorFlow
 
       # Records the call as a node of a functional model, and gives its KerasTensors.
       def wire(arguments, options)
-        result = DryRun.call(@layer, arguments, options)
-        @state.output = KerasTensor.record(@layer, arguments, options, result)
+        masks = []
+        result = DryRun.call(@layer, arguments, options) { |specs| masks = specs }
+        wired = KerasTensor.record(@layer, arguments, options, result)
+        Dispatch::Structure.flatten(wired).zip(masks) { |x, mask| Masks.put(x, mask) if mask }
+        @state.output = wired
       end
 
       private

@@ -50,6 +50,9 @@ module TensorFlow
       # What its latest outermost call added with `add_loss`.
       attr_accessor :last_losses
 
+      # What `supports_masking=` gave, or nil.
+      attr_accessor :supports_masking
+
       def initialize(settings)
         super
         @weights = {}
@@ -99,7 +102,9 @@ module TensorFlow
         return argument if argument.nil? || argument.is_a?(Symbol)
 
         tensors = argument.is_a?(Tensor) ? argument : Dispatch::Tuples.tensors(argument)
-        Dispatch::Structure.map(tensors) { |x| Backend.float?(x) ? Backend.floats(x) : x }
+        Dispatch::Structure.map(tensors) do |x|
+          Backend.float?(x) ? Masks.keep(x, Backend.floats(x)) : x
+        end
       end
 
       # Runs the layer's `build` for these inputs, unless it has run.

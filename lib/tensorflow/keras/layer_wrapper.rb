@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "layer_call"
+require_relative "mask_flow"
 
 module TensorFlow
   module Keras
@@ -28,17 +29,20 @@ module TensorFlow
       # The block runs the wrapped `call` with arguments and options.
       def call(layer, arguments, options, training)
         arguments, options = LayerState.inputs_by_position(layer, arguments, options)
-        own_call = lambda do |inputs, mode|
+        own_call = lambda do |inputs, keywords, mode|
           check_input(inputs.first) if input_ranks
-          yield inputs, takes_training? ? {**options, training: mode} : options
+          yield inputs, takes_training? ? {**keywords, training: mode} : keywords
         end
         context = CallContext.current
         # A subclass's `super` is already inside the layer's call.
         inside = context && context.layer.equal?(layer)
-        return LayerCall.new(layer).run(arguments, options, training, &own_call) unless inside
+        return call_from_outside(layer, arguments, options, training, own_call) unless inside
 
-        own_call.call(arguments, training.nil? ? context.training : training)
+        own_call.call(arguments, options, training.nil? ? context.training : training)
       end
+
+      # The `call` that it surrounds.
+      def call_method = wrapped(:call)
 
       # The block runs the wrapped `build`.
       def build(layer, shapes)
@@ -56,6 +60,14 @@ module TensorFlow
       end
 
       private
+
+      def call_from_outside(layer, arguments, options, training, own_call)
+        LayerCall.new(layer).run(arguments, options, training) do |inputs, mode|
+          MaskFlow.around(layer, self, inputs, options) do |keywords|
+            own_call.call(inputs, keywords, mode)
+          end
+        end
+      end
 
       # The first method after this module's that is not another wrapper's.
       def wrapped(name)

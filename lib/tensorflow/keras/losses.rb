@@ -42,10 +42,11 @@ module TensorFlow
         # `"sum"` and `"none"`.
         def reduction = State.of(self)[:reduction]
 
-        # A scalar, or with `reduction: "none"` a loss for each sample.
+        # A scalar, or with `reduction: "none"` a loss for each sample. Steps that the mask of
+        # `y_pred` hides do not count.
         def call(y_true, y_pred, sample_weight: nil)
           values = per_sample(Backend.tensor(y_true), Backend.floats(y_pred))
-          weights = sample_weight && Targets.weights_for(values, sample_weight)
+          weights = Targets.masked_weights(values, sample_weight, MaskWeights.of(self, y_pred))
           values *= weights if weights
           return values if reduction == "none"
 
@@ -56,6 +57,20 @@ module TensorFlow
           Math.divide_no_nan(total, by_weight ? Math.reduce_sum(weights) : Targets.size_of(values))
         end
       end
+
+      # A mask as the weights of a loss.
+      module MaskWeights
+        # nil without a mask. For a plain mean they average 1, which leaves the masked steps out of
+        # its divisor.
+        def self.of(loss, y_pred)
+          mask = Masks.of(y_pred)
+          return mask unless mask && %w[mean sum_over_batch_size].include?(loss.reduction)
+
+          weights = Backend.floats(mask)
+          Math.divide_no_nan(weights, Math.reduce_mean(weights))
+        end
+      end
+      private_constant :MaskWeights
 
       # A user's lambda.
       class Wrapped < Loss

@@ -41,7 +41,7 @@ module TensorFlow
           rank = spec.shape.size
           x = Tf.expand_dims(x, -1) if x.num_dims == rank - 1 && spec.shape.last == 1
           x = Tf.squeeze(x, axis: -1) if x.num_dims == rank + 1 && x.shape.last == 1
-          spec.convert(x)
+          Masks.keep(value, spec.convert(x))
         end
 
         # A spec like this one, or like this tensor, that takes any batch size.

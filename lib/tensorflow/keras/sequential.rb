@@ -74,8 +74,11 @@ module TensorFlow
       # `output`, as a flat Array.
       def outputs = Dispatch::Structure.flatten(output)
 
-      # Applies each layer to the result of the one before.
-      def call(inputs) = State.of(self).layers.reduce(inputs) { |x, layer| layer.call(x) }
+      # Applies each layer to the result of the one before. `mask:` is a mask for the input.
+      def call(inputs, mask: nil)
+        first = mask ? Masks.attach_all(inputs, mask) : inputs
+        State.of(self).layers.reduce(first) { |x, layer| layer.call(x) }
+      end
 
       # Its name and the configs of its layers, as a .keras file has them.
       def get_config

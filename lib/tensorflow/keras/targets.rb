@@ -68,6 +68,11 @@ module TensorFlow
           Tf.broadcast_to(weights, shape_of(values))
         end
 
+        # As `weights_for`, with 0 where the mask is false. nil if there are neither.
+        def masked_weights(values, sample_weight, mask)
+          [sample_weight, mask].compact.map { |factor| weights_for(values, factor) }.reduce(:*)
+        end
+
         # How many values there are, as a Float or a float tensor.
         def size_of(values) = values.element_count&.to_f || cast_to(Tf.size(values), :float)
 

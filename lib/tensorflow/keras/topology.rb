@@ -20,14 +20,20 @@ module TensorFlow
       # In Keras's order, deepest first, on which the names inside a weights file depend.
       def layers = @layers ||= deepest_first
 
+      # The nodes in the order in which Keras runs them: deepest first.
+      def nodes_by_depth
+        own = depths.first.select { |node, _| @seen_nodes.key?(node) }
+        own.sort_by.with_index { |(_, depth), index| [-depth, index] }.map(&:first)
+      end
+
       private
 
       def deepest_first
         input_layers = @inputs.keys.select(&:model_input?).map { |x| x.node.layer }
         unused = input_layers.reject { |layer| @seen_layers.key?(layer) }
-        depths = layer_depths
+        of_layers = depths.last
         (unused + @seen_layers.keys).sort_by.with_index do |layer, index|
-          [-depths.fetch(layer, 0), index]
+          [-of_layers.fetch(layer, 0), index]
         end
       end
 
@@ -49,14 +55,16 @@ module TensorFlow
         Backend.invalid!("the outputs depend on #{input.name}, which is not among the inputs")
       end
 
-      # For each layer, the most calls that lie between it and an output.
-      def layer_depths
+      # For each node and for each layer, the most calls that lie between it and an output.
+      def depths
         of_nodes = Hash.new(0).compare_by_identity
-        @nodes.reverse.each_with_object({}.compare_by_identity) do |node, of_layers|
+        of_layers = {}.compare_by_identity
+        @nodes.reverse_each do |node|
           depth = [of_nodes[node], of_layers.fetch(node.layer, 0)].max
-          of_layers[node.layer] = depth
+          of_nodes[node] = of_layers[node.layer] = depth
           node.inputs.each { |input| of_nodes[input.node] = [of_nodes[input.node], depth + 1].max }
         end
+        [of_nodes, of_layers]
       end
     end
     private_constant :Topology

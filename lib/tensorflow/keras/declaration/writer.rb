@@ -57,6 +57,9 @@ module TensorFlow
         # For a layer: XLA gives the same results, and makes a training step no slower.
         def suits_xla = @declaration.suits_xla = true
 
+        # For a layer: `compute_mask` gives its output a mask, by default that of its input.
+        def passes_masks = @declaration.passes_masks = true
+
         # For a layer whose weights Python keeps in inner layers: the block takes a weight's name,
         # and gives its folder within the layer's own in a weights file.
         def weight_folder(&block) = @declaration.weight_folder = block

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "attention_scores"
+
 module TensorFlow
   module Keras
     module Layers
@@ -11,6 +13,7 @@ module TensorFlow
         Declaration.write(self) do
           settings activation: :activation
           suits_xla
+          passes_masks
         end
 
         def initialize(activation, **options)
@@ -32,6 +35,7 @@ module TensorFlow
         Declaration.write(self) do
           settings max_value: :any, negative_slope: :any, threshold: :any
           suits_xla
+          passes_masks
         end
 
         def initialize(max_value: nil, negative_slope: 0.0, threshold: 0.0, **options) = super
@@ -59,6 +63,7 @@ module TensorFlow
         Declaration.write(self) do
           settings negative_slope: :any
           suits_xla
+          passes_masks
         end
 
         def initialize(negative_slope: 0.3, **options) = super
@@ -78,6 +83,7 @@ module TensorFlow
         Declaration.write(self) do
           settings axis: :any
           suits_xla
+          passes_masks
         end
 
         def initialize(axis: -1, **options) = super
@@ -85,8 +91,15 @@ module TensorFlow
         # The axis along which the results sum to 1.
         def axis = State.of(self)[:axis]
 
-        # Gives the probabilities, in the shape of the input.
-        def call(inputs) = NN.softmax(Backend.floats(inputs), axis:)
+        # Gives the probabilities, in the shape of the input. They are 0 where `mask:` is false.
+        # It broadcasts against the input from the last axis.
+        def call(inputs, mask: nil)
+          x = Backend.floats(inputs)
+          return NN.softmax(x, axis:) unless mask
+
+          visible = Tf.broadcast_to(Backend.floats(mask) > 0.5, Backend.shape_of(x))
+          Tf.where(visible, NN.softmax(Tf.where(visible, x, AttentionScores::HIDDEN), axis:), 0.0)
+        end
       end
     end
   end

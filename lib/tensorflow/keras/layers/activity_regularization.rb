@@ -13,6 +13,7 @@ module TensorFlow
         Declaration.write(self) do
           settings l1: :factor, l2: :factor
           suits_xla
+          passes_masks
         end
 
         # The two factors take the place of `activity_regularizer:`.

@@ -18,6 +18,7 @@ module TensorFlow
         Declaration.write(self) do
           settings rate: 0...1, noise_shape: :any, seed: :any
           suits_xla
+          passes_masks
         end
 
         def initialize(rate, noise_shape: nil, seed: nil, **options)

@@ -76,13 +76,15 @@ module TensorFlow
           Renormalization.add_weights(self, shape) if renorm
         end
 
-        # In training, it also moves the statistics towards those of this batch.
-        def call(inputs, training: false)
+        # In training, it also moves the statistics towards those of this batch. Masked steps
+        # have no part in them.
+        def call(inputs, training: false, mask: nil)
           x = Backend.floats(inputs)
+          Masks.check_steps(x, mask) if mask
           axes = Axes.of(x, axis)
           moving = [@moving_mean, @moving_variance]
           learning = training && trainable?
-          moments = learning ? Batch.moments(self, x, axes) : axes.align_all(moving)
+          moments = learning ? Batch.moments(self, x, axes, mask) : axes.align_all(moving)
           offset, factor = axes.align_all([@beta, @gamma])
           if learning && renorm
             offset, factor = Renormalization.correct(self, axes, moments, offset, factor)
@@ -95,13 +97,22 @@ module TensorFlow
 
         # The statistics of one batch.
         module Batch
-          def self.moments(layer, x, axes)
+          def self.moments(layer, x, axes, mask)
             if layer.synchronized && CallContext.current.distributed?
               raise UnimplementedError,
                     "#{layer.name}: synchronized: true is not implemented for distributed training"
             end
 
-            NN.moments(x, axes.others, keepdims: true)
+            mask ? masked_moments(x, axes, mask) : NN.moments(x, axes.others, keepdims: true)
+          end
+
+          def self.masked_moments(x, axes, mask)
+            total = lambda { |y|
+              Math.reduce_sum(Masks.fill(y, mask), axis: axes.others, keepdims: true)
+            }
+            count = total.call(Tf.ones_like(x)) + Backend::EPSILON
+            mean = total.call(x) / count
+            [mean, total.call(Math.square(Masks.fill(x - mean, mask))) / count]
           end
         end
         private_constant :Batch

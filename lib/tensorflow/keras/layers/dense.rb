@@ -15,6 +15,7 @@ module TensorFlow
                    kernel_regularizer: :regularizer, bias_regularizer: :regularizer
           keyword_settings kernel_constraint: :constraint, bias_constraint: :constraint
           suits_xla
+          passes_masks
         end
 
         def initialize(units, activation: nil, use_bias: true, kernel_initializer: "glorot_uniform",

@@ -18,6 +18,7 @@ module TensorFlow
           end
           settings axes: one_or_two, normalize: :flag
           suits_xla
+          passes_masks
         end
 
         def initialize(axes, normalize: false, **options)
@@ -43,6 +44,9 @@ module TensorFlow
           x, y = [x, y].map { |vectors| Vectors.of_length_one(vectors) } if normalize
           Vectors.products(x, y)
         end
+
+        # nil, since no steps are left to mask.
+        def compute_mask(_inputs, _mask = nil) = nil
 
         # Batches of vectors, which lie along the last axis.
         module Vectors

@@ -11,6 +11,7 @@ module TensorFlow
         Declaration.write(self) do
           settings alpha: :number
           suits_xla
+          passes_masks
         end
 
         def initialize(alpha: 1.0, **options) = super

@@ -11,14 +11,17 @@ module TensorFlow
         # It does not suit XLA, which lets an id outside the table pass.
         Declaration.write(self) do
           settings input_dim: :count, output_dim: :count, embeddings_initializer: :initializer,
-                   embeddings_regularizer: :regularizer, embeddings_constraint: :constraint
-          fixed mask_zero: false
+                   embeddings_regularizer: :regularizer, embeddings_constraint: :constraint,
+                   mask_zero: :flag
+          omitted_when_off :mask_zero
         end
 
         def initialize(input_dim, output_dim, embeddings_initializer: "uniform",
-                       embeddings_regularizer: nil, embeddings_constraint: nil, **options)
+                       embeddings_regularizer: nil, embeddings_constraint: nil, mask_zero: false,
+                       **options)
           super(input_dim:, output_dim:, embeddings_initializer:, embeddings_regularizer:,
-                embeddings_constraint:, **options)
+                embeddings_constraint:, mask_zero:, **options)
+          State.of(self).supports_masking = true if mask_zero
         end
 
         # How many ids there are. They count from 0.
@@ -36,6 +39,9 @@ module TensorFlow
         # The limit on the table, or nil.
         def embeddings_constraint = State.of(self)[:embeddings_constraint]
 
+        # Whether the id 0 is padding, which later layers skip.
+        def mask_zero = State.of(self)[:mask_zero] || false
+
         # The table, of shape `[input_dim, output_dim]`, once it is built.
         attr_reader :embeddings
 
@@ -51,6 +57,11 @@ module TensorFlow
         def call(inputs)
           ids = inputs.dtype == :int64 ? inputs : Backend.cast_to(inputs, :int32)
           Tf.gather(@embeddings, ids)
+        end
+
+        # With `mask_zero`, true where an id is not 0. Otherwise nil.
+        def compute_mask(inputs, _mask = nil)
+          Backend.tensor(inputs).ne(0) if State.of(self)[:mask_zero]
         end
       end
     end

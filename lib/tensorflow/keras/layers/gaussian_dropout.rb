@@ -12,7 +12,10 @@ module TensorFlow
       #   layer.call([[1.0, 2.0]]) # => [[1.0, 2.0]]
       class GaussianDropout < Layer
         # It does not suit XLA, which makes other floats of the same random bits.
-        Declaration.write(self) { settings rate: 0...1, seed: :any }
+        Declaration.write(self) do
+          settings rate: 0...1, seed: :any
+          passes_masks
+        end
 
         def initialize(rate, seed: nil, **options)
           super(rate:, seed:, **options)

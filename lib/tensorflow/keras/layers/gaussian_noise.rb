@@ -12,7 +12,10 @@ module TensorFlow
       #   layer.call([[1.0, 2.0]]) # => [[1.0, 2.0]]
       class GaussianNoise < Layer
         # It does not suit XLA, which makes other floats of the same random bits.
-        Declaration.write(self) { settings stddev: (0..), seed: :any }
+        Declaration.write(self) do
+          settings stddev: (0..), seed: :any
+          passes_masks
+        end
 
         def initialize(stddev, seed: nil, **options)
           super(stddev:, seed:, **options)

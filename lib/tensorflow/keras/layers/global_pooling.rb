@@ -47,10 +47,23 @@ module TensorFlow
 
       # The mean of each channel of a sequence.
       class GlobalAveragePooling1D < GlobalPooling
-        Declaration.write(self) { input_rank 3, "[batch, steps, channels]" }
+        Declaration.write(self) do
+          input_rank 3, "[batch, steps, channels]"
+          passes_masks
+        end
 
-        # Takes `[batch, steps, channels]`.
-        def call(inputs) = Math.reduce_mean(Backend.floats(inputs), axis: [1], keepdims:)
+        # Takes `[batch, steps, channels]`, and leaves out the masked steps.
+        def call(inputs, mask: nil)
+          x = Backend.floats(inputs)
+          return Math.reduce_mean(x, axis: [1], keepdims:) unless mask
+
+          Masks.check_steps(x, mask)
+          steps = Math.reduce_sum(Backend.floats(Masks.over_features(mask)), axis: [1], keepdims:)
+          Math.reduce_sum(Masks.fill(x, mask), axis: [1], keepdims:) / steps
+        end
+
+        # nil, since the steps are gone.
+        def compute_mask(_inputs, _mask = nil) = nil
       end
 
       # The mean of each channel of an image.

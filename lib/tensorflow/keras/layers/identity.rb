@@ -8,7 +8,10 @@ module TensorFlow
       # @example
       #   Tf::Keras::Layers::Identity.new.call([[1, 2]]) # => [[1, 2]]
       class Identity < Layer
-        Declaration.write(self) { suits_xla }
+        Declaration.write(self) do
+          suits_xla
+          passes_masks
+        end
 
         # Gives its input, which may be an Array or a Hash of tensors.
         def call(inputs) = inputs

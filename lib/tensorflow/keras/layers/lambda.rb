@@ -23,8 +23,13 @@ module TensorFlow
           State.of(self).checkpointed["function"] = function
         end
 
-        # Gives what the block does.
-        def call(inputs) = State.of(self).checkpointed["function"].call(inputs)
+        # Gives what the block does. A block with a `mask:` keyword gets the mask of the input.
+        def call(inputs, mask: nil)
+          function = State.of(self).checkpointed["function"]
+          parameters = mask && (function in Proc | Method) ? function.parameters : []
+          wanted = parameters.intersect?([%i[key mask], %i[keyreq mask]])
+          wanted ? function.call(inputs, mask:) : function.call(inputs)
+        end
 
         # Raises UnimplementedError, since a block has no plain form.
         def get_config

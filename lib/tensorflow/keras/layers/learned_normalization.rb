@@ -14,6 +14,7 @@ module TensorFlow
                            gamma_regularizer: :regularizer, beta_constraint: :constraint,
                            gamma_constraint: :constraint
           suits_xla
+          passes_masks
         end
 
         def initialize(axis: -1, epsilon: 0.001, center: true, scale: true,

@@ -11,18 +11,49 @@ module TensorFlow
             listed = inputs.is_a?(Array) && inputs.any?
             Backend.invalid!("it takes an Array of tensors") unless listed
 
-            inputs.map(&:dtype).uniq.one? ? inputs : inputs.map { |x| Backend.floats(x) }
+            return inputs if inputs.map(&:dtype).uniq.one?
+
+            inputs.map { Masks.keep(_1, Backend.floats(_1)) }
           end
 
-          # Combines them pair by pair with the block. One of lower rank gets new axes after its
-          # batch.
-          def reduce(inputs, &)
-            tensors = of_one_dtype(inputs)
-            rank = tensors.map { |x| Backend.rank_of(x) }.max
-            tensors.map { |x| with_rank(x, rank) }.reduce(&)
+          # Combines them pair by pair with the block.
+          def reduce(inputs, &) = of_one_rank(inputs).reduce(&)
+
+          # As `reduce`, for a block that chooses. A masked step gives way to the other tensor's.
+          def choose(inputs)
+            first, *others = of_one_rank(inputs)
+            mask = Masks.of(first)
+            others.reduce(first) do |chosen, x|
+              own = Masks.of(x)
+              x = Masks.fill(x, own, chosen)
+              yield(Masks.fill(chosen, mask, x), x).tap { mask = either([mask, own]) }
+            end
+          end
+
+          # A masked step counts as 1, and the product is 0 where all are masked.
+          def product(inputs)
+            tensors = of_one_rank(inputs)
+            factors = tensors.map { |x| Masks.fill(x, Masks.of(x), 1) }
+            Masks.fill(factors.reduce { |x, y| Math.multiply(x, y) }, either(Masks.of_all(tensors)))
+          end
+
+          def either(masks) = (masks.reduce { |x, y| Math.logical_or(x, y) } if masks&.all?)
+
+          # A flag for each value of x.
+          def spread(mask, x)
+            mask = Backend.cast_to(mask || true, :bool)
+            mask = Masks.over_features(mask) if mask.num_dims < Backend.rank_of(x)
+            Tf.broadcast_to(mask, Backend.shape_of(x))
           end
 
           private
+
+          # One of lower rank gets new axes after its batch.
+          def of_one_rank(inputs)
+            tensors = of_one_dtype(inputs)
+            rank = tensors.map { |x| Backend.rank_of(x) }.max
+            tensors.map { |x| with_rank(x, rank) }
+          end
 
           def with_rank(x, rank)
             x = Tf.expand_dims(x, 1) while x.num_dims < rank
@@ -37,10 +68,16 @@ module TensorFlow
       # @example
       #   Tf::Keras::Layers::Add.new.call([Tf.constant([[1]]), Tf.constant([[2]])]) # => [[3]]
       class Add < Layer
-        Declaration.write(self) { suits_xla }
+        Declaration.write(self) do
+          suits_xla
+          passes_masks
+        end
 
         # Takes an Array of tensors, which broadcast against each other.
         def call(inputs) = Merging.reduce(inputs) { |x, y| Math.add(x, y) }
+
+        # True at the steps that any input has, or nil unless all have masks.
+        def compute_mask(_inputs, mask = nil) = Merging.either(mask)
       end
 
       # Takes the mean of tensors.
@@ -51,34 +88,58 @@ module TensorFlow
 
       # Subtracts the other tensors from the first.
       class Subtract < Layer
-        Declaration.write(self) { suits_xla }
+        Declaration.write(self) do
+          suits_xla
+          passes_masks
+        end
 
         # Takes an Array of tensors, which broadcast against each other.
         def call(inputs) = Merging.reduce(inputs) { |x, y| Math.subtract(x, y) }
+
+        # True at the steps that any input has, or nil unless all have masks.
+        def compute_mask(_inputs, mask = nil) = Merging.either(mask)
       end
 
       # Multiplies tensors, element by element.
       class Multiply < Layer
-        Declaration.write(self) { suits_xla }
+        Declaration.write(self) do
+          suits_xla
+          passes_masks
+        end
 
         # Takes an Array of tensors, which broadcast against each other.
-        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.multiply(x, y) }
+        def call(inputs) = Merging.product(inputs)
+
+        # True at the steps that any input has, or nil unless all have masks.
+        def compute_mask(_inputs, mask = nil) = Merging.either(mask)
       end
 
       # Takes the largest value in each place.
       class Maximum < Layer
-        Declaration.write(self) { suits_xla }
+        Declaration.write(self) do
+          suits_xla
+          passes_masks
+        end
 
         # Takes an Array of tensors, which broadcast against each other.
-        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.maximum(x, y) }
+        def call(inputs) = Merging.choose(inputs) { |x, y| Math.maximum(x, y) }
+
+        # True at the steps that any input has, or nil unless all have masks.
+        def compute_mask(_inputs, mask = nil) = Merging.either(mask)
       end
 
       # Takes the smallest value in each place.
       class Minimum < Layer
-        Declaration.write(self) { suits_xla }
+        Declaration.write(self) do
+          suits_xla
+          passes_masks
+        end
 
         # Takes an Array of tensors, which broadcast against each other.
-        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.minimum(x, y) }
+        def call(inputs) = Merging.choose(inputs) { |x, y| Math.minimum(x, y) }
+
+        # True at the steps that any input has, or nil unless all have masks.
+        def compute_mask(_inputs, mask = nil) = Merging.either(mask)
       end
 
       # Joins tensors along an axis.
@@ -90,6 +151,7 @@ module TensorFlow
         Declaration.write(self) do
           settings axis: :any
           suits_xla
+          passes_masks
         end
 
         def initialize(axis: -1, **options) = super
@@ -99,6 +161,14 @@ module TensorFlow
 
         # Takes an Array of tensors that agree on every other axis.
         def call(inputs) = Tf.concat(Merging.of_one_dtype(inputs), axis)
+
+        # True at the steps that any input has. An input without a mask has all its steps.
+        def compute_mask(inputs, mask = nil)
+          return unless mask&.any?
+
+          flags = inputs.zip(mask).map { |x, own| Merging.spread(own, Backend.tensor(x)) }
+          Math.reduce_any(Tf.concat(flags, axis), axis: -1)
+        end
       end
     end
   end

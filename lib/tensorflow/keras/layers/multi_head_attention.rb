@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "attention_scores"
+require_relative "projections"
+
 module TensorFlow
   module Keras
     module Layers
@@ -28,6 +31,7 @@ module TensorFlow
           named_inputs :query, :value, :key
           weight_folder { |name| FOLDERS.fetch(name.split("/")[-2]) }
           suits_xla
+          passes_masks
         end
 
         def initialize(num_heads, key_dim, value_dim: nil, dropout: 0.0, use_bias: true,
@@ -80,14 +84,9 @@ module TensorFlow
 
         # Makes the projections of the query, the key, the value and the output.
         def build(query_shape, value_shape, key_shape = nil)
-          shapes = [query_shape, key_shape || value_shape, value_shape]
-          unless shapes.all? { |shape| shape&.size == 3 }
-            raise UnimplementedError, "#{name} takes [batch, steps, features], got #{shapes}"
-          end
-
-          state = State.of(self)
-          state.extras[:projections] = Projections.make(self, *shapes.map(&:last))
-          state.checkpointed["seed_generator"] = SeedGenerator.new(seed) if dropout.positive?
+          sizes = Projections.sizes(self, [query_shape, key_shape || value_shape, value_shape])
+          State.of(self).extras[:projections] = Heads.projections(self, *sizes)
+          AttentionScores.prepare_dropout(self)
         end
 
         # Each step of the query attends to the steps of the key, which is by default the value. All
@@ -95,96 +94,52 @@ module TensorFlow
         #
         # `attention_mask:` is `[batch, query steps, value steps]`, and true where a step may be
         # seen. With `return_attention_scores:`, it gives an Array of the output and the scores.
-        def call(query, value, key = nil, attention_mask: nil, use_causal_mask: false,
-                 return_attention_scores: false, training: false)
-          state = State.of(self)
-          *projections, output_projection = state.extras[:projections]
-          q, k, v = [query, key || value, value].zip(projections).map do |x, weights|
-            Projections.split_heads(Backend.floats(x), *weights)
-          end
-          scores = Linalg.matmul(q / ::Math.sqrt(key_dim), k, transpose_b: true)
-          scores = NN.softmax(Masks.apply(scores, attention_mask, use_causal_mask))
-          dropping = training && dropout.positive?
-          kept = dropping ? state.checkpointed["seed_generator"].dropout(scores, dropout) : scores
-          output = Projections.join_heads(Linalg.matmul(kept, v), *output_projection)
-          return_attention_scores ? [output, scores] : output
+        #
+        # `query_mask:`, `value_mask:` and `key_mask:` are `[batch, steps]`, and by default the
+        # masks of the inputs. As in Keras, it takes those off the inputs, and the output has that
+        # of the query.
+        def call(query, value, key = nil, query_mask: nil, value_mask: nil, key_mask: nil,
+                 attention_mask: nil, use_causal_mask: false, return_attention_scores: false,
+                 training: false)
+          step_masks = [query_mask, value_mask, key_mask]
+          [query, value, key].each { |x| Masks.remove(x) }
+          scores = Heads.scores(self, query, key || value)
+          masks = [AttentionScores.visible_to_heads(attention_mask, *step_masks),
+                   (AttentionScores.not_later(scores) if use_causal_mask)]
+          exact = step_masks.any? && (return_attention_scores || dropout.positive?)
+          shares = AttentionScores.softmax(scores, AttentionScores.all_of(masks), exact:)
+          output = Heads.output(self, AttentionScores.drop(self, shares, training), value)
+          output = Masks.attach(output, query_mask)
+          return_attention_scores ? [output, shares] : output
         end
 
-        # The learned maps into the heads and out of them. Each is a pair of a kernel and a bias or
-        # nil.
-        module Projections
+        # The heads of a layer, each `[batch, heads, steps, size]`.
+        module Heads
           class << self
-            def make(layer, query_size, key_size, value_size)
+            def projections(layer, query_size, key_size, value_size)
               key_heads = [layer.num_heads, layer.key_dim]
               value_heads = [layer.num_heads, layer.value_dim || layer.key_dim]
-              [add(layer, "query", [query_size], key_heads),
-               add(layer, "key", [key_size], key_heads),
-               add(layer, "value", [value_size], value_heads),
-               add(layer, "attention_output", value_heads, [*(layer.output_shape || query_size)])]
+              [["query", [query_size], key_heads], ["key", [key_size], key_heads],
+               ["value", [value_size], value_heads],
+               ["attention_output", value_heads, [*(layer.output_shape || query_size)]]]
+                .map { |part| Projections.add(layer, *part) }
             end
 
-            # From [batch, steps, features] to [batch, heads, steps, size].
-            def split_heads(x, kernel, bias) = swap_steps_and_heads(project(x, 1, kernel, bias))
-
-            # From [batch, heads, steps, size] to [batch, steps, ...].
-            def join_heads(x, kernel, bias) = project(swap_steps_and_heads(x), 2, kernel, bias)
-
-            private
-
-            def add(layer, part, inputs, outputs)
-              # The first values are those of a matrix from all inputs to all outputs.
-              initializer = lambda do |shape|
-                matrix_shape = [Backend.product(inputs), Backend.product(outputs)]
-                Tf.reshape(layer.kernel_initializer.call(matrix_shape), shape)
+            def scores(layer, query, key)
+              q, k = [query, key].zip(State.of(layer).extras[:projections]).map do |x, weights|
+                Projections.split_heads(x, *weights)
               end
-              kernel = layer.add_weight(name: "#{part}/kernel", shape: inputs + outputs,
-                                        initializer:, regularizer: layer.kernel_regularizer,
-                                        constraint: layer.kernel_constraint)
-              return [kernel, nil] unless layer.use_bias
-
-              [kernel, layer.add_weight(name: "#{part}/bias", shape: outputs,
-                                        initializer: layer.bias_initializer,
-                                        regularizer: layer.bias_regularizer,
-                                        constraint: layer.bias_constraint)]
+              Linalg.matmul(q / ::Math.sqrt(layer.key_dim), k, transpose_b: true)
             end
 
-            def swap_steps_and_heads(x) = Tf.transpose(x, perm: [0, 2, 1, 3])
-
-            # Contracts x's last `axes` with the kernel's first.
-            def project(x, axes, kernel, bias)
-              size = Backend.product(kernel.shape.first(axes))
-              y = Linalg.matmul(Tf.reshape(x, [-1, size]), Tf.reshape(kernel, [size, -1]))
-              y = Tf.reshape(y, Backend.dims(x).first(2) + kernel.shape.drop(axes))
-              bias ? y + bias : y
+            def output(layer, shares, value)
+              *, of_value, of_output = State.of(layer).extras[:projections]
+              mixed = Linalg.matmul(shares, Projections.split_heads(value, *of_value))
+              Projections.join_heads(mixed, *of_output)
             end
           end
         end
-
-        # Hides steps from scores of shape [batch, heads, query steps, value steps].
-        module Masks
-          # The score of a hidden step, which the softmax turns into 0.
-          HIDDEN = -1e9
-
-          class << self
-            def apply(scores, mask, causal)
-              scores = Tf.where(with_heads(mask), scores, HIDDEN) if mask
-              causal ? Tf.where(not_later(scores), scores, HIDDEN) : scores
-            end
-
-            private
-
-            def with_heads(mask)
-              mask = Backend.cast_to(mask, :bool)
-              Backend.rank_of(mask) == 4 ? mask : Tf.expand_dims(mask, -3)
-            end
-
-            def not_later(scores)
-              rows, columns = Backend.dims(scores).last(2)
-              Tf.expand_dims(Tf.range(rows), 1) >= Tf.range(columns)
-            end
-          end
-        end
-        private_constant :Projections, :Masks
+        private_constant :Heads
       end
     end
   end

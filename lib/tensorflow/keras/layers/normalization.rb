@@ -15,6 +15,7 @@ module TensorFlow
         Declaration.write(self) do
           settings axis: :any, mean: :any, variance: :any, invert: :any
           suits_xla
+          passes_masks
         end
 
         def initialize(axis: -1, mean: nil, variance: nil, invert: false, **options) = super

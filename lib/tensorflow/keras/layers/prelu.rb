@@ -13,6 +13,7 @@ module TensorFlow
           settings alpha_initializer: :initializer, alpha_regularizer: :regularizer,
                    alpha_constraint: :constraint,
                    shared_axes: ->(axes, checks) { axes && Array(axes).map { checks.count(_1) } }
+          passes_masks
         end
 
         def initialize(alpha_initializer: "Zeros", alpha_regularizer: nil, alpha_constraint: nil,

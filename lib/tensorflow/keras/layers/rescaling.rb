@@ -11,6 +11,7 @@ module TensorFlow
         Declaration.write(self) do
           settings scale: :any, offset: :any
           suits_xla
+          passes_masks
         end
 
         def initialize(scale, offset: 0.0, **options)

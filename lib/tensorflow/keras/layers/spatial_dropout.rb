@@ -10,6 +10,7 @@ module TensorFlow
         Declaration.write(self) do
           settings rate: 0...1, seed: :any
           suits_xla
+          passes_masks
         end
 
         def initialize(rate, seed: nil, **options)

@@ -15,6 +15,7 @@ module TensorFlow
         Declaration.write(self) do
           settings axis: :axes
           suits_xla
+          passes_masks
         end
 
         def initialize(axis: -1, **options) = super

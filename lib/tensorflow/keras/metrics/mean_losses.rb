@@ -33,6 +33,11 @@ module TensorFlow
       class RootMeanSquaredError < MeanSquaredError
         Declaration.write(self) { short_names "rmse" }
 
+        # Takes in a batch of labels and predictions. As in Keras, masked steps count too.
+        def update_state(y_true, y_pred, sample_weight: nil)
+          super(y_true, Masks.of(y_pred) ? Tf.identity(y_pred) : y_pred, sample_weight:)
+        end
+
         # The root over all batches so far.
         def result = Math.sqrt(super)
       end

@@ -15,8 +15,9 @@ module TensorFlow
 
         # Takes in a batch of values.
         def update_state(values, sample_weight: nil)
+          mask = Masks.of(values)
           values = Backend.floats(values)
-          values *= Targets.weights_for(values, sample_weight) if sample_weight
+          values *= Targets.masked_weights(values, sample_weight, mask) if sample_weight
           Tf.assign_add_variable_op(State.of(self).checkpointed["total"], Math.reduce_sum(values))
         end
 
@@ -38,7 +39,7 @@ module TensorFlow
         def update_state(values, sample_weight: nil)
           values = Backend.floats(values)
           super(values, sample_weight:)
-          weights = sample_weight && Targets.weights_for(values, sample_weight)
+          weights = sample_weight && Targets.masked_weights(values, sample_weight, Masks.of(values))
           amount = weights ? Math.reduce_sum(weights) : Targets.size_of(values)
           Tf.assign_add_variable_op(State.of(self).checkpointed["count"], amount)
         end
@@ -49,9 +50,12 @@ module TensorFlow
 
       # The mean of what a subclass's `per_sample(y_true, y_pred)` gives.
       class Comparison < Mean
-        # Takes in a batch of labels and predictions.
+        # Takes in a batch of labels and predictions, without the steps that `y_pred` has masked.
         def update_state(y_true, y_pred, sample_weight: nil)
-          super(per_sample(Backend.tensor(y_true), Backend.tensor(y_pred)), sample_weight:)
+          values = Backend.floats(per_sample(Backend.tensor(y_true), Backend.tensor(y_pred)))
+          mask = Masks.of(y_pred)
+          sample_weight = Targets.masked_weights(values, sample_weight, mask) if mask
+          super(values, sample_weight:)
         end
       end
       private_constant :Comparison

@@ -5,19 +5,25 @@ module TensorFlow
     module Saving
       # An archive's weights file, under the paths that the present Keras would have written.
       # Keras 2 on Windows put backslashes in them, and attention's inner layers once had an
-      # underscore in front.
+      # underscore in front, as those of GroupedQueryAttention still do.
       class RenamedPaths
         def initialize(file)
           @file = file
-          @stored = file.paths.to_h do |path|
-            [path.scrub.tr("\\", "/").gsub(%r{/_(?=\w+_dense/)}, "/"), path]
-          end
+          @stored = file.paths.to_h { |path| [renamed(path.scrub.tr("\\", "/")), path] }
         end
 
         def paths = @stored.keys
         def shape(path) = @file.shape(@stored.fetch(path, path))
         def read(path, dtype) = @file.read(@stored.fetch(path, path), dtype)
         def close = @file.close
+
+        private
+
+        def renamed(path)
+          return path if path.include?("grouped_query_attention")
+
+          path.gsub(%r{/_(?=\w+_dense/)}, "/")
+        end
       end
     end
   end

@@ -75,6 +75,7 @@ module TensorFlow
         # The total, and then each output's own loss. `share` is the part of a batch that these rows
         # are.
         def losses(labels, predictions, weights, extra, share = 1)
+          refuse_masks(predictions) if CallContext.current&.distributed?
           rows = @outputs.zip(labels, Dispatch::Structure.flatten(predictions), weights || [])
           own = rows.map { |output, *batch| output_loss(output.loss, *batch, share) }
           terms = own.zip(@outputs).filter_map do |loss, output|
@@ -121,6 +122,14 @@ module TensorFlow
 
           number = (1..).find { |candidate| !taken.key?("#{label}_#{candidate}") }
           "#{label}_#{number}"
+        end
+
+        # A worker cannot tell how many steps the whole batch has left.
+        def refuse_masks(predictions)
+          return unless Masks.any_on?(predictions)
+
+          raise UnimplementedError,
+                "distributed training of an output with a mask is not implemented"
         end
 
         def output_loss(loss, y_true, y_pred, sample_weight, share)

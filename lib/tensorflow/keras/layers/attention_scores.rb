@@ -1,0 +1,61 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    module Layers
+      # What attention layers do with scores of shape [..., query steps, value steps].
+      module AttentionScores
+        # The score of a hidden step, which the softmax turns into 0.
+        HIDDEN = -1e9
+
+        class << self
+          # True where all the masks are, or nil without any.
+          def all_of(masks) = masks.compact.reduce { |x, y| Math.logical_and(x, y) }
+
+          # A mask of the value's steps, for every step of the query.
+          def for_each_query(mask) = mask && Tf.expand_dims(Backend.cast_to(mask, :bool), -2)
+
+          # What the masks of a layer with heads leave visible, or nil for all.
+          def visible_to_heads(attention_mask, query_mask, *value_masks)
+            masks = [attention_mask && Backend.cast_to(attention_mask, :bool),
+                     query_mask && Masks.over_features(query_mask),
+                     *value_masks.map { |mask| for_each_query(mask) }]
+            all_of(masks.compact.map { Backend.rank_of(_1) == 4 ? _1 : Tf.expand_dims(_1, -3) })
+          end
+
+          def not_later(scores) = lag(scores) >= 0
+          def within(scores, window) = Math.abs(lag(scores)) < window
+
+          # A step that sees nothing attends evenly to all, or with `exact` to none.
+          def softmax(scores, visible, exact:)
+            return NN.softmax(scores) unless visible
+
+            shares = NN.softmax(Tf.where(visible, scores, HIDDEN))
+            exact ? Tf.where(visible, shares, 0.0) : shares
+          end
+
+          def prepare_dropout(layer)
+            return unless layer.dropout.positive?
+
+            State.of(layer).checkpointed["seed_generator"] = SeedGenerator.new(layer.seed)
+          end
+
+          def drop(layer, shares, training)
+            return shares unless training && layer.dropout.positive?
+
+            State.of(layer).checkpointed["seed_generator"].dropout(shares, layer.dropout)
+          end
+
+          private
+
+          # How many steps each value lies before each query.
+          def lag(scores)
+            rows, columns = Backend.dims(scores).last(2)
+            Tf.expand_dims(Tf.range(rows), 1) - Tf.range(columns)
+          end
+        end
+      end
+      private_constant :AttentionScores
+    end
+  end
+end
