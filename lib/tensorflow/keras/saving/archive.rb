@@ -32,8 +32,10 @@ module TensorFlow
             config = JSON.generate(described, allow_nan: true)
             date_saved = Time.now.strftime("%F@%T")
             metadata = JSON.generate(keras_version: KERAS_VERSION, date_saved:)
-            weights = WeightsFile.new(model).pieces(model.optimizer)
-            entries = [["metadata.json", [metadata]], ["config.json", [config]], [WEIGHTS, weights]]
+            weights = WeightsFile.new(model)
+            entries = [["metadata.json", [metadata]], ["config.json", [config]],
+                       [WEIGHTS, weights.pieces(model.optimizer)],
+                       *Vocabularies.entries(weights.layers)]
             Files::Atomic.file(path) { |draft| Native::Zip.write(draft, entries) }
             path
           end
@@ -92,7 +94,9 @@ module TensorFlow
             upgrade = Upgrade.new(version_in(archive))
             upgrade.explaining do
               model = Dispatch::Scope.eagerly { build(json, upgrade, compile) }
-              WeightsFile.new(model, as_listed: true).fill(weights_in(archive, path))
+              weights = WeightsFile.new(model, as_listed: true)
+              Vocabularies.read(weights.layers, archive, most_bytes(path))
+              weights.fill(weights_in(archive, path))
               model
             end
           end
@@ -105,9 +109,10 @@ module TensorFlow
           end
 
           def weights_in(archive, path)
-            most_bytes = MAX_CONFIG_BYTES + (File.size(path) * MAX_INFLATION)
-            RenamedPaths.new(archive.hdf5(WEIGHTS, most_bytes))
+            RenamedPaths.new(archive.hdf5(WEIGHTS, most_bytes(path)))
           end
+
+          def most_bytes(path) = MAX_CONFIG_BYTES + (File.size(path) * MAX_INFLATION)
 
           def compile_config(model)
             return unless model.optimizer

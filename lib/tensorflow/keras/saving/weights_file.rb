@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "hdf5_layout"
+require_relative "vocabularies"
 
 module TensorFlow
   module Keras
@@ -19,6 +20,9 @@ module TensorFlow
           state = State.of(model)
           state.extras[:listed_layers] = layers unless layers == state.direct_layers
         end
+
+        # The model and each layer within it, by path.
+        attr_reader :layers
 
         # `as_listed:` is for the file that the model has just been made from.
         def initialize(model, as_listed: false)
@@ -67,6 +71,7 @@ module TensorFlow
           @layers[path.join("/")] = layer
           state = State.of(layer)
           add_weights(state, path)
+          @weights.merge!(Vocabularies.weights(layer, path.join("/")))
           counts = Hash.new(-1)
           listed = state.extras.delete(:listed_layers) if @as_listed
           (listed || state.direct_layers.uniq).each do |child|

@@ -190,10 +190,10 @@ module TensorFlow
           cached(kind) { Step.new(reduce_retracing: !@strategy, &body) }
         end
 
-        # Adding or freezing a layer makes every trace out of date. The steps and their layout
-        # change as one.
+        # Adding, freezing or adapting a layer makes every trace out of date. The steps and their
+        # layout change as one.
         def cached(kind)
-          layout = layers.map { |layer| [layer, layer.trainable?] }
+          layout = layers.map { [_1, _1.trainable?, State.of(_1).extras[:learned]] }
           cache = @cache
           cache = @cache = StepCache.new(layout, {}) unless cache&.layout == layout
           cache.steps[kind] ||= yield
