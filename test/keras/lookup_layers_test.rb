@@ -72,7 +72,7 @@ class KerasLookupLayersTest < Minitest::Test
   end
 
   def test_tokens_that_lines_cannot_hold_are_saved
-    [["a\nb", "c"], ["c", ""], ["c\r", "\u2028"]].each do |tokens|
+    [%W[a\nb c], ["c", ""], ["c\r", "\u2028"]].each do |tokens|
       layer = Layers::StringLookup.new(output_mode: :tf_idf).set_vocabulary(tokens, idf_weights: [2, 4])
 
       assert_equal [[0, 2, 0], [0, 0, 4], [3, 0, 0]], reloaded(text_model(layer)).predict([*tokens, "z"]).value
@@ -136,7 +136,7 @@ class KerasLookupLayersTest < Minitest::Test
     assert_refused(/vocabulary lacks.*emu/) { text_model(strict).predict(%w[a emu]) }
     assert_refused(/must be strings/) { strict.call([1]) }
     assert_refused(/was given its vocabulary/) { strict.adapt(%w[b]) }
-    assert_refused(/got floats/) { Layers::HashedCrossing.new(2).call([Tf.ones([1])] * 2) }
+    assert_refused(/got floats/) { Layers::HashedCrossing.new(2).call([Tf.constant([1.5])] * 2) }
     assert_refused(/non-negative/) { Layers::CategoryEncoding.new(2).call([[-1]]) }
     assert_raises(Tf::FailedPreconditionError) { hot.adapt([1, 2]) }
   end

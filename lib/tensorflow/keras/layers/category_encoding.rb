@@ -12,7 +12,8 @@ module TensorFlow
       #   Tf::Keras::Layers::CategoryEncoding.new(3).call([[0, 2, 2]]) # => [[1.0, 0.0, 1.0]]
       class CategoryEncoding < Layer
         Declaration.write(self) do
-          settings num_tokens: :count, output_mode: Categories.modes("one_hot", "multi_hot", "count")
+          settings num_tokens: :count,
+                   output_mode: Categories.modes("one_hot", "multi_hot", "count")
           keyword_settings dtype: Categories::DTYPES
           fixed sparse: false
         end

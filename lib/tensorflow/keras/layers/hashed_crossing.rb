@@ -22,7 +22,8 @@ module TensorFlow
         end
 
         def initialize(num_bins, output_mode: "int", dtype: nil, **options)
-          super(num_bins:, output_mode:, dtype: Categories.dtype_name(dtype, output_mode), **options)
+          super(num_bins:, output_mode:, dtype: Categories.dtype_name(dtype,
+                                                                      output_mode), **options)
         end
 
         # How many bins there are.
@@ -46,7 +47,8 @@ module TensorFlow
                                 hashed_output: true, num_buckets: num_bins, hash_key: HASH_KEY,
                                 out_type: :int64, internal_type:)
           bins = Tf.reshape(bins, Backend.shape_of(inputs.first))
-          Categories.encode(Backend.with_dims(bins, inputs.first.shape), output_mode, num_bins, dtype)
+          Categories.encode(Backend.with_dims(bins, inputs.first.shape), output_mode, num_bins,
+                            dtype)
         end
 
         # What can be crossed.

@@ -39,7 +39,7 @@ module TensorFlow
         # Takes the arguments of `set_vocabulary`.
         def replace(given, idf_weights)
           unless tf_idf? == !idf_weights.nil?
-            Backend.invalid!("a vocabulary has idf_weights if output_mode is :tf_idf, and only then")
+            Backend.invalid!("a vocabulary has idf_weights in :tf_idf mode, and in no other")
           end
 
           list = @numbering.listed(given)
@@ -89,9 +89,11 @@ module TensorFlow
         def encode(numbers)
           return numbers if self[:output_mode] == "int"
 
-          mode = tf_idf? ? "count" : self[:output_mode]
-          encoded = Categories.encode(numbers, mode, settled_width, :float)
-          vocabulary&.idf ? encoded * vocabulary.idf : encoded
+          return Categories.encode(numbers, self[:output_mode], settled_width, :int64) unless tf_idf?
+
+          counts = Categories.encode(numbers, "count", settled_width, :float)
+          # While a file is being wired, its weights are still to come.
+          vocabulary&.idf ? counts * vocabulary.idf : counts
         end
 
         # The width, which later layers may from now on depend on.

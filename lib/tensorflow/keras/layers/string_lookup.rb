@@ -12,7 +12,9 @@ module TensorFlow
       #   layer.call(%w[dog emu cat]) # => [2, 0, 1]
       class StringLookup < Lookup
         Declaration.write(self) do
-          text = ->(one, checks) { (one in String | Symbol) ? -one.to_s : checks.refuse(one, "text") }
+          text = lambda { |one, checks|
+            (one in String | Symbol) ? -one.to_s : checks.refuse(one, "text")
+          }
           keyword_settings mask_token: ->(one, checks) { one && text.call(one, checks) },
                            oov_token: text
           by_position :max_tokens, :num_oov_indices, :mask_token, :oov_token, :vocabulary,

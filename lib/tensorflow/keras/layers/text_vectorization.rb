@@ -80,9 +80,12 @@ module TensorFlow
         def call(inputs)
           state = State.of(self)
           texts = state.as_tokens(inputs)
-          numbers = state.numbers(Tokenizer.new(state.settings).tokens(texts, output_sequence_length))
-          # The axis of tokens stays, also where the longest text has only one.
-          return Tf.one_hot(numbers, state.settled_width) if split && output_mode == "one_hot"
+          numbers = state.numbers(Tokenizer.new(state.settings).tokens(texts,
+                                                                       output_sequence_length))
+          if split && output_mode == "one_hot"
+            # The axis of tokens stays, also where the longest text has only one.
+            return Tf.one_hot(numbers, state.settled_width, dtype: :int64)
+          end
 
           if split && output_mode != "int" && numbers.num_dims > 2
             Backend.invalid!("#{output_mode} takes one text for each sample, got #{texts.shape}")

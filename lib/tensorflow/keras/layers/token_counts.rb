@@ -20,11 +20,17 @@ module TensorFlow
           @documents += rows
           return unless @documents_with && ids.any?
 
-          ids.each_slice(ids.size / rows) { |row| row.uniq.each { @documents_with[tokens[_1]] += 1 } }
+          ids.each_slice(ids.size / rows) do |row|
+            row.uniq.each { |id| @documents_with[tokens[id]] += 1 }
+          end
         end
 
         # The most frequent first. Keras puts the greater of two equally frequent tokens first.
-        def ranked = @uses.group_by(&:last).sort.flat_map { |_, tied| tied.map(&:first).sort }.reverse
+        def ranked
+          @uses.group_by(&:last).sort.flat_map do |_, tied|
+            tied.map(&:first).sort
+          end.reverse
+        end
 
         # The inverse document frequency.
         def idf(token) = ::Math.log(1 + @documents.fdiv(1 + @documents_with[token]))

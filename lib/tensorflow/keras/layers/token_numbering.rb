@@ -22,13 +22,13 @@ module TensorFlow
 
         # `given` is an Array or a tensor, with or without the special tokens, or a file's path.
         def listed(given)
-          given = special + lines_of(given) if given in String | Pathname
+          given = special + lines_of(given) if path?(given)
           given = given.value if given.is_a?(Tensor)
           given = given.map { _1.is_a?(Symbol) ? _1.name : _1 } if given.is_a?(Array)
           kind = @dtype == :string ? String : Integer
           return Backend.tensor(given, @dtype).value if given.is_a?(Array) && given.all?(kind)
 
-          Backend.invalid!("the vocabulary must be an Array of #{kind}s, got #{Backend.brief(given)}")
+          Backend.invalid!("the vocabulary must list #{kind}s, got #{Backend.brief(given)}")
         end
 
         # The tokens that lines of text stand for.
@@ -72,6 +72,8 @@ module TensorFlow
         end
 
         private
+
+        def path?(given) = given.is_a?(String) || given.respond_to?(:to_path)
 
         def lines_of(path)
           parse(File.readlines(path, chomp: true, encoding: Encoding::UTF_8))

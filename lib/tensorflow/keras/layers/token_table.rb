@@ -40,7 +40,14 @@ module TensorFlow
 
         private
 
-        def keys_of(tokens) = tokens.dtype == :string ? Buckets.of(tokens, KEY_COUNT, @salt) : tokens
+        def keys_of(tokens)
+          if tokens.dtype == :string
+            Buckets.of(tokens, KEY_COUNT,
+                       @salt)
+          else
+            tokens
+          end
+        end
       end
       private_constant :TokenTable
     end

@@ -66,7 +66,12 @@ module TensorFlow
         def pieces_of(texts)
           return characters(texts) if @split == "character"
 
-          places, pieces = @split == "whitespace" ? Backend.op(:StringSplitV2, texts, "") : own(texts)
+          places, pieces = if @split == "whitespace"
+                             Backend.op(:StringSplitV2, texts,
+                                        "")
+                           else
+                             own(texts)
+                           end
           rows = Tf.gather(places, 0, axis: 1)
           counts = Math.unsorted_segment_sum(Tf.ones_like(rows), rows, Tf.size(texts))
           [pieces, Tf.pad(Math.cumsum(counts), [[1, 0]])]
@@ -81,7 +86,9 @@ module TensorFlow
         # The places and the pieces from the user's lambda, without its padding.
         def own(texts)
           rows = Backend.tensor(@split.call(texts), :string)
-          Backend.invalid!("split: must give [batch, tokens], got #{rows.shape}") if rows.num_dims != 2
+          if rows.num_dims != 2
+            Backend.invalid!("split: must give [batch, tokens], got #{rows.shape}")
+          end
           places = Tf.where(~rows.eq(""))
           [places, Tf.gather_nd(rows, places)]
         end
@@ -93,7 +100,9 @@ module TensorFlow
         end
 
         def fitted(tokens, length)
-          Backend.invalid!("output_sequence_length needs an axis of tokens") if tokens.num_dims.zero?
+          if tokens.num_dims.zero?
+            Backend.invalid!("output_sequence_length needs an axis of tokens")
+          end
           batch = Backend.dims(tokens)[...-1]
           padded = Tf.concat([tokens, Tf.fill([*batch, length], "")], -1)
           Backend.with_dims(Tf.gather(padded, Tf.range(length), axis: -1), [*batch, length])

@@ -10,7 +10,9 @@ module TensorFlow
         Declaration.write(self) do
           unlisted
           state_class LookupState
-          keyword_settings max_tokens: ->(most, checks) { most && checks.number(checks.count(most), 2..) },
+          keyword_settings max_tokens: lambda { |most, checks|
+                                         most && checks.number(checks.count(most), 2..)
+                                       },
                            output_mode: Categories.modes(*%w[int one_hot multi_hot count tf_idf]),
                            pad_to_max_tokens: :flag, vocabulary: :any, idf_weights: :any
           fixed sparse: false, encoding: "utf-8"
@@ -33,7 +35,7 @@ module TensorFlow
         def max_tokens = State.of(self)[:max_tokens]
 
         # "int" for the tokens' numbers, a mode of CategoryEncoding, or "tf_idf" for counts times
-        # idf weights. Those other modes give float32.
+        # idf weights. That gives float32, and the others int64.
         def output_mode = State.of(self)[:output_mode]
 
         # Whether an encoded output has `max_tokens` places, however small the vocabulary is.

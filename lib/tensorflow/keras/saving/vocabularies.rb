@@ -31,7 +31,9 @@ module TensorFlow
             state = State.of(layer)
             return {} unless lookup?(layer) && state.tf_idf?
 
-            folders(layer, path).to_h { |folder| ["#{folder}/vars/idf_weights", IdfWeights.new(state)] }
+            folders(layer, path).to_h do |folder|
+              ["#{folder}/vars/idf_weights", IdfWeights.new(state)]
+            end
           end
 
           # The entries for an archive. `layers` has each layer by its path.
