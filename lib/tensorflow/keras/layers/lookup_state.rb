@@ -87,9 +87,9 @@ module TensorFlow
 
         # The numbers in the layer's output mode.
         def encode(numbers)
-          return numbers if self[:output_mode] == "int"
-
-          return Categories.encode(numbers, self[:output_mode], settled_width, :int64) unless tf_idf?
+          mode = self[:output_mode]
+          return numbers if mode == "int"
+          return Categories.encode(numbers, mode, settled_width, :int64) unless tf_idf?
 
           counts = Categories.encode(numbers, "count", settled_width, :float)
           # While a file is being wired, its weights are still to come.
