@@ -37,6 +37,15 @@ class KerasEarlierReleasesTest < Minitest::Test
     assert_equal [[[1]]], reloaded(model, "3.16.0").predict([[2]]).map(&:value)
   end
 
+  def test_recurrent_layers_pass_their_masks_on
+    stack = [Layers::Masking.new, Layers::Bidirectional.new(Layers::GRU.new(2, return_sequences: true)),
+             Layers::LSTM.new(2, return_sequences: true), Layers::GlobalAveragePooling1D.new]
+    model = reloaded(Keras::Sequential.new([Keras::Input([nil, 1]), *stack]), "3.15.0")
+
+    assert_close model.predict([[[1], [2]]]), model.predict([[[1], [2], [0], [0]]])
+    assert_output(nil, /passes its mask on/) { model.save("#{@folder}/again.keras") }
+  end
+
   def test_old_names_and_forms_of_settings
     model = Keras::Sequential.new([Keras::Input([2]), Layers::Rescaling.new(1), Layers::Dense.new(2)])
     loaded = reloaded(model, "3.0.5") do |config|

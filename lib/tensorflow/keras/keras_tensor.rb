@@ -67,17 +67,17 @@ module TensorFlow
       # The name of the layer that makes it.
       def name = @node.layer.name
 
-      # Wires in an Add layer, a Rescaling for a number, or `Ops.add` for other values.
+      # Wires in an Add layer, a Rescaling for a number, or `Ops.add` for a lower rank.
       def +(other)
         other.is_a?(Numeric) ? rescaled(1, other) : merged(Layers::Add, :add, other)
       end
 
-      # Wires in a Subtract layer, a Rescaling for a number, or `Ops.subtract` for other values.
+      # Wires in a Subtract layer, a Rescaling for a number, or `Ops.subtract` for a lower rank.
       def -(other)
         other.is_a?(Numeric) ? rescaled(1, -other) : merged(Layers::Subtract, :subtract, other)
       end
 
-      # Wires in a Multiply layer, a Rescaling for a number, or `Ops.multiply` for other values.
+      # Wires in a Multiply layer, a Rescaling for a number, or `Ops.multiply` for a lower rank.
       def *(other)
         other.is_a?(Numeric) ? rescaled(other, 0) : merged(Layers::Multiply, :multiply, other)
       end
@@ -139,7 +139,8 @@ module TensorFlow
       def rescaled(scale, offset) = Layers::Rescaling.new(scale, offset).call(self)
 
       def merged(merge, function, other)
-        return merge.new.call([self, other]) if other.is_a?(KerasTensor)
+        is_peer = other.is_a?(KerasTensor) || Backend.tensor(other).num_dims == shape.size
+        return merge.new.call([self, other]) if is_peer
 
         Ops.public_send(function, self, other)
       end

@@ -28,6 +28,10 @@ module TensorFlow
 
       # The block runs the wrapped `call` with arguments and options.
       def call(layer, arguments, options, training)
+        if only_named_inputs?(arguments, options)
+          arguments = [options]
+          options = {}
+        end
         arguments, options = LayerState.inputs_by_position(layer, arguments, options)
         own_call = lambda do |inputs, keywords, mode|
           check_input(inputs.first) if input_ranks
@@ -60,6 +64,11 @@ module TensorFlow
       end
 
       private
+
+      # As in `model.call(ids: x, mask: y)`, where `mask` is the name of an input.
+      def only_named_inputs?(arguments, options)
+        arguments.empty? && !options.empty? && [Functional, Sequential].include?(@klass)
+      end
 
       def call_from_outside(layer, arguments, options, training, own_call)
         LayerCall.new(layer).run(arguments, options, training) do |inputs, mode|

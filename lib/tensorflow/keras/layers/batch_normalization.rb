@@ -73,7 +73,7 @@ module TensorFlow
                                     initializer: moving_mean_initializer)
           @moving_variance = add_weight(name: "moving_variance", shape:, trainable: false,
                                         initializer: moving_variance_initializer)
-          Renormalization.add_weights(self, shape) if renorm
+          Renormalization.add_weights(self, shape) if State.of(self)[:renorm]
         end
 
         # In training, it also moves the statistics towards those of this batch. Masked steps
@@ -86,7 +86,7 @@ module TensorFlow
           learning = training && trainable?
           moments = learning ? Batch.moments(self, x, axes, mask) : axes.align_all(moving)
           offset, factor = axes.align_all([@beta, @gamma])
-          if learning && renorm
+          if learning && State.of(self)[:renorm]
             offset, factor = Renormalization.correct(self, axes, moments, offset, factor)
             CallContext.current.update { Renormalization.update(self, *moments) }
           elsif learning
@@ -98,7 +98,7 @@ module TensorFlow
         # The statistics of one batch.
         module Batch
           def self.moments(layer, x, axes, mask)
-            if layer.synchronized && CallContext.current.distributed?
+            if State.of(layer)[:synchronized] && CallContext.current.distributed?
               raise UnimplementedError,
                     "#{layer.name}: synchronized: true is not implemented for distributed training"
             end

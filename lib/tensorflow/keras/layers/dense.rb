@@ -67,11 +67,12 @@ module TensorFlow
 
           @kernel = add_weight(name: "kernel", shape: [input_shape.last, units],
                                initializer: kernel_initializer, regularizer: kernel_regularizer,
-                               constraint: kernel_constraint)
+                               constraint: State.of(self)[:kernel_constraint])
           return unless use_bias
 
           @bias = add_weight(name: "bias", shape: [units], initializer: bias_initializer,
-                             regularizer: bias_regularizer, constraint: bias_constraint)
+                             regularizer: bias_regularizer,
+                             constraint: State.of(self)[:bias_constraint])
         end
 
         # Takes `[batch, ..., features]`, and gives `[batch, ..., units]`.

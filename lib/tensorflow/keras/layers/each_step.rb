@@ -35,7 +35,7 @@ module TensorFlow
                            "got shape #{mask.shape}")
         end
 
-        def stateful?(layer) = layer.is_a?(Recurrent) && layer.stateful
+        def stateful?(layer) = layer.is_a?(Recurrent) && State.of(layer)[:stateful]
 
         # Whether it may do something else when it gets all steps as one batch.
         def sees_batch?(layer)

@@ -50,7 +50,7 @@ module TensorFlow
           @embeddings = add_weight(name: "embeddings", shape: [input_dim, output_dim],
                                    initializer: embeddings_initializer,
                                    regularizer: embeddings_regularizer,
-                                   constraint: embeddings_constraint)
+                                   constraint: State.of(self)[:embeddings_constraint])
         end
 
         # Takes ids of any shape, and adds a last axis for their vectors.

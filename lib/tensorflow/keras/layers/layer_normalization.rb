@@ -31,7 +31,7 @@ module TensorFlow
           axes = Axes.of(x, axis)
           mean, variance = NN.moments(x, axes.kept, keepdims: true)
           offset, factor = axes.align_all([@beta, @gamma])
-          return x * Math.rsqrt(variance + epsilon) * factor if rms_scaling
+          return x * Math.rsqrt(variance + epsilon) * factor if State.of(self)[:rms_scaling]
 
           NN.batch_normalization(x, mean, variance, offset, factor, epsilon)
         end

@@ -65,12 +65,14 @@ module TensorFlow
           shape = Axes.new(axis, input_shape.size).weight_shape(input_shape)
           if scale
             @gamma = add_weight(name: "gamma", shape:, initializer: gamma_initializer,
-                                regularizer: gamma_regularizer, constraint: gamma_constraint)
+                                regularizer: gamma_regularizer,
+                                constraint: State.of(self)[:gamma_constraint])
           end
           return unless center
 
           @beta = add_weight(name: "beta", shape:, initializer: beta_initializer,
-                             regularizer: beta_regularizer, constraint: beta_constraint)
+                             regularizer: beta_regularizer,
+                             constraint: State.of(self)[:beta_constraint])
         end
       end
       private_constant :LearnedNormalization

@@ -44,7 +44,8 @@ module TensorFlow
 
           shape = (1...input_shape.size).map { shared_axes&.include?(_1) ? 1 : input_shape[_1] }
           @alpha = add_weight(name: "alpha", shape:, initializer: alpha_initializer,
-                              regularizer: alpha_regularizer, constraint: alpha_constraint)
+                              regularizer: alpha_regularizer,
+                              constraint: State.of(self)[:alpha_constraint])
         end
 
         # Gives a tensor of the input's shape.

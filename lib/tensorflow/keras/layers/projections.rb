@@ -22,13 +22,13 @@ module TensorFlow
             end
             kernel = layer.add_weight(name: "#{part}/kernel", shape: inputs + outputs,
                                       initializer:, regularizer: layer.kernel_regularizer,
-                                      constraint: layer.kernel_constraint)
+                                      constraint: State.of(layer)[:kernel_constraint])
             return [kernel, nil] unless layer.use_bias
 
             [kernel, layer.add_weight(name: "#{part}/bias", shape: outputs,
                                       initializer: layer.bias_initializer,
                                       regularizer: layer.bias_regularizer,
-                                      constraint: layer.bias_constraint)]
+                                      constraint: State.of(layer)[:bias_constraint])]
           end
 
           # From [batch, steps, features] to [batch, heads, steps, size].

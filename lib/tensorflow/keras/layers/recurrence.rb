@@ -122,7 +122,8 @@ module TensorFlow
           output, next_state = @cell.step(step, state)
           return [output, next_state] unless keep
 
-          last_output = Tf.zeros_like(output) if !last_output || @layer.zero_output_for_mask
+          zeroed = !last_output || State.of(@layer)[:zero_output_for_mask]
+          last_output = Tf.zeros_like(output) if zeroed
           taken = Dispatch::Structure.flatten([output, next_state])
           skipped = Dispatch::Structure.flatten([last_output, state])
           chosen = taken.zip(skipped).map { |after, before| choose(keep, after, before) }

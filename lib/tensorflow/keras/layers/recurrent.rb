@@ -40,7 +40,7 @@ module TensorFlow
 
         # Makes the state of a stateful layer, which needs a known batch size.
         def build(input_shape)
-          return unless stateful
+          return unless State.of(self)[:stateful]
 
           batch, _steps, *features = input_shape
           unless batch

@@ -41,7 +41,7 @@ module TensorFlow
           def update(layer, mean, variance)
             moving_stddev, *own = State.of(layer).extras[:renorm]
             latest = [mean, Math.sqrt(variance + layer.epsilon)]
-            MovingAverages.update(own, latest, layer.renorm_momentum)
+            MovingAverages.update(own, latest, State.of(layer)[:renorm_momentum])
             MovingAverages.update([layer.moving_mean, moving_stddev], latest, layer.momentum)
             layer.moving_variance.assign(NN.relu(Math.square(moving_stddev) - layer.epsilon))
           end
@@ -52,7 +52,7 @@ module TensorFlow
             _, *usual = State.of(layer).extras[:renorm]
             usual_mean, usual_stddev = usual.map { |statistic| axes.align(statistic) }
             usual_stddev = Math.maximum(usual_stddev, ::Math.sqrt(layer.epsilon))
-            rmin, rmax, dmax = layer.renorm_clipping&.values_at(*LIMITS)
+            rmin, rmax, dmax = State.of(layer)[:renorm_clipping]&.values_at(*LIMITS)
             [clip(Math.sqrt(variance + layer.epsilon) / usual_stddev, rmin, rmax),
              clip((mean - usual_mean) / usual_stddev, dmax && -dmax, dmax)]
           end

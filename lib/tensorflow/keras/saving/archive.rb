@@ -27,6 +27,7 @@ module TensorFlow
           def write(model, path)
             path = ending_in(path, ".keras")
             State.of(model).require_built
+            RecurrentMasks.warn_of_loss(model)
             described = SharedLayers.label(model, LayerConfig.write(model))
             described = {**described, "compile_config" => compile_config(model)}.compact
             config = JSON.generate(described, allow_nan: true)
@@ -94,6 +95,7 @@ module TensorFlow
             upgrade = Upgrade.new(version_in(archive))
             upgrade.explaining do
               model = Dispatch::Scope.eagerly { build(json, upgrade, compile) }
+              upgrade.finish(model)
               weights = WeightsFile.new(model, as_listed: true)
               Vocabularies.read(weights.layers, archive, most_bytes(path))
               weights.fill(weights_in(archive, path))

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "keras2"
+require_relative "recurrent_masks"
 
 module TensorFlow
   module Keras
@@ -38,6 +39,11 @@ module TensorFlow
 
           value = value.to_h { |key, item| [key, key == "inbound_nodes" ? item : apply(item)] }
           value["class_name"] && value["config"].is_a?(Hash) ? object(value) : value
+        end
+
+        # For what a config cannot say.
+        def finish(model)
+          RecurrentMasks.pass_on(model) if before?(3, 16)
         end
 
         private
