@@ -24,6 +24,14 @@ class KerasReleasedProgramsTest < Minitest::Test
     end
   end
 
+  def test_convolutions_and_recurrent_layers_do_not_call_a_subclasss_constraint
+    {Layers::Conv1D => [1, 1], Layers::GRU => [1]}.each do |base, sizes|
+      layer = Class.new(base) { def kernel_constraint = raise("it was called") }.new(*sizes)
+
+      assert_equal 1, layer.call([[[1.0]]]).shape.first
+    end
+  end
+
   def test_a_subclass_keeps_the_names_of_later_settings
     {Layers::Dense => [:kernel_constraint, 1], Layers::LSTM => [:stateful, 1], Layers::BatchNormalization => [:renorm],
      Layers::LayerNormalization => [:rms_scaling], Layers::PReLU => [:alpha_constraint]}.each do |base, (name, *size)|

@@ -8,10 +8,12 @@ module TensorFlow
         class << self
           # Makes a weight by the layer's settings whose names start with `prefix`.
           def weight(layer, name, shape, prefix: name)
-            options = %i[initializer regularizer constraint].to_h do |option|
+            options = %i[initializer regularizer].to_h do |option|
               [option, layer.public_send(:"#{prefix}_#{option}")]
             end
-            layer.add_weight(name:, shape:, **options)
+            # A subclass written for version 1 may use that reader's name for something else.
+            constraint = State.of(layer)[:"#{prefix}_constraint"]
+            layer.add_weight(name:, shape:, constraint:, **options)
           end
 
           # The input as floats. An op would take a multiple of the channels for groups.
