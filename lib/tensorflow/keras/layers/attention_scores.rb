@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "noise"
+
 module TensorFlow
   module Keras
     module Layers
@@ -35,15 +37,13 @@ module TensorFlow
           end
 
           def prepare_dropout(layer)
-            return unless layer.dropout.positive?
-
-            State.of(layer).checkpointed["seed_generator"] = SeedGenerator.new(layer.seed)
+            Noise.seed(layer, layer.seed) if layer.dropout.positive?
           end
 
           def drop(layer, shares, training)
             return shares unless training && layer.dropout.positive?
 
-            State.of(layer).checkpointed["seed_generator"].dropout(shares, layer.dropout)
+            Noise.generator(layer).dropout(shares, layer.dropout)
           end
 
           private

@@ -16,7 +16,7 @@ module TensorFlow
       class Bidirectional < Layer
         Declaration.write(self) do
           recurrent = lambda do |value, checks|
-            layer = Wrapping.checked_layer(value, checks)
+            layer = checks.layer(value)
             layer.is_a?(Recurrent) ? layer : checks.refuse(layer, "a recurrent layer")
           end
           mode = ->(value, checks) { value && checks.choice(value, Directions::MODES) }

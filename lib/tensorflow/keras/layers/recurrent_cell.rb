@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "noise"
 require_relative "sliding"
 
 module TensorFlow
@@ -91,8 +92,7 @@ module TensorFlow
         def dropout_mask(rate, shape)
           return unless rate.positive?
 
-          generator = State.of(@layer).checkpointed["seed_generator"]
-          generator.dropout(Tf.ones([@batch, *shape], dtype: :float), rate)
+          Noise.generator(@layer).dropout(Tf.ones([@batch, *shape], dtype: :float), rate)
         end
       end
       private_constant :RecurrentCell

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "noise"
 require_relative "recurrent_cell"
 
 module TensorFlow
@@ -62,9 +63,7 @@ module TensorFlow
         def build(input_shape)
           @kernel, @recurrent_kernel, @bias = RecurrentCell.of(self).make_weights(input_shape.last)
           super
-          return unless (dropout + recurrent_dropout).positive?
-
-          State.of(self).checkpointed["seed_generator"] = SeedGenerator.new(seed)
+          Noise.seed(self, seed) if (dropout + recurrent_dropout).positive?
         end
       end
       private_constant :RecurrentWeights

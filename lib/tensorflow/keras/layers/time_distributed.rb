@@ -13,7 +13,7 @@ module TensorFlow
       #   layer.call(Tf.ones([2, 5, 8, 8, 1])).shape # => [2, 5, 6, 6, 4]
       class TimeDistributed < Layer
         Declaration.write(self) do
-          settings layer: ->(value, checks) { Wrapping.checked_layer(value, checks) }
+          settings layer: :layer
           input_rank (3..), "[batch, steps, features...]"
           layer_folder { |wrapper, inner| "layer" if inner.equal?(wrapper.layer) }
         end

@@ -6,13 +6,6 @@ module TensorFlow
       # What the layers share that take another layer as a setting.
       module Wrapping
         class << self
-          # A setting's check. It takes a layer, or its entry in a config.
-          def checked_layer(value, checks)
-            return Saving::LayerConfig.read(value) if value.is_a?(Hash)
-
-            value.is_a?(Layer) ? value : checks.refuse(value, "a layer")
-          end
-
           # Makes one layer or an Array of them a part of the wrapper. A frozen wrapper freezes
           # them, unless they were `given` as configs, where each has its own `trainable`.
           def hold(wrapper, key, inner, given:)

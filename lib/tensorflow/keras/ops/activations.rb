@@ -15,10 +15,7 @@ module TensorFlow
         def leaky_relu(x, negative_slope: 0.2) = NN.leaky_relu(floating(x), alpha: negative_slope)
 
         # x above zero, and `alpha * (exp(x) - 1)` below.
-        def elu(x, alpha: 1.0)
-          y = NN.elu(floating(x))
-          alpha == 1 ? y : Tf.where(y > 0, y, y * alpha)
-        end
+        def elu(x, alpha: 1.0) = Activations.elu(floating(x), alpha:)
 
         # `elu`, scaled so that a deep stack keeps its mean and variance.
         def selu(x) = NN.selu(floating(x))
