@@ -125,7 +125,7 @@ module TensorFlow
     # A known key takes no lock.
     def find(key)
       @traces[key] || @lock.synchronize do
-        key = relax(key) if @reduce_retracing && @traces.size > 1
+        key = relax(key) if @reduce_retracing && @traces.size >= exact_traces
         @traces[key] || remember(key, ConcreteFunction.new(trace(key), jit_compile: @jit_compile))
       end
     end
@@ -134,7 +134,9 @@ module TensorFlow
       Tracing::CallKey.relax(key, @traces.keys) { |shape, earlier| relax_shape(shape, earlier) }
     end
 
-    # Keras's steps override this and `warn_of_retracing`.
+    # Keras's steps override these three.
+    def exact_traces = 2
+
     def relax_shape(shape, earlier)
       earlier.reduce(shape) { |one, other| Dispatch::Shapes.common(one, other) }
     end

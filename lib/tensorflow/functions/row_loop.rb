@@ -10,6 +10,9 @@ module TensorFlow
     class RowLoop
       include Dispatch::Support
 
+      # What the block carried on from the last row.
+      attr_reader :carried
+
       # `rows` is a structure of tensors with one length.
       def initialize(rows)
         @structure = rows
@@ -26,7 +29,8 @@ module TensorFlow
       def run(carried, specs, &step)
         @specs = specs
         @step = step
-        stacked = Dispatch::Scope.current.builder ? in_graph(carried) : in_ruby(carried)
+        @carried = carried
+        stacked = Dispatch::Scope.current.builder ? in_graph : in_ruby
         Dispatch::Structure.pack(specs, stacked)
       end
 
@@ -34,11 +38,11 @@ module TensorFlow
 
       def flat_specs = Dispatch::Structure.flatten(@specs)
 
-      def in_ruby(carried)
+      def in_ruby
         return flat_specs.map { |spec| no_rows(spec) } if @length.zero?
 
         results = @tensors.map { |x| Tf.unstack(x) }.transpose.map do |row|
-          carried, result = advance(carried, row)
+          @carried, result = advance(@carried, row)
           result
         end
         results.transpose.map { |column| Tf.stack(column) }
@@ -47,12 +51,13 @@ module TensorFlow
       def no_rows(spec) = Tf.zeros([0, *spec.shape&.map(&:to_i)], dtype: spec.dtype)
 
       # Rows are taken from the end of a list, whose gradient costs the same for any length.
-      def in_graph(carried)
+      def in_graph
         count = checked_count
         waiting = @tensors.map { |x| TensorList.from_rows(Tf.reverse(x, [0])) }
         done = flat_specs.map { |spec| TensorList.empty(spec.dtype, capacity: count) }
-        state = [waiting, done, carried]
-        _, done, = Tf.while_loop(->(*) { true }, method(:round), state, maximum_iterations: count)
+        state = [waiting, done, @carried]
+        _, done, @carried =
+          Tf.while_loop(->(*) { true }, method(:round), state, maximum_iterations: count)
         done.zip(@traced_results).map do |list, result|
           TensorList.stack(list, result.dtype, @length, result.shape)
         end

@@ -58,7 +58,8 @@ module TensorFlow
       attr_accessor :checks, :positional, :fixed, :ignored, :unlisted, :short_names, :state_class,
                     :runs_user_code, :input_ranks, :input_layout, :suits_xla, :weight_folder,
                     :named_inputs, :cell, :best_mode, :mean_of, :label_range, :label_words,
-                    :layer_folder, :spatial_axes, :trains_when_called_alone, :passes_masks
+                    :layer_folder, :spatial_axes, :trains_when_called_alone, :passes_masks,
+                    :needs_known_length
       attr_writer :omitted_when_off
 
       def initialize

@@ -114,6 +114,7 @@ module TensorFlow
       def build_directly(_shapes, &) = @construction.run(self, &)
 
       def suits_xla? = declaration.suits_xla && Declaration.built_in?(owner.class)
+      def needs_known_length? = declaration.needs_known_length&.call(owner) || false
 
       # What its entry in a .keras file has beside its class and its config.
       def file_entries = {}

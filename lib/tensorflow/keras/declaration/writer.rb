@@ -57,6 +57,10 @@ module TensorFlow
         # For a layer: XLA gives the same results, and makes a training step no slower.
         def suits_xla = @declaration.suits_xla = true
 
+        # For a layer: a trace must know the size of its input's second axis, or it would fail or
+        # compute something else. A block takes the layer, and tells.
+        def needs_known_length(&block) = @declaration.needs_known_length = block || proc { true }
+
         # For a layer: `compute_mask` gives its output a mask, by default that of its input.
         def passes_masks = @declaration.passes_masks = true
 

@@ -9,6 +9,7 @@ module TensorFlow
         Declaration.write(self) do
           settings output_size: :counts
           fixed data_format: "channels_last"
+          needs_known_length
         end
 
         # `output_size` is one Integer, or one for each spatial axis.

@@ -7,6 +7,19 @@ module TensorFlow
     module Layers
       # One call of TimeDistributed.
       class EachStep
+        class << self
+          # Whether the layer may do something else when it gets all steps as one batch.
+          def sees_batch?(layer)
+            State.of(layer).all_layers.any? do |own|
+              next true if own in BatchNormalization | ActivityRegularization
+
+              stateful?(own) || own.activity_regularizer || !Declaration.known_maths?(own)
+            end
+          end
+
+          def stateful?(layer) = layer.is_a?(Recurrent) && State.of(layer)[:stateful]
+        end
+
         def initialize(layer, inputs, mask)
           @layer = layer
           @x = inputs
@@ -15,10 +28,9 @@ module TensorFlow
         end
 
         def run
-          layers = State.of(@layer).all_layers
-          return one_by_one if @x.shape[1] && layers.any? { |layer| sees_batch?(layer) }
+          return one_by_one if @x.shape[1] && EachStep.sees_batch?(@layer)
 
-          if layers.any? { |layer| stateful?(layer) }
+          if State.of(@layer).all_layers.any? { |layer| EachStep.stateful?(layer) }
             Backend.invalid!("a stateful layer needs a known number of steps")
           end
 
@@ -33,15 +45,6 @@ module TensorFlow
 
           Backend.invalid!("the mask must start with [batch, steps], here #{@x.shape.first(2)}, " \
                            "got shape #{mask.shape}")
-        end
-
-        def stateful?(layer) = layer.is_a?(Recurrent) && State.of(layer)[:stateful]
-
-        # Whether it may do something else when it gets all steps as one batch.
-        def sees_batch?(layer)
-          return true if layer in BatchNormalization | ActivityRegularization
-
-          stateful?(layer) || layer.activity_regularizer || !Declaration.known_maths?(layer)
         end
 
         def one_by_one

@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "../../functions/row_loop"
+require_relative "fused_lstm"
+
 module TensorFlow
   module Keras
     module Layers
@@ -34,21 +37,33 @@ module TensorFlow
           @cell = RecurrentCell.of(layer)
           @carried = State.of(layer).checkpointed["states"]
           @x = @carried ? @carried.fitting(sequences) : sequences
-          @batch, @count = Backend.dims(@x)
+          @batch, = Backend.dims(@x)
           @mask = mask && in_order(checked_mask(mask))
         end
 
         # Gives the layer's output and its last state.
         def run(initial_state, training)
           @cell.start(@batch, training)
-          state = first_state(initial_state)
-          steps = @cell.project(in_order(@x))
-          output, state = @x.shape[1] ? unroll(steps, state) : run_in_loop(steps, state)
+          output, state = all_steps(in_order(@x), first_state(initial_state), training)
           CallContext.current.update { @carried.write(state) } if @carried
           [@layer.return_sequences ? Recurrence.swap_batch_and_steps(output) : output, state]
         end
 
         private
+
+        # All outputs or only the last, and the last state.
+        def all_steps(x, state, training)
+          Backend.invalid!("a sequence needs at least one step") if x.shape.first&.zero?
+          if FusedLSTM.fits?(@layer, training)
+            return FusedLSTM.new(@layer, @cell.with_dropout(x), @mask).run(state)
+          end
+
+          steps = @cell.project(x)
+          unrolls? ? unroll(steps, state) : run_in_loop(steps, state)
+        end
+
+        # Unrolled steps are quicker to run than a loop, but slower to trace.
+        def unrolls? = @x.shape[1] && !CallContext.current.dry_run?
 
         def checked_mask(given)
           mask = Backend.cast_to(Recurrence.step_mask(given), :bool)
@@ -70,17 +85,21 @@ module TensorFlow
           usual = @carried ? @carried.read : @cell.first_state(@batch, @x.shape.drop(2))
           return usual unless given
 
-          parts = Recurrence.state_parts(given).map { |part| Backend.floats(part) }
+          parts = Recurrence.state_parts(given).map { |part| for_each_sample(part) }
           count = Dispatch::Structure.flatten(usual).size
           return Dispatch::Structure.pack(usual, parts) if parts.size == count
 
           Backend.invalid!("initial_state needs #{count} tensors, got #{parts.size}")
         end
 
-        # This and `run_in_loop` give all outputs or only the last, and the last state.
-        def unroll(steps, state)
-          Backend.invalid!("a sequence needs at least one step") if @count.zero?
+        # One row may stand for all samples.
+        def for_each_sample(given)
+          part = Backend.floats(given)
+          sizes = [@batch, *Backend.dims(part).drop(1)]
+          part.shape == sizes ? part : Backend.with_dims(Tf.broadcast_to(part, sizes), sizes)
+        end
 
+        def unroll(steps, state)
           kept = @mask ? Tf.unstack(@mask) : []
           output = nil
           outputs = Tf.unstack(steps).zip(kept).map do |step, keep|
@@ -92,29 +111,20 @@ module TensorFlow
 
         def run_in_loop(steps, state)
           blank = @cell.blank_output(@batch, state)
-          shape = [-1, *blank.shape.drop(1)]
-          list = Backend.op(:TensorListReserve, shape, @count, element_dtype: :float)
-          unfinished = ->(index, *) { index < @count }
-          shape_invariants = [[], [], *any_batch([blank, state])]
-          _, list, output, state =
-            Tf.while_loop(unfinished, loop_body(steps), [0, list, blank, state], shape_invariants:)
-          [@layer.return_sequences ? stack(list, shape) : output, state]
-        end
-
-        def loop_body(steps)
-          lambda do |index, list, output, state|
-            keep = @mask && Tf.gather(@mask, index)
-            output, state = advance(Tf.gather(steps, index), keep, output, state)
-            list = Backend.op(:TensorListSetItem, list, index, output) if @layer.return_sequences
-            [index + 1, list, output, state]
+          specs = @layer.return_sequences ? [TensorSpec.from_tensor(blank)] : []
+          rows = Functions::RowLoop.new([steps, @mask].compact)
+          outputs, = rows.run([blank, state], specs) do |before, (step, keep)|
+            after = shaped_like(before, advance(step, keep, *before))
+            [after, after.first(specs.size)]
           end
+          output, last_state = rows.carried
+          [outputs || output, last_state]
         end
 
-        def any_batch(parts) = Dispatch::Structure.map(parts) { |x| [nil, *x.shape.drop(1)] }
-
-        def stack(list, shape)
-          outputs = Backend.op(:TensorListStack, list, shape, element_dtype: :float)
-          Tf.ensure_shape(outputs, [nil, nil, *shape.drop(1)])
+        def shaped_like(before, after)
+          pairs = Dispatch::Structure.flatten(before).zip(Dispatch::Structure.flatten(after))
+          shaped = pairs.map { |model, value| Dispatch::Shapes.enforce(model.shape, value) }
+          Dispatch::Structure.pack(before, shaped)
         end
 
         # The next output and state. `keep` tells for each sample whether the step counts.

@@ -56,13 +56,16 @@ module TensorFlow
           @state_mask = dropout_mask(@layer.recurrent_dropout, state_shape(features))
         end
 
+        # `x` is [steps, batch, features].
+        def with_dropout(x)
+          draw_dropout(x.shape.drop(2))
+          @input_mask ? x * @input_mask : x
+        end
+
         # The inputs' share of every gate, from [steps, batch, features]. One product serves all.
         def project(x)
           steps, batch, = Backend.dims(x)
-          features = x.shape.drop(2)
-          draw_dropout(features)
-          x *= @input_mask if @input_mask
-          y = input_product(x)
+          y = input_product(with_dropout(x))
           y = NN.bias_add(y, input_bias) if @layer.use_bias
           Tf.reshape(y, [steps, batch, *y.shape.drop(1)])
         end

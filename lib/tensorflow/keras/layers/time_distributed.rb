@@ -16,6 +16,7 @@ module TensorFlow
           settings layer: :layer
           input_rank (3..), "[batch, steps, features...]"
           layer_folder { |wrapper, inner| "layer" if inner.equal?(wrapper.layer) }
+          needs_known_length { |wrapper| EachStep.sees_batch?(wrapper.layer) }
         end
 
         def initialize(layer, **options)

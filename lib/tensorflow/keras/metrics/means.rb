@@ -68,6 +68,7 @@ module TensorFlow
       class MeanMetricWrapper < Comparison
         Declaration.write(self) do
           settings fn: :any
+          runs_user_code
           best_mode { |metric| "min" if metric.fn.is_a?(Losses::Loss) }
         end
 

@@ -47,8 +47,10 @@ module TensorFlow
         def unresolve = @outputs = nil
 
         def known_maths?
-          @outputs.filter_map(&:loss).all? { |loss| Declaration.known_maths?(loss) }
+          @outputs.to_a.filter_map(&:loss).all? { |loss| Declaration.known_maths?(loss) }
         end
+
+        def known_metrics? = metrics.each_value.all? { |metric| Declaration.known_maths?(metric) }
 
         # Every metric, by the name under which it is logged.
         def metrics

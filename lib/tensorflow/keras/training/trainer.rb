@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "any_length_step"
 require_relative "auto_step"
 require_relative "compilation"
 require_relative "feeder"
@@ -177,7 +178,22 @@ module TensorFlow
           auto = @jit_compile.to_s == "auto"
           return AutoStep.new(&) if auto && suits_xla?
 
-          Step.new(jit_compile: @jit_compile && !auto, reduce_retracing: true, &)
+          return Step.new(jit_compile: true, reduce_retracing: true, &) if @jit_compile && !auto
+
+          plain_step(&)
+        end
+
+        def plain_step(&)
+          return Step.new(&) if @strategy
+          return AnyLengthStep.new(State.of(@model).input_specs, &) if any_length?
+
+          Step.new(reduce_retracing: true, &)
+        end
+
+        def any_length?
+          return false unless @model.built? && AnyLengthStep.suits?(layers)
+
+          @compilation.nil? || (@compilation.known_maths? && @compilation.known_metrics?)
         end
 
         def suits_xla?
@@ -187,7 +203,7 @@ module TensorFlow
         def step(kind, &body)
           return body if @run_eagerly
 
-          cached(kind) { Step.new(reduce_retracing: !@strategy, &body) }
+          cached(kind) { plain_step(&body) }
         end
 
         # Adding, freezing or adapting a layer makes every trace out of date. The steps and their

@@ -1,0 +1,81 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Keras
+    module Layers
+      # TensorFlow's kernel for all steps of an LSTM, and its gradients.
+      module LSTMKernel
+        extend Dispatch::Support
+
+        # Where the sequences, the first c and h, the weights and the bias are among the inputs of
+        # both ops, and their gradients among the results of the second.
+        ARGUMENTS = [1, 2, 3, 4, 8].freeze
+        GRADIENTS = [0, 1, 2, 3, 7].freeze
+        # Where each step's c and h are among the first op's results.
+        STATES = [1, 6].freeze
+
+        class << self
+          # The c and the h of each step. `x` is [steps, batch, features], and `weights` has the
+          # rows of the kernel and then those of the recurrent kernel.
+          def run(x, c, h, weights, bias)
+            steps = cast_to(dims(x).first, :int64)
+            unused_peepholes = [Tf.zeros([bias.shape.first / 4], dtype: :float)] * 3
+            call = bind_op(:BlockLSTMV2, steps, x, c, h, weights, *unused_peepholes, bias)
+            perform(call, :differentiate).values_at(*STATES)
+          end
+
+          private
+
+          def perform(call, rule)
+            Dispatch::Scope.current.perform(call, Operation.hints(rule: method(rule))).outputs
+          end
+
+          def differentiate(operation, gradients, _wanted)
+            given = or_zeros(gradients, operation, STATES)
+            known = operation.inputs + operation.outputs
+            call = bind_op(:BlockLSTMGradV2, *known, *given, use_peephole: false)
+            at_places(perform(call, :differentiate_again).values_at(*GRADIENTS), ARGUMENTS)
+          end
+
+          # No kernel has the second derivative, so it comes from the same maths in plain ops.
+          def differentiate_again(operation, gradients, _wanted)
+            last = operation.inputs.size - 1
+            places = [*ARGUMENTS, last - 1, last]
+            # One tensor may stand in two places, and each place needs its own gradient.
+            sources = operation.inputs.values_at(*places).map { |x| Tf.identity(x) }
+            found = pull_back(sources, or_zeros(gradients, operation, GRADIENTS)) do
+              *arguments, of_c, of_h = sources
+              pull_back(arguments, [of_c, of_h]) { in_plain_ops(*arguments) }
+            end
+            at_places(found, places)
+          end
+
+          # The gradients of the sources, from those of the block's results.
+          def pull_back(sources, output_gradients, &)
+            tape = GradientTape.new(watch_accessed_variables: false)
+            tape.watch(sources)
+            tape.gradient(tape.record(&), sources, output_gradients:, unconnected_gradients: :zero)
+          end
+
+          def in_plain_ops(x, first_c, first_h, weights, bias)
+            step = lambda do |(c, h), row|
+              sums = Linalg.matmul(Tf.concat([row, h], 1), weights) + bias
+              input, forget, candidate, output = Tf.split(sums, 4, axis: 1)
+              c = (Math.sigmoid(forget) * c) + (Math.sigmoid(input) * Math.tanh(candidate))
+              [c, Math.sigmoid(output) * Math.tanh(c)]
+            end
+            Tf.scan(step, x, initializer: [first_c, first_h])
+          end
+
+          def or_zeros(gradients, operation, places)
+            places.map { |place| gradients[place] || Tf.zeros_like(operation.outputs[place]) }
+          end
+
+          # An Array with nil in all other places.
+          def at_places(values, places) = places.zip(values).to_h.values_at(*0..places.last)
+        end
+      end
+      private_constant :LSTMKernel
+    end
+  end
+end
