@@ -38,5 +38,6 @@ end
 
 require ARGV.first
 values = Array.new(4) { rand }
-rows = defined?(Torch) ? torch_rows(values) : numo_rows(values)
+require_relative "torch_steps" if defined?(Torch)
+rows = defined?(Torch) ? torch_rows(values).merge(TorchSteps.rows) : numo_rows(values)
 Harness.serve { |key, count| rows.key?(key) ? Harness.time(count, &rows[key]) : 0 }

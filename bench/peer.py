@@ -1,6 +1,7 @@
 """Python TensorFlow's side of rows/. Answers each "row count" on standard input with seconds per call."""
 
 import functools
+import itertools
 import os
 import random
 import sys
@@ -148,6 +149,38 @@ def dense_epoch():
 def convnet_epoch():
     blocks = [[keras.layers.Conv2D(count, 3, activation="relu"), keras.layers.MaxPooling2D()] for count in (16, 32)]
     return epoch(3200, [*sum(blocks, []), keras.layers.Flatten()])
+
+
+def training_step(model, inputs):
+    model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+    labels, turns = np.random.randint(0, 10, 32, "int32"), itertools.cycle(inputs)
+    return lambda: model.train_on_batch(next(turns), labels)
+
+
+def lstm_step(lengths=(200,)):
+    model = keras.Sequential([keras.Input((None, 32)), keras.layers.LSTM(64), keras.layers.Dense(10)])
+    return training_step(model, [tf.random.uniform([32, length, 32]) for length in lengths])
+
+
+def lstm_lengths():
+    return lstm_step([150 + turn * 37 % 101 for turn in range(101)])
+
+
+def convnet_step():
+    blocks = [[keras.layers.Conv2D(count, 3, activation="relu"), keras.layers.MaxPooling2D()] for count in (32, 64)]
+    model = keras.Sequential([keras.Input((28, 28, 1)), *sum(blocks, []), keras.layers.Flatten(), keras.layers.Dense(10)])
+    return training_step(model, [tf.random.uniform([32, 28, 28, 1])])
+
+
+def transformer_step():
+    layers = keras.layers
+    tokens = keras.Input((64,), dtype="int32")
+    x = layers.Embedding(1000, 64)(tokens)
+    for _ in range(2):
+        x = layers.LayerNormalization()(x + layers.MultiHeadAttention(4, 16)(x, x))
+        x = layers.LayerNormalization()(x + layers.Dense(64)(layers.Dense(256, "relu")(x)))
+    logits = layers.Dense(10)(layers.GlobalAveragePooling1D()(x))
+    return training_step(keras.Model(tokens, logits), [tf.random.uniform([32, 64], maxval=1000, dtype=tf.int32)])
 
 
 @functools.cache

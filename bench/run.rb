@@ -19,4 +19,4 @@ puts "TensorFlow #{version}, Ruby #{RUBY_VERSION}, #{Harness.output_of(python, "
 
 tables = Tables.new(python)
 tables.beside_python(Rows.all.values.select { |row| only.match?(row.key) })
-%w[start floor limits scaling growth].grep(only).each { |name| tables.public_send(name) }
+%w[start floor torch_steps limits scaling growth].grep(only).each { |name| tables.public_send(name) }

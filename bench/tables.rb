@@ -37,10 +37,17 @@ class Tables
       beside("a loop in C", %w[add], "#{folder}/add", Tf.library_path)
     end
     {"Numo" => "numo/narray", "Torch.rb" => "torch"}.each do |name, feature|
-      next unless system(*RUBY, "-e", "require '#{feature}'", err: File::NULL)
+      next unless installed?(feature)
 
       beside(name, %w[add scale constant dot index matmul tape_step], *RUBY, file("other_gems.rb"), feature)
     end
+  end
+
+  def torch_steps
+    return unless installed?("torch")
+
+    table("Work", "Gem", "Other", "Faster by", "Target")
+    beside("Torch.rb", %w[lstm_step convnet_step transformer_step], *RUBY, file("other_gems.rb"), "torch")
   end
 
   def limits
@@ -74,6 +81,7 @@ class Tables
   private
 
   def file(name) = File.join(__dir__, name)
+  def installed?(feature) = system(*RUBY, "-e", "require '#{feature}'", err: File::NULL)
 
   def versus(title, ours, theirs, target)
     puts line(title, duration(ours), duration(theirs), ratio(theirs / ours), "#{target}x")
