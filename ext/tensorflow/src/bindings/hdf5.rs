@@ -20,6 +20,7 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<Hdf5>(ruby, native, "Hdf5")?;
     class.define_singleton_method("new", function!(Hdf5::new, 1))?;
     class.define_method("paths", method!(Hdf5::paths, 0))?;
+    class.define_method("texts", method!(Hdf5::texts, 1))?;
     class.define_method("shape", method!(Hdf5::shape, 1))?;
     class.define_method("read", method!(Hdf5::read, 2))?;
     class.define_method("close", method!(Hdf5::close, 0))
@@ -39,6 +40,11 @@ impl Hdf5 {
     fn paths(ruby: &Ruby, own: &Self) -> Result<Vec<String>> {
         let file = own.file()?;
         Ok(without_gvl(ruby, || file.dataset_paths())??)
+    }
+
+    fn texts(ruby: &Ruby, own: &Self, path: String) -> Result<Vec<(String, Vec<String>)>> {
+        let file = own.file()?;
+        Ok(without_gvl(ruby, || file.texts(&path))??)
     }
 
     fn shape(&self, path: String) -> Result<Option<Vec<u64>>> {

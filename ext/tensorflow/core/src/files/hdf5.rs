@@ -1,4 +1,6 @@
-//! Reads the datasets of an HDF5 file that is held in memory.
+//! Reads the datasets and attributes of an HDF5 file that is held in memory.
+
+use hdf5_pure::AttrValue;
 
 use super::{damaged, parsing};
 use crate::error::{Code, Error, Result};
@@ -38,6 +40,20 @@ impl File {
         Ok(paths)
     }
 
+    /// The attributes of a group that hold text, each as a list. The root's path is empty.
+    pub fn texts(&self, path: &str) -> Result<Vec<(String, Vec<String>)>> {
+        let attributes = parsing(|| match path {
+            "" => self.0.root().attrs(),
+            _ => self.0.group(path)?.attrs(),
+        })?;
+        let as_text = |(name, value): (String, AttrValue)| match value {
+            AttrValue::String(text) => Some((name, vec![text])),
+            AttrValue::StringArray(texts) => Some((name, texts)),
+            _ => None,
+        };
+        Ok(attributes.into_iter().filter_map(as_text).collect())
+    }
+
     /// `None` if there is no such dataset.
     pub fn shape(&self, path: &str) -> Option<Vec<u64>> {
         parsing(|| self.0.dataset(path)?.shape()).ok()
@@ -74,7 +90,11 @@ mod tests {
     fn example() -> File {
         let mut file = hdf5_pure::FileBuilder::new();
         file.create_dataset("steps").with_i64_data(&[i64::MAX]);
+        file.set_attr("backend", AttrValue::String("tensorflow".into()));
+        file.set_attr("count", AttrValue::I64(2));
         let mut layer = file.create_group("dense");
+        let names = vec!["kernel".into(), "bias".into()];
+        layer.set_attr("weight_names", AttrValue::AsciiStringArray(names));
         let kernel = layer.create_dataset("kernel");
         kernel.with_f32_data(&[1.5, -2.0]).with_shape(&[2, 1]);
         layer.create_dataset("bias").with_f64_data(&[0.1]);
@@ -90,6 +110,19 @@ mod tests {
         assert_eq!(paths, ["dense/bias", "dense/kernel", "steps"]);
         assert_eq!(file.shape("dense/kernel"), Some(vec![2, 1]));
         assert_eq!(file.shape("dense/missing"), None);
+    }
+
+    #[test]
+    fn attributes_of_text_come_as_lists() {
+        let file = example();
+        let of_root = file.texts("").unwrap();
+        assert_eq!(of_root.len(), 1);
+        assert_eq!(of_root[0].0, "backend");
+        assert_eq!(of_root[0].1, ["tensorflow"]);
+        let of_layer = file.texts("dense").unwrap();
+        assert_eq!(of_layer[0].0, "weight_names");
+        assert_eq!(of_layer[0].1, ["kernel", "bias"]);
+        assert_fails(file.texts("missing"), Code::DataLoss, "missing");
     }
 
     #[test]
