@@ -45,8 +45,9 @@ module TensorFlow
       # Another name for `Input`.
       alias input Input
 
-      # Reads a .keras file. Nothing in it is ever evaluated: a layer that this gem lacks raises by
-      # name. `compile: false` leaves out the optimizer, the loss and the metrics.
+      # Reads a .keras file or a legacy .h5 one. Nothing in it is ever evaluated: a layer that this
+      # gem lacks raises by name.
+      # `compile: false` leaves out the optimizer, the loss and the metrics.
       def load_model(filepath, compile: true) = Saving::Archive.read(filepath, compile)
     end
   end

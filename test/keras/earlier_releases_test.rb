@@ -107,10 +107,12 @@ class KerasEarlierReleasesTest < Minitest::Test
     assert_equal [[6]], model.load_weights(path).predict([[2]]).value
   end
 
-  def test_what_keras2_computed_differently_is_refused
-    model = Keras::Sequential.new([Keras::Input([1]), Layers::Activation.new(:hard_sigmoid)])
+  def test_keras2_has_a_steeper_hard_sigmoid
+    model = Keras::Sequential.new([Keras::Input([3]), Layers::Activation.new(:hard_sigmoid)])
+    loaded = reloaded(model, "2.15.0")
+    copies = [loaded, reloaded(loaded, "3.16.0"), loaded.dup, Marshal.load(Marshal.dump(loaded))]
 
-    assert_refused(/hard_sigmoid.*Keras 2\.15 wrote it/, Tf::UnimplementedError) { reloaded(model, "2.15.0") }
+    copies.each { |copy| assert_close [[0, 0.7, 1]], copy.predict([[-2.6, 1, 2.6]]) }
   end
 
   private

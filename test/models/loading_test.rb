@@ -42,7 +42,7 @@ class ModelLoadingTest < Minitest::Test
     assert_refused(/holds no saved_model.pb/, Tf::NotFoundError) { Tf.load_model(@folder) }
     assert_refused(/expected a path/) { Tf.load_model(nil) }
     assert_refused(/is empty/) { Tf.load_model(write("a.tflite", "")) }
-    assert_refused(/legacy Keras .h5/) { Tf.load_model(write("a.h5", "\x89HDF\r\n")) }
+    assert_refused(/a\.h5.*cut short/, Tf::DataLossError) { Tf.load_model(write("a.h5", "\x89HDF\r\n")) }
     assert_refused(/archive/) { Tf.load_model(write("a.tar.gz", "\x1f\x8b\b")) }
     assert_refused(/a\.txt.*of another kind/, Tf::DataLossError) { Tf.load_model(write("a.txt", "hello")) }
     assert_refused(/tags: does not apply/) { load_fixture("frozen.pb", tags: "serve") }

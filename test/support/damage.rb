@@ -43,3 +43,11 @@ class KerasDamage < Damage
     Tf::Keras.load_model("m.keras")
   end
 end
+
+# The same for a legacy .h5 file.
+class LegacyKerasDamage < Damage
+  def load_and_predict(seed)
+    File.binwrite("m.h5", damaged(File.binread(fixture), Random.new(seed)))
+    Tf::Keras.load_model("m.h5")
+  end
+end

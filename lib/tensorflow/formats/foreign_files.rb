@@ -5,6 +5,7 @@ module TensorFlow
     # Files that people take for a TensorFlow model, and what to tell them about each.
     module ForeignFiles
       CONVERT = "export a SavedModel or a .tflite file instead"
+      HDF5 = /\A\x89HDF/n
       LFS_POINTER = %r{\Aversion https://git-lfs}n
 
       # By their first bytes. Each problem completes a sentence that starts with the path.
@@ -13,9 +14,8 @@ module TensorFlow
           "is empty",
         LFS_POINTER =>
           "is a Git LFS pointer, not the file itself; run `git lfs pull`",
-        /\A\x89HDF/n =>
-          "is a legacy Keras .h5 file; in Python, load it and save it as .keras, " \
-          "or export a SavedModel",
+        HDF5 =>
+          "is an HDF5 file; if it holds a Keras model, give its path to Tf.load_model",
         /\A\x1f\x8b|\A.{257}ustar/mn =>
           "is an archive; unpack it first",
         /\A\s*<(!doctype|html)/in =>

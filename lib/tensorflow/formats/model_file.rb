@@ -49,10 +49,11 @@ module TensorFlow
 
         # For a file that may start with any other bytes.
         def refuse_lfs_pointer(path)
-          head = File.binread(path, HEAD_BYTES) if File.file?(path)
+          head = head_of(path)
           ForeignFiles.refuse(path, head) if ForeignFiles::LFS_POINTER.match?(head)
         end
 
+        def hdf5?(path) = ForeignFiles::HDF5.match?(head_of(path))
         def lite?(bytes) = bytes.byteslice(4, 4) == "TFL3"
 
         # Adds the path to any error of the block that does not name it yet.
@@ -75,7 +76,12 @@ module TensorFlow
 
         def saved_model?(name) = name.b.casecmp?(SAVED_MODEL)
 
+        # nil for what is empty, or no file.
+        def head_of(path) = (File.binread(path, HEAD_BYTES) if File.file?(path))
+
         def format_of(path)
+          return :keras if hdf5?(path)
+
           head = read(path, HEAD_BYTES)
           return :lite if lite?(head)
           return :keras if head.start_with?("PK\3\4")

@@ -29,6 +29,8 @@ module TensorFlow
         private
 
         def dump_leaf(leaf)
+          return leaf::DESCRIBED.dup if leaf.equal?(Saving::SteepHardSigmoid)
+
           case leaf
           when Configurable then describe(leaf)
           when Symbol then leaf.name

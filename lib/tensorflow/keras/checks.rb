@@ -29,7 +29,13 @@ module TensorFlow
 
       def any(value) = value
       def flag(value) = value ? true : false
-      def activation(value) = Activations.known(activation_layer(value) || value)
+
+      def activation(value)
+        return Saving::SteepHardSigmoid if value == Saving::SteepHardSigmoid::DESCRIBED
+
+        Activations.known(activation_layer(value) || value)
+      end
+
       def initializer(value) = Initializers.get(value)
       def regularizer(value) = Regularizers.get(value)
       def constraint(value) = Constraints.get(value || nil)

@@ -117,6 +117,7 @@ module TensorFlow
                            "its input needs known dimensions")
         end
 
+        Saving::WeightBudget.spend(self, shape)
         state = State.of(self)
         name = state.free_weight_name(name)
         weight = Dispatch::Scope.eagerly do

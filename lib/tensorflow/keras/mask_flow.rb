@@ -63,6 +63,8 @@ module TensorFlow
       # As in Keras, a lone tensor argument fills `mask:`, and each of several `<its name>_mask:`.
       def mask_options
         arguments = tensor_arguments
+        # Only a layer from a file of Keras 2 has this.
+        arguments = arguments.first(1) if State.of(@layer).extras[:masks_with_state]
         offered = arguments.filter_map do |name, value|
           [arguments.one? ? :mask : :"#{name}_mask", Masks.of_all(value)] if Masks.any_on?(value)
         end

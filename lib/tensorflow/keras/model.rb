@@ -146,7 +146,7 @@ module TensorFlow
       # Writes the weights alone, and returns the full path. That ends in .weights.h5.
       def save_weights(filepath) = Saving::Archive.write_weights(self, filepath)
 
-      # Reads the weights of a built model from a .weights.h5 or a .keras file.
+      # Reads the weights of a built model from a .weights.h5, a .keras or a legacy .h5 file.
       def load_weights(filepath)
         Saving::Archive.read_weights(self, filepath)
         self

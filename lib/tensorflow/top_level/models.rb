@@ -3,8 +3,8 @@
 # Trained models. The classes behind them load at first use.
 module TensorFlow
   class << self
-    # Loads a SavedModel folder, a frozen `.pb` graph, a `.tflite` file or a `.keras` file, and
-    # returns a Model. From a folder of numbered versions it takes the highest.
+    # Loads a SavedModel folder, a frozen `.pb` graph, or a `.tflite`, `.keras` or Keras `.h5` file,
+    # and returns a Model. From a folder of numbered versions it takes the highest.
     #
     # **Loading a model runs its code**, so load only models that you trust.
     #

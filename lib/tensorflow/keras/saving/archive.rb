@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
 require "json"
+require_relative "legacy_model"
+require_relative "model_config"
 require_relative "renamed_paths"
 require_relative "shared_layers"
 require_relative "upgrade"
@@ -19,9 +21,6 @@ module TensorFlow
         MAX_CONFIG_BYTES = 64 << 20
         # Keras does not compress, and trained weights barely can be.
         MAX_INFLATION = 100
-        # What a config of the wrong structure causes.
-        MALFORMED = [JSON::ParserError, EncodingError, KeyError, TypeError, NoMethodError,
-                     ArgumentError, RangeError, ZeroDivisionError].freeze
 
         class << self
           def write(model, path)
@@ -48,6 +47,8 @@ module TensorFlow
             end
 
             Formats::ModelFile.loading(path) do
+              next legacy_model(path, compile) if Formats::ModelFile.hdf5?(path)
+
               opened(path) { |archive| model_in(archive, path, compile) }
             end
           end
@@ -65,8 +66,9 @@ module TensorFlow
             path = Formats::ModelFile.resolve(given)
             Formats::ModelFile.loading(path) do
               alone = [path, File.path(given)].any? { |name| ends_in?(name, ".weights.h5") }
-              file = alone ? Native::Hdf5.new(path) : opened(path) { |zip| weights_in(zip, path) }
-              WeightsFile.new(model).load(file)
+              next load_hdf5(model, path) if alone || Formats::ModelFile.hdf5?(path)
+
+              WeightsFile.new(model).load(opened(path) { |zip| weights_in(zip, path) })
             end
           end
 
@@ -90,11 +92,30 @@ module TensorFlow
             archive&.close
           end
 
+          def opened_hdf5(path)
+            hdf5 = Native::Hdf5.new(path)
+            yield LegacyFile.new(hdf5)
+          ensure
+            hdf5&.close
+          end
+
+          def legacy_model(path, compile)
+            opened_hdf5(path) { |file| LegacyModel.new(file, most_bytes(path)).read(compile) }
+          end
+
+          def load_hdf5(model, path)
+            opened_hdf5(path) do |file|
+              next LegacyWeights.new(model, file).load if file.legacy?
+
+              WeightsFile.new(model).load(file.hdf5)
+            end
+          end
+
           def model_in(archive, path, compile)
             json = archive.read("config.json", MAX_CONFIG_BYTES)
             upgrade = Upgrade.new(version_in(archive))
             upgrade.explaining do
-              model = Dispatch::Scope.eagerly { build(json, upgrade, compile) }
+              model = ModelConfig.checking("config.json") { build(json, upgrade, compile) }
               upgrade.finish(model)
               weights = WeightsFile.new(model, as_listed: true)
               Vocabularies.read(weights.layers, archive, most_bytes(path))
@@ -106,7 +127,7 @@ module TensorFlow
           # A file that does not say is read as one of the present release.
           def version_in(archive)
             JSON.parse(archive.read("metadata.json", MAX_CONFIG_BYTES))["keras_version"]
-          rescue NotFoundError, DataLossError, *MALFORMED
+          rescue NotFoundError, DataLossError, *ModelConfig::MALFORMED
             nil
           end
 
@@ -123,37 +144,11 @@ module TensorFlow
           end
 
           def build(json, upgrade, compile)
-            config = JSON.parse(json.force_encoding(Encoding::UTF_8).scrub, allow_nan: true)
-            config = upgrade.apply(config)
-            model = SharedLayers.reusing { LayerConfig.read(config) }
-            Backend.invalid!("it holds a #{model.class}, and no model") unless model.is_a?(Model)
-
+            config = upgrade.apply(ModelConfig.parse(json))
+            model = ModelConfig.build(config)
             compile_config = config["compile_config"]
-            compile_from(model, compile_config) if compile && compile_config&.any?
+            ModelConfig.compile(model, compile_config) if compile && compile_config&.any?
             model
-          rescue *MALFORMED => e
-            detail = e.message.lines.first.strip[0, 200]
-            raise DataLossError, "its config.json is not as Keras 3 writes it (#{detail})"
-          end
-
-          def compile_from(model, config)
-            loss = revive(config["loss"], Losses)
-            metrics = revive(config["metrics"], Metrics)
-            weighted_metrics = revive(config["weighted_metrics"], Metrics)
-            optimizer, loss_weights = config.values_at("optimizer", "loss_weights")
-            model.compile(optimizer:, loss:, loss_weights:, metrics:, weighted_metrics:)
-          rescue NotFoundError, UnimplementedError => e
-            message = "#{e.message}; pass compile: false to load the model alone"
-            raise UnimplementedError, message, cause: nil
-          end
-
-          # Turns each config into an object of `home`, such as Losses. Names stay names.
-          def revive(value, home)
-            return value.map { |item| revive(item, home) } if value.is_a?(Array)
-            return value unless value.is_a?(Hash)
-            return home.get(value) if value.key?("class_name")
-
-            value.transform_values { |item| revive(item, home) }
           end
         end
       end

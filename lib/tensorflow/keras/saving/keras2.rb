@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "recurrent_masks"
+require_relative "steep_hard_sigmoid"
+
 module TensorFlow
   module Keras
     module Saving
@@ -15,6 +18,9 @@ module TensorFlow
                      query_shape key_shape value_shape].freeze
         # Depthwise and separable convolutions wrote these settings of Conv2D, and did not use them.
         UNUSED = %w[groups kernel_initializer kernel_regularizer kernel_constraint].freeze
+        ACTIVATIONS = {
+          "hard_sigmoid" => SteepHardSigmoid::DESCRIBED, "softmax_v2" => "softmax"
+        }.freeze
         RECURRENT = %w[Bidirectional GRU LSTM RNN SimpleRNN].freeze
 
         class << self
@@ -23,7 +29,7 @@ module TensorFlow
             class_name = described["class_name"]
             config = described["config"].transform_keys(RENAMED.fetch(class_name, {}))
             config = config.except(*dropped(class_name))
-            refuse_hard_sigmoid(config)
+            upgrade_settings(class_name, config)
             config["reduction"] = "sum_over_batch_size" if config["reduction"] == "auto"
             config["axis"] = config["axis"].first if one_listed_axis?(class_name, config)
             rewire(config) if config.key?("input_layers")
@@ -51,19 +57,28 @@ module TensorFlow
             class_name == "BatchNormalization" && (config["axis"] in [Integer])
           end
 
-          def refuse_hard_sigmoid(config)
-            activations = config.values_at("activation", "recurrent_activation")
-            return unless activations.include?("hard_sigmoid")
-
-            raise UnimplementedError, "layer #{config["name"].inspect} has the hard_sigmoid of " \
-                                      "Keras 2, which is steeper than that of Keras 3"
+          def upgrade_settings(class_name, config)
+            config.slice("activation", "recurrent_activation").each do |key, name|
+              config[key] = ACTIVATIONS.fetch(name, name)
+            end
+            # Before Keras 2.1.5 there was no such setting, and no other way.
+            config["reset_after"] ||= false if %w[GRU GRUCell].include?(class_name)
+            # The earliest releases gave an Embedding the dtype of its input.
+            config.delete("dtype") if class_name == "Embedding" && config["dtype"] == "int32"
+            # TensorFlow 1 gave each initializer a dtype.
+            config.each { |key, value| drop_dtype(value) if key.end_with?("_initializer") }
           end
 
-          # Keras 2 counts a nested model's calls from 1 if that model has an Input. Keras 3 does so
-          # only among the outputs, and only for a functional model.
+          def drop_dtype(initializer)
+            initializer["config"].delete("dtype") if initializer.is_a?(Hash)
+          end
+
+          # Keras 2 counts the calls of most nested models from 1, and which ones depends on its
+          # release. Keras 3 does so only among the outputs, and only for a functional model.
           def rewire(config)
             layers = config.fetch("layers")
-            nested = layers.select { _1.dig("config", "layers", 0, "class_name") == "InputLayer" }
+            usual = first_calls([layers.map { _1["inbound_nodes"] }, config["output_layers"]])
+            nested = layers.select { _1.dig("config", "layers") && !usual.include?(_1["name"]) }
             layers.each do |layer|
               layer["inbound_nodes"] = layer.fetch("inbound_nodes").map { call(_1, names(nested)) }
               name_states(layer) if RECURRENT.include?(layer["class_name"])
@@ -72,13 +87,24 @@ module TensorFlow
             config["output_layers"] = map_places(config["output_layers"]) { from_zero(_1, stacks) }
           end
 
+          # The names of the layers whose call 0 is in use.
+          def first_calls(value)
+            case value
+            in [String => name, 0, Integer, *keywords] then [name, *first_calls(keywords)]
+            in Array then value.flat_map { |item| first_calls(item) }
+            in Hash then first_calls(value.values)
+            else []
+            end
+          end
+
           # A recurrent layer's first states follow its input, in one list.
           def name_states(layer)
             layer["inbound_nodes"].each do |call|
-              next unless call["args"] in [[sequence, *states]]
-
-              call["args"] = [sequence]
-              call["kwargs"]["initial_state"] = states if states.any?
+              if call["args"] in [[sequence, *states]]
+                call["args"] = [sequence]
+                call["kwargs"]["initial_state"] = states if states.any?
+              end
+              layer[RecurrentMasks::WITH_STATE] = true if call["kwargs"]["initial_state"]
             end
           end
 

@@ -7,9 +7,10 @@ module TensorFlow
       # Keras 2 on Windows put backslashes in them, and attention's inner layers once had an
       # underscore in front, as those of GroupedQueryAttention still do.
       class RenamedPaths
-        def initialize(file)
+        # `stored` gives the file's own path for each, if it is in another layout altogether.
+        def initialize(file, stored = nil)
           @file = file
-          @stored = file.paths.to_h { |path| [renamed(path.scrub.tr("\\", "/")), path] }
+          @stored = stored || file.paths.to_h { |path| [renamed(path.scrub.tr("\\", "/")), path] }
         end
 
         def paths = @stored.keys

@@ -21,6 +21,8 @@ module TensorFlow
           state.extras[:listed_layers] = layers unless layers == state.direct_layers
         end
 
+        def self.optimizer_path(index) = "#{OPTIMIZER}vars/#{index}"
+
         # The model and each layer within it, by path.
         attr_reader :layers
 
@@ -33,6 +35,9 @@ module TensorFlow
           @seen = {}.compare_by_identity
           add(model, [])
         end
+
+        # The model's weights, by path.
+        def by_path = @weights
 
         # What to write, in turn. The values are those of one moment, and are not copied.
         def pieces(optimizer)
@@ -97,7 +102,7 @@ module TensorFlow
         # By path, with the slots for these weights.
         def optimizer_variables(optimizer, weights = @model.trainable_weights)
           variables = State.of(optimizer).variables_for(weights)
-          variables.each_with_index.to_h { |variable, at| ["#{OPTIMIZER}vars/#{at}", variable] }
+          variables.each_index.to_h { |at| [self.class.optimizer_path(at), variables[at]] }
         end
 
         # The variables to load, by path, once everything has been found to fit.

@@ -2,6 +2,7 @@
 
 require_relative "arguments"
 require_relative "layer_config"
+require_relative "recurrent_masks"
 
 module TensorFlow
   module Keras
@@ -15,6 +16,7 @@ module TensorFlow
           @config = config
           described = config.fetch("layers").to_h { |layer| [layer.fetch("name"), layer] }
           @layers = described.transform_values { |layer| LayerConfig.read(layer) }
+          described.each { |name, layer| RecurrentMasks.read(@layers[name], layer) }
           # By the layer's name, the flat outputs of each of its calls so far.
           @results = @layers.transform_values do |layer|
             layer.is_a?(Layers::InputLayer) ? [[layer.output]] : []
