@@ -24,6 +24,7 @@ def torch_rows(values)
     "index" => -> { table[7] },
     "constant" => -> { Torch.tensor(values) },
     "dot" => -> { left.dot(right).item },
+    "embedding_steps" => torch_embedding_steps,
     "matmul" => -> { matrix.matmul(matrix) },
     "tape_step" => -> { torch_step(weights, *batch) }
   )
@@ -34,6 +35,20 @@ def torch_step(weights, images, labels)
   Torch::NN::F.cross_entropy(Torch.relu(images.matmul(w1) + b1).matmul(w2) + b2, labels).backward
   Torch.no_grad { weights.each { |weight| weight.sub!(weight.grad * 0.01) } }
   weights.each { |weight| weight.grad = nil }
+end
+
+def torch_embedding_steps
+  table = Torch::NN::Embedding.new(1_000_000, 64, sparse: true)
+  head = Torch::NN::Linear.new(64, 1)
+  optimizer = Torch::Optim::SGD.new(table.parameters + head.parameters, lr: 0.01)
+  batches = Array.new(100) { [Torch.randint(1_000_000, [32, 20], dtype: :int64), Torch.rand(32, 1)] }
+  lambda do
+    batches.each do |ids, labels|
+      optimizer.zero_grad
+      Torch::NN::F.mse_loss(head.call(table.call(ids).mean(1)), labels).backward
+      optimizer.step
+    end
+  end
 end
 
 require ARGV.first

@@ -142,6 +142,15 @@ def epoch(samples, layers):
     return lambda: model.fit(*data, verbose=0)
 
 
+def embedding_steps():
+    layers = [keras.layers.Embedding(1_000_000, 64), keras.layers.GlobalAveragePooling1D(), keras.layers.Dense(1)]
+    model = keras.Sequential([keras.Input((20,), dtype="int32"), *layers])
+    # Its quickest settings: without XLA a step takes over twenty times as long.
+    model.compile("sgd", "mse", jit_compile=True, steps_per_execution=100)
+    data = np.random.randint(0, 1_000_000, (3200, 20), "int32"), np.random.rand(3200, 1).astype("float32")
+    return lambda: model.fit(*data, verbose=0)
+
+
 def dense_epoch():
     return epoch(60_000, [keras.layers.Flatten(), keras.layers.Dense(128, "relu"), keras.layers.Dropout(0.2)])
 

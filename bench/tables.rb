@@ -39,7 +39,8 @@ class Tables
     {"Numo" => "numo/narray", "Torch.rb" => "torch"}.each do |name, feature|
       next unless installed?(feature)
 
-      beside(name, %w[add scale constant dot index matmul tape_step], *RUBY, file("other_gems.rb"), feature)
+      keys = %w[add scale constant dot index matmul tape_step embedding_steps]
+      beside(name, keys, *RUBY, file("other_gems.rb"), feature)
     end
   end
 

@@ -14,6 +14,16 @@ module Rows
     [*blocks, layers::Flatten.new, layers::Dense.new(10, :softmax)]
   end
 
+  row(:embedding_steps, "100 SGD steps, a 1,000,000 x 64 Embedding", 10) do |size|
+    layers = Tf::Keras::Layers
+    model = Tf::Keras::Sequential.new([Tf::Keras::Input([20], dtype: :int32), layers::Embedding.new(1_000_000, 64),
+                                       layers::GlobalAveragePooling1D.new, layers::Dense.new(1)])
+    model.compile(optimizer: :sgd, loss: :mse)
+    samples = 3200 * size
+    data = [Tf::Random.uniform([samples, 20], maxval: 1_000_000, dtype: :int32), Tf::Random.uniform([samples, 1])]
+    -> { model.fit(*data, verbose: 0) }
+  end
+
   row(:dense_epoch, "an epoch of 60,000, 784-128-10, Adam", 3) do |size|
     epoch(60_000 * size) do |layers|
       [layers::Flatten.new, layers::Dense.new(128, :relu), layers::Dropout.new(0.2), layers::Dense.new(10, :softmax)]

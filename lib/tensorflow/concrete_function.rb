@@ -12,8 +12,10 @@ module TensorFlow
     attr_reader :captured_inputs
 
     # @api private
-    def initialize(trace, jit_compile: false)
+    # The block traces the function again, in the scope that is then in force.
+    def initialize(trace, jit_compile: false, &retrace)
       @trace = trace
+      @retrace = retrace
       @jit_compile = jit_compile
       @captured_inputs = trace.builder.captured.freeze
       @endless = trace.builder.endless?
@@ -46,6 +48,8 @@ module TensorFlow
     # As `call`, for an Array of tensors that are known to fit.
     def invoke(inputs)
       scope = Dispatch::Scope.current
+      return @retrace.call.invoke(inputs) if scope.builder&.for_xla? && retrace_for_xla?
+
       inputs += @captured_inputs
       return @trace.pack(run(scope, inputs)) if scope.builder.nil? && scope.tapes.empty?
 
@@ -54,6 +58,8 @@ module TensorFlow
     end
 
     private
+
+    def retrace_for_xla? = @retrace && @trace.builder.updates_rows?
 
     def run(scope, inputs)
       return op(native_function, *inputs) unless @endless

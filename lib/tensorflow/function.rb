@@ -126,7 +126,13 @@ module TensorFlow
     def find(key)
       @traces[key] || @lock.synchronize do
         key = relax(key) if @reduce_retracing && @traces.size >= exact_traces
-        @traces[key] || remember(key, ConcreteFunction.new(trace(key), jit_compile: @jit_compile))
+        @traces[key] || remember(key, concrete(key))
+      end
+    end
+
+    def concrete(key)
+      ConcreteFunction.new(trace(key), jit_compile: @jit_compile) do
+        @lock.synchronize { concrete(key) }
       end
     end
 

@@ -19,6 +19,10 @@ module TensorFlow
     attr_reader :builder, :origin
 
     # @api private
+    # The same value as an Autodiff::RowGradient, or nil.
+    attr_accessor :row_gradient
+
+    # @api private
     # `origin` is the eager tensor behind a constant node.
     def self.build(dtype, shape, **fields) = Native.symbolic(dtype, shape).attach(**fields)
 

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "row_gradient"
+
 module TensorFlow
   module Autodiff
     # The gradients that have reached each tensor so far in a backward pass.
@@ -8,7 +10,8 @@ module TensorFlow
 
       # AddV2 is the quicker op, but cannot add lists.
       def self.sum(parts)
-        parts.size == 2 && parts.first.dtype != :variant ? op(:AddV2, *parts) : op(:AddN, parts)
+        pair = parts.size == 2 && parts.first.dtype != :variant
+        RowGradient.note_sum(pair ? op(:AddV2, *parts) : op(:AddN, parts), parts)
       end
 
       # The gradient of a tensor in `kept` stays after it is taken. One in `stops` is never taken.

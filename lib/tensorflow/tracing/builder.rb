@@ -26,6 +26,7 @@ module TensorFlow
         @suffixes = Hash.new(0)
         @captures = {}.compare_by_identity
         @variables = {}.compare_by_identity
+        @updates_rows = false
       end
 
       def operations = @nodes.values
@@ -34,6 +35,10 @@ module TensorFlow
       def use_variable(variable, handle)
         @variables[handle] = variable
       end
+
+      # Whether it, or a body that it calls, has an update by rows, which XLA cannot compile.
+      def updates_rows? = @updates_rows
+      def updates_rows! = @updates_rows = true
 
       def add(call, hints, device) = add_node(call, hints, device)
 

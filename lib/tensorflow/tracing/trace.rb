@@ -29,7 +29,10 @@ module TensorFlow
       end
 
       # Lets tapes and outer traces know of the variables, as calling the block itself would have.
-      def announce_variables = @builder.variables.each(&:handle)
+      def announce_variables
+        Dispatch::Scope.current.builder&.updates_rows! if @builder.updates_rows?
+        @builder.variables.each(&:handle)
+      end
 
       # Differentiates this body inside the trace that is being built now. Pure results are computed
       # again there as needed, so the forward call has to keep only those of its stateful ops.

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../autodiff/row_gradient"
+
 module TensorFlow
   module Train
     # Plain gradient descent, in the style of TensorFlow 1. In a Graph, a step is a node to run;
@@ -11,6 +13,22 @@ module TensorFlow
     #   x.value # => 0.5
     class GradientDescentOptimizer
       include Dispatch::Support
+
+      # One step for one variable. It is no method, since a subclass may own any name.
+      module Descent
+        extend Dispatch::Support
+
+        def self.step(gradient, variable, learning_rate)
+          rate = as_dtype(learning_rate, variable.dtype)
+          if rate.shape.nil? || rate.shape.empty?
+            gradient, variable = Autodiff::RowGradient.narrow(gradient, variable, linear: true)
+          end
+          return variable.assign_sub(gradient * rate) if variable.is_a?(Autodiff::VariableRows)
+
+          Tf.assign_sub_variable_op(variable, gradient * rate)
+        end
+      end
+      private_constant :Descent
 
       # A number, or a tensor such as a placeholder.
       attr_reader :learning_rate
@@ -24,7 +42,9 @@ module TensorFlow
       # In a graph, returns the node that takes one step. Eagerly, pass a lambda that computes the
       # loss. Each step adds 1 to the variable `global_step:`.
       def minimize(loss, global_step: nil, var_list: nil, name: nil)
-        apply_gradients(compute_gradients(loss, var_list:), global_step:, name:)
+        pairs = compute_gradients(loss, var_list:)
+        pairs.each { |gradient, _| Autodiff::RowGradient.never_fed!(gradient) }
+        apply_gradients(pairs, global_step:, name:)
       end
 
       # Gives [gradient, variable] pairs, by default for every trainable variable.
@@ -42,9 +62,7 @@ module TensorFlow
         if pairs.empty?
           invalid!("the loss depends on no trainable variable, so there is nothing to minimise")
         end
-        steps = pairs.map do |gradient, variable|
-          Tf.assign_sub_variable_op(variable, gradient * as_dtype(@learning_rate, variable.dtype))
-        end
+        steps = pairs.map { |gradient, variable| Descent.step(gradient, variable, @learning_rate) }
         steps << Tf.assign_add_variable_op(global_step, 1) if global_step
         hints = Operation.hints(name: name || "GradientDescent", after: steps.compact)
         Dispatch::Scope.current.dispatch(bind_op(:NoOp), hints)

@@ -44,7 +44,8 @@ module TensorFlow
       rule(:GatherV2) do |g, params, indices, axis|
         if known(axis).eql?(0)
           rows = params.shape&.first || Tf.shape(params)[0]
-          next reshape_like(op(:UnsortedSegmentSum, g, indices, rows), params)
+          dense = reshape_like(op(:UnsortedSegmentSum, g, indices, rows), params)
+          next RowGradient.note(dense, indices, out, g)
         end
 
         batch_dims = attr(:batch_dims)

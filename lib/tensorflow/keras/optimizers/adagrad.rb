@@ -36,8 +36,9 @@ module TensorFlow
         def slot_groups = [%i[accumulator]]
 
         def update(variable, gradient, rate, slots)
-          squares = Slots.assign(slots[:accumulator], slots[:accumulator] + Math.square(gradient))
-          variable.assign_sub(gradient * rate / Math.sqrt(squares + epsilon))
+          squares = slots[:accumulator]
+          squares.assign_add(Math.square(gradient))
+          variable.assign_sub(gradient * rate / Math.sqrt(squares.read_value + epsilon))
         end
       end
     end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "row_steps"
+
 module TensorFlow
   module Keras
     module Optimizers
@@ -44,7 +46,7 @@ module TensorFlow
         end
 
         # Counts one step, and yields each variable with its clipped gradient, the rate and its
-        # slots. Then it enforces their constraints.
+        # slots, or else the rows of them that RowSteps picks. Then it enforces their constraints.
         def step(grads_and_vars)
           gradients, variables = grads_and_vars.transpose
           unless gradients
@@ -52,12 +54,13 @@ module TensorFlow
           end
 
           rate = owner.learning_rate
-          gradients = clip(gradients.zip(variables.map(&:dtype)).map { Backend.tensor(*_1) })
+          gradients, targets = RowSteps.narrow(owner, gradients, variables).transpose
+          gradients = clip(gradients)
           @iterations.assign_add(1)
-          variables.zip(gradients) do |variable, gradient|
+          variables.zip(gradients, targets) do |variable, gradient, target|
             own_rate = Backend.cast_to(rate, variable.dtype)
             decay(variable, own_rate)
-            yield variable, gradient, own_rate, @slots[variable]
+            yield target, gradient, own_rate, RowSteps.slots_for(target, @slots[variable])
           end
           variables.each { |variable| constrain(variable) if variable.weight_constraint }
         end

@@ -25,7 +25,9 @@ module TensorFlow
         def slot_groups = momentum.zero? ? [] : [%i[momentum]]
 
         def update(variable, gradient, rate, slots)
-          if momentum.zero?
+          if RowSteps.rows?(variable)
+            variable.assign_sub(gradient * rate)
+          elsif momentum.zero?
             Backend.op(:ResourceApplyGradientDescent, variable, rate, gradient)
           else
             Backend.op(:ResourceApplyKerasMomentum, variable, slots[:momentum], rate, gradient,
