@@ -60,6 +60,11 @@ module TensorFlow
         # Slides the filters over the input.
         def call(inputs)
           x = Sliding.input(inputs, @kernel.shape[-2] * groups)
+          if Sliding.depthwise?(self, @kernel)
+            per_channel = Tf.reshape(@kernel, [*kernel_size, groups, filters / groups])
+            return Sliding.finish(self, Sliding.depthwise(self, x, per_channel))
+          end
+
           x = Sliding.pad_causally(x, kernel_size.first, dilation_rate.first) if padding == "causal"
           y = Sliding.in_groups(x, @kernel, groups) do |part, weights|
             NN.convolution(part, weights, strides:, dilations: dilation_rate,

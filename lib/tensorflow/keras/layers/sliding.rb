@@ -48,6 +48,13 @@ module TensorFlow
             Tf.concat(parts.zip(kernels).map(&), -1)
           end
 
+          # Whether each group of a convolution is one channel, and `depthwise` can compute it. That
+          # is one op, where `in_groups` takes one for each channel.
+          def depthwise?(layer, kernel)
+            one_each = layer.groups > 1 && kernel.shape[-2] == 1
+            one_each && layer.kernel_size.size <= 2 && layer.padding != "causal"
+          end
+
           # Convolves each channel of sequences or images by itself, with the layer's window.
           def depthwise(layer, inputs, kernel)
             x = input(inputs, kernel.shape[-2])
