@@ -14,7 +14,9 @@ module TensorFlow
       #
       # @example
       #   Tf::Keras::Layers.get({"class_name" => "Dense", "config" => {"units" => 3}}).units # => 3
-      def self.get(identifier) = Catalog.new(self).get(identifier)
+      def self.get(identifier)
+        ApplicationLayers.read(identifier) || Catalog.new(self).get(identifier)
+      end
 
       Catalog.require_folder("layers")
     end
