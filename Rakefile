@@ -49,6 +49,9 @@ namespace :test do
   desc "Check that Python reads the models, checkpoints and events that the gem writes"
   task(python: %w[compile ^python]) { ruby "-Ilib", "-Itest", "test/slow/python.rb" }
 
+  desc "Compare the models of keras.applications with Python's (minutes; ONLY=regexp picks some)"
+  task(applications: %w[compile ^python]) { ruby "-Ilib", "-Itest", "test/slow/applications.rb" }
+
   desc "Compare generated Lite models with Python's interpreter, under changing shapes (minutes)"
   task(lite: %w[compile ^python]) { ruby "-Ilib", "-Itest", "test/slow/lite.rb" }
 

@@ -22,6 +22,8 @@ require_relative "keras/models"
 require_relative "keras/callbacks"
 require_relative "keras/utils"
 require_relative "keras/datasets"
+require_relative "keras/applications"
+require_relative "keras/saving/imagenet_scaling"
 require_relative "keras/saving/archive"
 require_relative "keras/earlier_dump"
 

@@ -149,6 +149,7 @@ module TensorFlow
       # Reads the weights of a built model from a .weights.h5, a .keras or a legacy .h5 file.
       def load_weights(filepath)
         Saving::Archive.read_weights(self, filepath)
+        Saving::ImagenetScaling.warn_if_lacking(self)
         self
       end
 
