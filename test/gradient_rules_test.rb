@@ -79,8 +79,16 @@ class GradientRulesTest < Minitest::Test
       truncate_div: Objective.new(pair) { |(x, y)| Tf::RawOps.truncate_div(x:, y:) },
       unique_with_counts: Objective.new(pair.first(1)) { |(x)| Tf.unique_with_counts(x) },
       check_numerics: raw(:check_numerics, message: "x"), snapshot: raw(:snapshot), deep_copy: raw(:deep_copy),
-      zeros_like: raw(:zeros_like), ones_like: raw(:ones_like)
+      zeros_like: raw(:zeros_like), ones_like: raw(:ones_like), projective_transform: quarter_turn
     }.merge(list_objectives(pair))
+  end
+
+  # The rule is exact only where whole pixels move.
+  def self.quarter_turn
+    Objective.new([Tf.reshape(Tf.sin(Tf.range(6.0)), [1, 2, 3, 1])]) do |(images)|
+      Tf::RawOps.image_projective_transform_v3(images, [[0.0, 1, 1, -1, 0, 1, 0, 0]], [3, 2], 0.5,
+                                               interpolation: "BILINEAR")
+    end
   end
 
   def self.list_objectives(pair)

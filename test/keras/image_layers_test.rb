@@ -111,12 +111,13 @@ class KerasImageLayersTest < Minitest::Test
     assert_equal saved.call(x), restored.call(x)
   end
 
-  def test_a_warp_after_a_trainable_layer_raises
-    model = Keras::Sequential.new([Keras::Input([2, 2, 1]), Layers::Dense.new(1), Layers::RandomZoom.new(0.1)])
-    x = wave([1, 2, 2, 1], 0)
-    error = assert_raises(Tf::Error) { model.compile(optimizer: :sgd, loss: :mse).fit(x, x, verbose: 0) }
+  def test_a_layer_before_a_warp_trains
+    dense = Layers::Dense.new(1, kernel_initializer: :zeros)
+    model = Keras::Sequential.new([Keras::Input([2, 2, 1]), dense, Layers::RandomZoom.new(0.1)])
+    x = Tf.ones([3, 2, 2, 1])
+    model.compile(optimizer: :sgd, loss: :mse).fit(x, x, batch_size: 2, verbose: 0)
 
-    assert_match(/ImageProjectiveTransformV3/, error.message)
+    assert_in_delta 0.0392, dense.kernel.value.flatten.first, 1e-4
   end
 
   def test_spectral_normalization_of_zeros_and_of_a_frozen_layer

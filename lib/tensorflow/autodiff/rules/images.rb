@@ -22,6 +22,13 @@ module TensorFlow
           NN.relu(overlap) * (new_size / old_size)
         end
 
+        # A projective transform is a row of 8: a 3 by 3 matrix without its last entry, which is 1.
+        def inverse_transforms(transforms)
+          entries = Tf.pad(transforms, [[0, 0], [0, 1]], constant_values: 1)
+          inverses = Tf.reshape(Linalg.inv(Tf.reshape(entries, [-1, 3, 3])), [-1, 9])
+          inverses[true, ...8] / inverses[true, 8..]
+        end
+
         # The gradient of (top . x) / (bottom . x), where both are weights for x's channels.
         def channel_ratio_gradient(top, bottom, x)
           numerator = Tf.reduce_sum(top * x, axis: -1, keepdims: true)
@@ -71,6 +78,16 @@ module TensorFlow
           op(:CropAndResizeGradBoxes, g, image, boxes, indices)
         end
         [by_image, by_boxes]
+      end
+
+      # As in Python, the gradient is warped back. That is exact where whole pixels move and the
+      # fill is constant, and otherwise an estimate.
+      rule(:ImageProjectiveTransformV3) do |g, images, transforms|
+        by_images = lambda do
+          op(:ImageProjectiveTransformV3, g, inverse_transforms(transforms), image_size(images),
+             tensor(0, :float), attrs(:interpolation, :fill_mode))
+        end
+        [by_images, -> { no_gradient!("the transforms") }, nil, -> { no_gradient!("the fill") }]
       end
 
       rule(:AdjustContrastv2) do |g, x, factor|

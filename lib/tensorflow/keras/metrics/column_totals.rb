@@ -22,13 +22,19 @@ module TensorFlow
 
         # Each term is `[batch, columns]`, and adds to a sum of its own.
         def add(terms, columns)
-          make_variable([terms.size, columns]) if variables_pending? || deferred_restore
+          add_sums(Math.reduce_sum(Tf.stack(terms), axis: 1), [terms.size, columns])
+        end
+
+        # The last axis of the sums' `shape` is that of the columns.
+        def add_sums(sums, shape)
+          make_variable(shape) if variables_pending? || deferred_restore
+          columns = shape.last
           unless columns == variable.shape.last
             Backend.invalid!("#{name} has counted #{variable.shape.last} columns, " \
                              "and these predictions have #{columns}")
           end
 
-          Tf.assign_add_variable_op(variable, Math.reduce_sum(Tf.stack(terms), axis: 1))
+          Tf.assign_add_variable_op(variable, sums)
         end
 
         # Yields a vector for each term, and gives the block's result as float32. Before the first

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "classes"
 require_relative "confusion"
 
 module TensorFlow
@@ -9,8 +10,7 @@ module TensorFlow
       class TradeOff < Metric
         Declaration.write(self) do
           not_too_many = ->(value, check) { check.number(check.count(value), 1..100_000) }
-          settings num_thresholds: not_too_many,
-                   class_id: ->(value, check) { value && check.integer(value) }
+          settings num_thresholds: not_too_many, class_id: Classes.method(:id)
           best_mode "max"
         end
 
@@ -28,7 +28,7 @@ module TensorFlow
         # Takes in a batch of labels and scores.
         def update_state(y_true, y_pred, sample_weight: nil)
           labels, scores = Targets.aligned(name, y_true, y_pred)
-          labels, scores = [labels, scores].map { |x| column(x) } if class_id
+          labels, scores = Classes.chosen(self, labels, scores)
           Confusion.new(self).add(labels, Math.minimum(scores, 1), sample_weight, thresholds)
         end
 
@@ -37,15 +37,6 @@ module TensorFlow
         def thresholds
           steps = num_thresholds - 1
           steps.zero? ? [0.5] : (0..steps).map { |step| step.fdiv(steps) }
-        end
-
-        def column(x)
-          classes = x.shape.last if x.num_dims > 1
-          unless classes && (-classes...classes).cover?(class_id)
-            Backend.invalid!("#{name}: there is no class_id #{class_id} in a shape of #{x.shape}")
-          end
-
-          Tf.gather(x, [class_id % classes], axis: x.num_dims - 1)
         end
 
         # The two rates are methods of Confusion.
