@@ -83,12 +83,18 @@ class KerasOwnStepTest < Minitest::Test
     assert_equal(*losses)
   end
 
+  def test_steps_that_leave_out_what_compile_was_given_warn_once
+    model = Listener.new.compile(metrics: [:mae], run_eagerly: true)
+
+    assert_output(nil, /train_step does not use the metrics: of compile/) { model.train_on_batch(X) }
+    assert_silent { model.train_on_batch(X) }
+  end
+
   def test_refusals
     silent = Class.new(Usual) { def train_step(_data) = nil }
 
     assert_refused(/must return a Hash/) { silent.new.compile.train_on_batch(X) }
     assert_refused(/class_weight/) { ByHand.new.compile.train_on_batch(X, Y, class_weight: {1 => 2}) }
-    assert_refused(/would never be used/) { Listener.new.compile(metrics: [:mae]) }
     assert_refused(/there is no loss/) { ByHand.new.compile.evaluate(X, Y, verbose: 0) }
   end
 end

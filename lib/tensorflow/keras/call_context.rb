@@ -15,9 +15,16 @@ module TensorFlow
 
         # Yields a new context. With `updates`, layers leave their changes of state in that Array,
         # as lambdas, and do not make them.
-        def open(updates = nil)
+        def open(updates = nil, &) = within(new(updates), &)
+
+        # Runs the block as if no call were running, so a layer that it calls is the outermost.
+        def outside(&) = within(nil, &)
+
+        private
+
+        def within(context)
           outer = Thread.current[KEY]
-          context = Thread.current[KEY] = new(updates)
+          Thread.current[KEY] = context
           yield context
         ensure
           Thread.current[KEY] = outer

@@ -11,7 +11,7 @@ module TensorFlow
   module Keras
     # Layers that train, predict and save as one. Subclass it and define `call`, or give it
     # `inputs:` and `outputs:`. A subclass may also define `train_step(data)` and `test_step(data)`,
-    # which return a Hash of figures to log.
+    # which return a Hash of figures to log, or override {#compute_loss} and {#compute_metrics}.
     #
     # @example
     #   input = Tf::Keras::Input([2])
@@ -73,8 +73,8 @@ module TensorFlow
       # The optimizer that `compile` was given, or nil.
       def optimizer = State.of(self).compilation&.optimizer
 
-      # The metrics that training updates, with the mean loss first. With a `train_step` or a
-      # `test_step` of its own, those that it holds follow.
+      # The metrics that training updates, with the mean loss first. With a step, a `compute_loss`
+      # or a `compute_metrics` of its own, those that it holds follow.
       def metrics
         state = State.of(self)
         (state.compilation&.metrics&.values || []) | state.own_metrics
@@ -84,6 +84,28 @@ module TensorFlow
       def reset_metrics
         metrics.each(&:reset_state)
         nil
+      end
+
+      # The loss of one batch: that of `compile`, plus `losses`. The arguments go by position or by
+      # name. A subclass may override it with parameters named `x, y, y_pred, sample_weight`, and
+      # `training:` if it needs that, and `fit` and `evaluate` then use its result.
+      #
+      # @example
+      #   model = Tf::Keras::Sequential.new([Tf::Keras::Layers::Identity.new]).compile(loss: :mse)
+      #   model.compute_loss(y: [[1.0]], y_pred: model.call([[3.0]])) # => 4.0
+      def compute_loss(samples = nil, labels = nil, predictions = nil, weights = nil,
+                       x: samples, # rubocop:disable Lint/UnusedMethodArgument
+                       y: labels, y_pred: predictions, sample_weight: weights,
+                       training: true) # rubocop:disable Lint/UnusedMethodArgument
+        Training::Scoring.new(self).loss(y, y_pred, sample_weight)
+      end
+
+      # Counts one batch into the metrics of `compile`, and gives the results of all `metrics` by
+      # name. A subclass may override it as it may `compute_loss`, and what it returns is logged.
+      def compute_metrics(samples = nil, labels = nil, predictions = nil, weights = nil,
+                          x: samples, # rubocop:disable Lint/UnusedMethodArgument
+                          y: labels, y_pred: predictions, sample_weight: weights)
+        Training::Scoring.new(self).metrics(y, y_pred, sample_weight)
       end
 
       # Whether `fit` is to end after the present batch.

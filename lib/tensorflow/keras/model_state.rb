@@ -33,9 +33,12 @@ module TensorFlow
         @trainer = Training::Trainer.new(owner, compilation, **options)
       end
 
-      # The metrics that its layers hold, if it has a step of its own to update them.
+      # Whether code of its own takes part in the steps of `fit` or `evaluate`, besides `call`.
+      def own_training? = Training::OwnStep.used_by?(owner) || Training::Override.used_by?(owner)
+
+      # The metrics that its layers hold, if it has code of its own to update them.
       def own_metrics
-        return [] unless Training::OwnStep.used_by?(owner)
+        return [] unless own_training?
 
         all_layers.flat_map { |layer| State.of(layer).held.grep(Metrics::Metric) }.uniq
       end

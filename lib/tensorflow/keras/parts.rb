@@ -16,6 +16,20 @@ module TensorFlow
                 "#{what} must be an Array or a Hash with one entry for each of #{names}"
         end
 
+        # A tensor or nil for each of the outputs with these names.
+        def per_output(value, names, what)
+          return [nil] * names.size if value.nil?
+
+          split(value, names, what, optional: true).map { |part| part && rows_to_tensor(part) }
+        end
+
+        # The same for sample weights, of which one set may serve all outputs.
+        def weights_per_output(weights, names)
+          several = weights.is_a?(Array) ? !weights.first.is_a?(Numeric) : named?(weights)
+          shared = names.size > 1 && !several
+          per_output(shared ? [weights] * names.size : weights, names, "sample_weight")
+        end
+
         # Whether it is a Hash, or a Struct of tensors.
         def named?(value) = !value.is_a?(Array) && Dispatch::Structure.container?(value)
 

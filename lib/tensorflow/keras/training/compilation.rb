@@ -91,9 +91,20 @@ module TensorFlow
 
         # Counts one batch into the metrics.
         def record(labels, predictions, weights, losses)
+          track(losses, predictions)
+          update_metrics(labels, predictions, weights)
+        end
+
+        # Counts what `losses` gave into the mean losses. One that is nil is left out.
+        def track(losses, predictions)
+          rows = dims(Dispatch::Structure.flatten(predictions).first).first
+          trackers.zip(losses) do |tracker, loss|
+            tracker.update_state(loss, sample_weight: rows) if tracker && loss
+          end
+        end
+
+        def update_metrics(labels, predictions, weights)
           predictions = Dispatch::Structure.flatten(predictions)
-          rows = dims(predictions.first).first
-          trackers.zip(losses) { |tracker, loss| tracker&.update_state(loss, sample_weight: rows) }
           @outputs.zip(labels, predictions, weights || []) do |output, *batch|
             output.update_metrics(*batch)
           end

@@ -92,7 +92,7 @@ module TensorFlow
         def convert(x, y = nil, sample_weight = nil)
           x = Feeder.inputs(@state, x)
           resolve(x) unless @compilation.resolved?
-          labels = per_output(y, "y")
+          labels = Parts.per_output(y, @compilation.names, "y")
           [x, labels, weights(labels, sample_weight)]
         end
 
@@ -123,28 +123,13 @@ module TensorFlow
           Finite.refuse(problems.first) if problems.any? && !@state.trainer.copes_with?(batches)
         end
 
-        def per_output(value, what)
-          names = @compilation.names
-          return [nil] * names.size if value.nil?
-
-          parts = Parts.split(value, names, what, optional: true)
-          parts.map { |part| part && Parts.rows_to_tensor(part) }
-        end
-
         def weights(labels, sample_weight)
           if @class_weight
             return [weights_by_class(labels.first)] if labels.size == 1 && !sample_weight
 
             invalid!("class_weight: is for one output, and no sample_weight")
           end
-          return unless sample_weight
-
-          shared = labels.size > 1 && !one_per_output?(sample_weight)
-          per_output(shared ? [sample_weight] * labels.size : sample_weight, "sample_weight")
-        end
-
-        def one_per_output?(weights)
-          weights.is_a?(Array) ? !weights.first.is_a?(Numeric) : Parts.named?(weights)
+          Parts.weights_per_output(sample_weight, @compilation.names) if sample_weight
         end
 
         # A class that is not listed weighs 1.

@@ -33,17 +33,16 @@ module TensorFlow
         def self.of(model, name) = (new(model, name) if model.respond_to?(name))
         def self.used_by?(model) = NAMES.any? { |name| model.respond_to?(name) }
 
-        # Refuses what `compile` was given, if the model's own steps would leave it out.
-        def self.check(model, compilation, strategy)
-          if strategy && used_by?(model)
-            raise UnimplementedError, "a model with its own step cannot train on a cluster"
+        # Whether it has both, so that nothing but those reads what `compile` was given.
+        def self.replace_all?(model) = NAMES.all? { |name| model.respond_to?(name) }
+
+        # What the method of that name returned, as tensors by name.
+        def self.figures(name, figures)
+          unless figures.is_a?(Hash)
+            Backend.invalid!("#{name} must return a Hash of figures to log, such as " \
+                             "{loss: tracker.result}; got #{figures.class}")
           end
-
-          unused, = compilation.given.find { |_, value| value }
-          return unless unused && NAMES.all? { |name| model.respond_to?(name) }
-
-          Backend.invalid!("#{unused}: would never be used, since the model has its own " \
-                           "train_step and test_step; compute it there")
+          figures.to_h { |label, figure| [label.to_s, Backend.tensor(figure)] }
         end
 
         def initialize(model, name)
@@ -54,14 +53,22 @@ module TensorFlow
         # Gives the step's figures as tensors, by name.
         def call(batch)
           figures = @model.public_send(@name, data_of(*batch))
-          unless figures.is_a?(Hash)
-            Backend.invalid!("#{@name} must return a Hash of figures to log, such as " \
-                             "{loss: tracker.result}; got #{figures.class}")
-          end
-          figures.to_h { |name, figure| [name.to_s, Backend.tensor(figure)] }
+          warn_of_unused if OwnStep.replace_all?(@model)
+          OwnStep.figures(@name, figures)
         end
 
         private
+
+        # `compute_loss` and `compute_metrics` would have resolved the compilation.
+        def warn_of_unused
+          state = State.of(@model)
+          unused, = state.compilation.given.find { |_, value| value }
+          return if !unused || state.compilation.resolved? || state.extras[:warned_of_unused]
+
+          state.extras[:warned_of_unused] = true
+          warn "#{@model.name}: #{@name} does not use the #{unused}: of compile; " \
+               "call compute_loss and compute_metrics there"
+        end
 
         def data_of(x, y, weights)
           return [x, y, weights] if weights

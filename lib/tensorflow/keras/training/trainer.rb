@@ -4,6 +4,7 @@ require_relative "any_length_step"
 require_relative "auto_step"
 require_relative "compilation"
 require_relative "feeder"
+require_relative "overridden_scoring"
 require_relative "own_step"
 require_relative "scoreboard"
 
@@ -12,8 +13,6 @@ module TensorFlow
     module Training
       # A model's traced steps.
       class Trainer
-        # Methods that a model may override in Python, and that nothing here would call.
-        OVERRIDES = %i[predict_step compute_loss].freeze
         # The steps by kind, and the layers and their `trainable` flags that they were traced with.
         StepCache = Struct.new(:layout, :steps)
 
@@ -23,13 +22,15 @@ module TensorFlow
 
         def initialize(model, compilation = nil, strategy: nil, jit_compile: false,
                        run_eagerly: false)
-          overridden = OVERRIDES.find { |name| model.respond_to?(name) }
-          if overridden
-            raise UnimplementedError,
-                  "overriding #{overridden} is not implemented; override call or train_step"
+          if model.respond_to?(:predict_step)
+            raise UnimplementedError, "overriding predict_step is not implemented; override call"
+          end
+          if strategy && State.of(model).own_training?
+            raise UnimplementedError, "a model with its own step, compute_loss or " \
+                                      "compute_metrics cannot train on a cluster"
           end
 
-          OwnStep.check(model, compilation, strategy) if compilation
+          Override.check(model) if compilation
           @model = model
           @compilation = compilation
           @strategy = strategy
@@ -122,10 +123,14 @@ module TensorFlow
         def layers = State.of(@model).all_layers
 
         # The predictions and the losses. See CallContext.open for `updates`.
-        def forward((x, y, weights), training:, share: 1, updates: nil)
+        def forward(batch, training:, share: 1, updates: nil)
+          x, y, weights = batch
           CallContext.open(updates) do |context|
             predictions = @model.call(x, training:)
             refuse_unheld(context.called) if training
+            own = OverriddenScoring.of(@model)
+            next [predictions, [own.loss(batch, predictions, context.losses, training:)]] if own
+
             extra = context.losses + State.of(@model).weight_penalties
             [predictions, compilation.losses(y, predictions, weights, extra, share)]
           end
@@ -166,7 +171,11 @@ module TensorFlow
           record(batch, *results)
         end
 
-        def record((_, labels, weights), predictions, losses)
+        def record(batch, predictions, losses)
+          own = OverriddenScoring.of(@model)
+          return own.record(batch, predictions, losses.first) if own
+
+          _, labels, weights = batch
           compilation.record(labels, predictions, weights, losses)
           nil
         end
@@ -197,7 +206,7 @@ module TensorFlow
         end
 
         def suits_xla?
-          !OwnStep.used_by?(@model) && layers.all? { |layer| State.of(layer).suits_xla? }
+          !State.of(@model).own_training? && layers.all? { |layer| State.of(layer).suits_xla? }
         end
 
         def step(kind, &body)
