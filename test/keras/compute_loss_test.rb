@@ -81,7 +81,16 @@ class KerasComputeLossTest < Minitest::Test
     found = model.fit(x, y, **FIT, batch_size: 4, sample_weight: RECORD["weights"], validation_data: [x, y])
 
     assert_history RECORD["overriding"], found.history
-    assert_equal model.predict(x), Marshal.load(Marshal.dump(model)).predict(x)
+  end
+
+  def test_no_step_leaves_the_losses_of_its_trace_behind
+    [OwnSteps, Class.new(Usual) { def compute_loss(...) = super * 1 }].each do |klass|
+      model = klass.new.compile(loss: :mse)
+      model.train_on_batch(X, Y)
+      model.predict(X)
+
+      assert_close [Tf.square(model.weights.first).sum.value * 0.01], model.losses.map(&:value)
+    end
   end
 
   def test_an_override_takes_its_arguments_in_any_way

@@ -21,12 +21,13 @@ module TensorFlow
             check.refuse(value, "an Array of numbers") unless value.is_a?(Array)
             value.map { |number| check.number(number, range).to_f }
           end
+          not_too_many = ->(value, check) { check.number(check.count(value), 2..100_000) }
+          rising_shares = ->(value, check) { value && numbers[value, check, 0..1].sort }
           state_class AUCState
-          settings num_thresholds: ->(value, check) { check.number(check.count(value), 2..100_000) },
+          settings num_thresholds: not_too_many,
                    curve: default_or.call("ROC", "PR", "PRGAIN"),
                    summation_method: default_or.call("interpolation", "minoring", "majoring")
-          keyword_settings thresholds: ->(value, check) { value && numbers[value, check, 0..1].sort },
-                           multi_label: :flag,
+          keyword_settings thresholds: rising_shares, multi_label: :flag,
                            num_labels: ->(value, check) { value && check.count(value) },
                            label_weights: ->(value, check) { value && numbers[value, check, 0..] },
                            from_logits: :any
@@ -39,8 +40,8 @@ module TensorFlow
         def self.from_config(config)
           weights = config["label_weights"]
           # Python stores them as a tensor.
-          config = config.merge("label_weights" => weights.dig("config", "value")) if weights in Hash
-          super(config)
+          weights = weights.dig("config", "value") if weights.is_a?(Hash)
+          super(config.merge("label_weights" => weights))
         end
 
         # With `thresholds:`, `num_thresholds:` follows from those.

@@ -25,6 +25,7 @@ module TensorFlow
           if model.respond_to?(:predict_step)
             raise UnimplementedError, "overriding predict_step is not implemented; override call"
           end
+
           if strategy && State.of(model).own_training?
             raise UnimplementedError, "a model with its own step, compute_loss or " \
                                       "compute_metrics cannot train on a cluster"
@@ -85,7 +86,8 @@ module TensorFlow
             specs = Dispatch::Structure.map(example) { |x| TensorSpec.from_tensor(x) }
             DryRun.call(@model, [specs])
           end
-          step(:predict) { |inputs| @model.call(inputs, training: false) }
+          # In a context of its own, the model does not keep the trace's tensors as its `losses`.
+          step(:predict) { |inputs| CallContext.open { @model.call(inputs, training: false) } }
         end
 
         # The logs of one pass without training. After each batch, it yields a lambda for the logs
