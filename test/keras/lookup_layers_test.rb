@@ -82,8 +82,8 @@ class KerasLookupLayersTest < Minitest::Test
   def test_tokens_with_one_key_are_told_apart
     buckets = Layers.const_get(:Buckets)
     real = buckets.method(:of)
-    # Few keys, so that the first hash functions give collisions, and strangers share keys.
-    buckets.stub(:of, ->(values, _, salt) { real.call(values, salt ? 8 : 1, salt) }) do
+    # Few keys, so that tokens share them with each other and with strangers.
+    buckets.stub(:of, ->(values, _, salt) { real.call(values, 2, salt) }) do
       layer = Layers::StringLookup.new(vocabulary: %w[a b c d])
 
       assert_equal [1, 2, 3, 4, *[0] * 22], layer.call([*"a".."z"]).value
@@ -97,6 +97,29 @@ class KerasLookupLayersTest < Minitest::Test
       assert_equal [-1, 30, 10], Layers::IntegerLookup.new(vocabulary: "#{folder}/ids.txt").get_vocabulary
       assert_refused(/cannot name a file/) { Layers::IntegerLookup.from_config({"vocabulary" => "#{folder}/ids.txt"}) }
     end
+  end
+
+  def vocabulary_in(bytes)
+    Dir.mktmpdir do |folder|
+      File.binwrite("#{folder}/words.txt", bytes)
+      Layers::StringLookup.new(vocabulary: "#{folder}/words.txt").get_vocabulary.drop(1)
+    end
+  end
+
+  def test_a_vocabulary_file_as_editors_save_it
+    ["\uFEFFcafé\r\na b\r\n", "café\ra b", "café\na b\n\n\n", "\uFEFFcafé\r\na b".encode("UTF-16LE")].each do |text|
+      assert_equal ["café", "a b"], vocabulary_in(text)
+    end
+    assert_refused(/line 2 of .* is empty/) { vocabulary_in("a\n\nb") }
+    assert_refused(/line 2 of .* is not UTF-8/) { vocabulary_in("a\ncafé".encode("Windows-1252")) }
+    assert_refused(/line 1 of .* is not UTF-8/) { vocabulary_in("a\nb".encode("UTF-16LE")) }
+    assert_raises(Tf::NotFoundError) { Layers::StringLookup.new(vocabulary: __dir__) }
+  end
+
+  def test_a_saved_vocabulary_that_is_not_utf8_warns
+    model = text_model(Layers::StringLookup.new.set_vocabulary(["caf\xE9".b]))
+
+    assert_output(nil, /is not UTF-8/) { reloaded(model) }
   end
 
   def test_texts_of_other_shapes_and_lambdas

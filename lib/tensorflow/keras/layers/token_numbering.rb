@@ -2,6 +2,7 @@
 
 require_relative "buckets"
 require_relative "vocabulary"
+require_relative "vocabulary_file"
 
 module TensorFlow
   module Keras
@@ -22,7 +23,7 @@ module TensorFlow
 
         # `given` is an Array or a tensor, with or without the special tokens, or a file's path.
         def listed(given)
-          given = special + lines_of(given) if path?(given)
+          given = special + parse(VocabularyFile.lines(given)) if path?(given)
           given = given.value if given.is_a?(Tensor)
           given = given.map { _1.is_a?(Symbol) ? _1.name : _1 } if given.is_a?(Array)
           kind = @dtype == :string ? String : Integer
@@ -74,12 +75,6 @@ module TensorFlow
         private
 
         def path?(given) = given.is_a?(String) || given.respond_to?(:to_path)
-
-        def lines_of(path)
-          parse(File.readlines(path, chomp: true, encoding: Encoding::UTF_8))
-        rescue Errno::ENOENT
-          raise NotFoundError, "there is no vocabulary file #{path}"
-        end
 
         def check(tokens)
           Backend.invalid!("the vocabulary has no tokens") if tokens.empty?

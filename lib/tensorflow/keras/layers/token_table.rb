@@ -14,40 +14,31 @@ module TensorFlow
 
         # `tokens` is a vector with at least one element.
         def initialize(tokens)
-          @salt = nil
           keys = keys_of(tokens).value
-          # Should two tokens have one key, another hash function tells them apart.
-          (1..).each do |attempt|
-            break if keys.uniq.size == keys.size
-
-            @salt = [attempt, attempt]
-            keys = keys_of(tokens).value
-          end
           @places = Backend.tensor(keys.each_index.sort_by { |place| keys[place] }, :int64)
           @keys = Backend.tensor(keys.sort, :int64)
           @tokens = tokens
+          # Tokens with one key lie side by side. Nearly always, each has its own.
+          @most_with_one_key = keys.tally.values.max
         end
 
         # Whether each value is a token, and if so its place among them.
         def find(values)
           flat = Tf.reshape(values, [-1])
-          nearest = Math.minimum(Tf.searchsorted(@keys, keys_of(flat)), @keys.shape.first - 1)
-          places = Tf.reshape(Tf.gather(@places, nearest), Backend.shape_of(values))
-          places = Backend.with_dims(places, values.shape)
+          first = Tf.searchsorted(@keys, keys_of(flat))
           # A stranger may have a token's key, so the tokens themselves are compared.
-          [Tf.gather(@tokens, places).eq(values), places]
+          places = (1...@most_with_one_key).reduce(places_at(first)) do |so_far, offset|
+            Tf.where(tokens_at(so_far).eq(flat), so_far, places_at(first + offset))
+          end
+          places = Backend.with_dims(Tf.reshape(places, Backend.shape_of(values)), values.shape)
+          [tokens_at(places).eq(values), places]
         end
 
         private
 
-        def keys_of(tokens)
-          if tokens.dtype == :string
-            Buckets.of(tokens, KEY_COUNT,
-                       @salt)
-          else
-            tokens
-          end
-        end
+        def places_at(ranks) = Tf.gather(@places, Math.minimum(ranks, @keys.shape.first - 1))
+        def tokens_at(places) = Tf.gather(@tokens, places)
+        def keys_of(tokens) = tokens.dtype == :string ? Buckets.of(tokens, KEY_COUNT, nil) : tokens
       end
       private_constant :TokenTable
     end

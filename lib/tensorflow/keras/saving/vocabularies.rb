@@ -71,9 +71,18 @@ module TensorFlow
             layer.is_a?(Layers::TextVectorization) ? [path, "#{path}/_lookup_layer"] : [path]
           end
 
+          # Python writes in the encoding of its locale, and the file does not say which that was.
+          def warn_of_encoding(layer, text)
+            return if text.dup.force_encoding(Encoding::UTF_8).valid_encoding?
+
+            warn "the vocabulary of #{layer.name} is not UTF-8, so some tokens will match no " \
+                 "text. If it is from Windows, save it again there with PYTHONUTF8=1"
+          end
+
           def fill(state, text)
-            # Python on Windows ends every line with both.
-            lines = text.split(text.match?(/(?<!\r)\n/n) ? "\n" : "\r\n", -1)
+            warn_of_encoding(state.owner, text)
+            # Python on Windows ends every line with both. Empty lines at the end are no tokens.
+            lines = text.split(text.match?(/(?<!\r)\n/n) ? "\n" : "\r\n")
             list = state.numbering.listed(state.numbering.parse(lines))
             unless list.size == (state.promised_size || list.size)
               raise DataLossError, "the vocabulary of #{state.owner.name} has #{list.size} lines " \
