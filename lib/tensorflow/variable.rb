@@ -16,7 +16,7 @@ module TensorFlow
     include Dispatch::Readable
     include Dispatch::Structure::TensorLike
 
-    YAML_KEYS = %w[version value name trainable].freeze
+    YAML_KEYS = %w[version value name trainable constraint].freeze
     private_constant :YAML_KEYS
 
     # The type of the elements, as a Symbol.
@@ -123,7 +123,14 @@ module TensorFlow
     end
 
     # @api private
-    def encode_with(coder) = YAML_KEYS.zip(marshal_dump) { |key, field| coder[key] = field }
+    def encode_with(coder)
+      if weight_constraint && !weight_constraint.respond_to?(:encode_with)
+        raise UnimplementedError, "YAML cannot hold the variable's constraint, which is a " \
+                                  "#{weight_constraint.class}; store its read_value"
+      end
+
+      marshal_dump.zip(YAML_KEYS) { |field, key| coder[key] = field }
+    end
 
     # @api private
     def init_with(coder) = marshal_load(coder.map.values_at(*YAML_KEYS))

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require "yaml"
 require_relative "../support/checked_calls"
 
 class KerasConstraintsTest < Minitest::Test
@@ -12,10 +13,30 @@ class KerasConstraintsTest < Minitest::Test
   X = [[1.0, 0.0], [0.0, 1.0]].freeze
   Y = [[-5.0], [5.0]].freeze
 
+  class AtMost < Constraints::Constraint
+    def initialize(most)
+      super()
+      @most = most
+    end
+
+    def call(w) = Tf.minimum(w, @most)
+  end
+
   def new_model(**options)
     dense = Layers::Dense.new(1, use_bias: false, kernel_initializer: :ones, kernel_constraint: :non_neg)
     Keras::Sequential.new([Keras::Input([2]), dense])
                      .compile(optimizer: Keras::Optimizers::SGD.new(0.5), loss: :mse, **options)
+  end
+
+  def test_yaml_of_a_variable_keeps_its_constraint_or_refuses_it
+    weight = ->(constraint) { Keras::Layer.new.add_weight(shape: [1], initializer: :ones, constraint:) }
+    yaml = YAML.dump(weight.call(Constraints::MaxNorm.new(3)))
+    loaded = YAML.safe_load(yaml, permitted_classes: [Tf::Variable, Tf::Tensor, Constraints::MaxNorm])
+    Keras::Optimizers::SGD.new(1.0).apply([[-9.0]], [loaded])
+
+    assert_close [3], loaded
+    assert_equal [2], YAML.unsafe_load(YAML.dump(AtMost.new(2))).call([5]).value
+    assert_raises(Tf::UnimplementedError) { YAML.dump(weight.call(->(w) { w })) }
   end
 
   # Without the constraint, the kernel would be [[-2], [3]].

@@ -20,6 +20,20 @@ module TensorFlow
 
         # A built-in subclass passes its settings on to this.
         def initialize(**settings) = State.configure(self, settings)
+
+        # @api private
+        # YAML holds the settings, and the instance variables of a subclass.
+        def encode_with(coder)
+          own = instance_variables.to_h { |name| [name.name, instance_variable_get(name)] }
+          coder.map = get_config.merge(own.reject { |_, value| value.is_a?(State) })
+        end
+
+        # @api private
+        def init_with(coder)
+          own, settings = coder.map.partition { |key, _| key.start_with?("@") }
+          State.configure(self, settings.to_h.transform_keys(&:to_sym))
+          own.each { |name, value| instance_variable_set(name, value) }
+        end
       end
 
       # Changes the lengths of the vectors in a weight, and keeps their directions.
