@@ -66,6 +66,17 @@ class KerasMaskingTest < Minitest::Test
     assert_equal [[[3]], [[5]]], [layer.call([[1]]).value, layer.call([[1]], mask: 4.0).value]
   end
 
+  def test_an_override_as_in_keras_makes_a_mask_from_nothing
+    klass = Class.new(Keras::Layer) do
+      def call(inputs) = inputs
+      def compute_mask(inputs, _mask = nil) = Tf.reduce_max(inputs, axis: -1) > 0
+    end
+    model = Keras::Sequential.new([Keras::Input([3, 1]), klass.new, Layers::GlobalAveragePooling1D.new])
+
+    assert_equal [[3]], model.predict(PADDED).value
+    assert_nil mask_of(klass.new.tap { _1.supports_masking = false }.call(PADDED))
+  end
+
   def test_a_mask_from_a_layer_within_brings_compute_mask_into_play
     klass = Class.new(Keras::Layer) do
       def build(_shape) = @words = Layers::Embedding.new(3, 1, mask_zero: true)

@@ -95,8 +95,8 @@ module TensorFlow
           !Declaration.built_in?(self.class.instance_method(:compute_mask).owner)
       end
 
-      # With true, `compute_mask` runs after every call, even if no input has a mask. A layer that
-      # makes a mask from nothing needs that.
+      # With true, `compute_mask` runs after every call, even if no input has a mask. So does one
+      # whose parameters are named `inputs` and `mask`, as in Keras.
       def supports_masking=(flag)
         State.of(self).supports_masking = flag ? true : false
       end

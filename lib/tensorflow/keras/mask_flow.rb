@@ -7,12 +7,12 @@ module TensorFlow
     # Takes masks through one call of a layer: from its inputs to its keywords, and to its outputs.
     #
     # While no mask is in play it calls nothing on the layer, since a subclass may use `mask:` and
-    # `compute_mask` for purposes of its own.
+    # `compute_mask` for purposes of its own. The exception is a plain override of the latter.
     class MaskFlow
       # The block runs the layer's `call` with options.
       def self.around(layer, wrapper, inputs, options, &)
-        arriving = State.of(layer).supports_masking || Masks.any_on?(inputs) ||
-                   (!options.empty? && in_options?(wrapper, options))
+        arriving = State.of(layer).supports_masking || wrapper.overrides_compute_mask? ||
+                   Masks.any_on?(inputs) || (!options.empty? && in_options?(wrapper, options))
         return new(layer, wrapper, inputs, options).run(&) if arriving
 
         context = CallContext.current
