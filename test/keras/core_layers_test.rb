@@ -27,6 +27,14 @@ class KerasCoreLayersTest < Minitest::Test
     end
   end
 
+  def test_softmax_over_several_axes
+    layer = Layers::Softmax.new([1, 2])
+    x = Tf.ones([1, 2, 2])
+
+    assert_close [[[0.25, 0.25], [0.25, 0.25]]], layer.call(x)
+    assert_close [[[0.5, 0], [0.5, 0]]], layer.call(x, mask: [true, false])
+  end
+
   def test_activations_with_options
     self.class.records("activations").each do |record|
       name, options, x, y = record.values_at("name", "options", "x", "y")

@@ -88,17 +88,18 @@ module TensorFlow
 
         def initialize(axis: -1, **options) = super
 
-        # The axis along which the results sum to 1.
+        # The axis along which the results sum to 1, or an Array of several.
         def axis = State.of(self)[:axis]
 
         # Gives the probabilities, in the shape of the input. They are 0 where `mask:` is false.
         # It broadcasts against the input from the last axis.
         def call(inputs, mask: nil)
           x = Backend.floats(inputs)
-          return NN.softmax(x, axis:) unless mask
+          softmax = ->(scores) { Ops.softmax(scores, axis: axis || -1) }
+          return softmax.call(x) unless mask
 
           visible = Tf.broadcast_to(Backend.floats(mask) > 0.5, Backend.shape_of(x))
-          Tf.where(visible, NN.softmax(Tf.where(visible, x, AttentionScores::HIDDEN), axis:), 0.0)
+          Tf.where(visible, softmax.call(Tf.where(visible, x, AttentionScores::HIDDEN)), 0.0)
         end
       end
     end
