@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "noise"
+require_relative "dropping"
 
 module TensorFlow
   module Keras
@@ -10,30 +10,20 @@ module TensorFlow
       # @example
       #   layer = Tf::Keras::Layers::AlphaDropout.new(0.1)
       #   layer.call([[1.0, 2.0]]) # => [[1.0, 2.0]]
-      class AlphaDropout < Layer
+      class AlphaDropout < Dropping
         # What a dropped value becomes: the lower limit of `selu`.
         DROPPED = -1.7580993408473766
         private_constant :DROPPED
 
         Declaration.write(self) do
-          settings rate: 0...1, noise_shape: :any, seed: :any
+          settings noise_shape: :any, seed: :any
           suits_xla
-          passes_masks
         end
 
-        def initialize(rate, noise_shape: nil, seed: nil, **options)
-          super(rate:, noise_shape:, seed:, **options)
-          Noise.seed(self, seed)
-        end
-
-        # The share of values to drop.
-        def rate = State.of(self)[:rate]
+        def initialize(rate, noise_shape: nil, seed: nil, **options) = super
 
         # The shape of the mask, as for Dropout.
         def noise_shape = State.of(self)[:noise_shape]
-
-        # The seed of its random draws, or nil.
-        def seed = State.of(self)[:seed]
 
         # Gives the input's own values unless it is training.
         def call(inputs, training: false)

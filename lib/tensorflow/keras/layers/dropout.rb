@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "noise"
+require_relative "dropping"
 
 module TensorFlow
   module Keras
@@ -11,27 +11,17 @@ module TensorFlow
       #   layer = Tf::Keras::Layers::Dropout.new(0.5)
       #   layer.call([[1.0, 2.0]]) # => [[1.0, 2.0]]
       #   layer.call(Tf.fill([1, 99], 1.0), training: true).value.flatten.uniq.sort # => [0.0, 2.0]
-      class Dropout < Layer
+      class Dropout < Dropping
         Declaration.write(self) do
-          settings rate: 0...1, noise_shape: :any, seed: :any
+          settings noise_shape: :any, seed: :any
           suits_xla
-          passes_masks
         end
 
-        def initialize(rate, noise_shape: nil, seed: nil, **options)
-          super(rate:, noise_shape:, seed:, **options)
-          Noise.seed(self, seed)
-        end
-
-        # The share of values to drop.
-        def rate = State.of(self)[:rate]
+        def initialize(rate, noise_shape: nil, seed: nil, **options) = super
 
         # The shape of the mask, or nil for that of the input. Along an axis of size 1, values are
         # kept or dropped together, and nil in it stands for the input's size.
         def noise_shape = State.of(self)[:noise_shape]
-
-        # The seed of its random draws, or nil.
-        def seed = State.of(self)[:seed]
 
         # Gives the input itself unless it is training.
         def call(inputs, training: false)

@@ -1,32 +1,19 @@
 # frozen_string_literal: true
 
-require_relative "noise"
+require_relative "dropping"
 
 module TensorFlow
   module Keras
     module Layers
-      # While training, multiplies each value by normal noise around 1.
+      # While training, multiplies each value by normal noise around 1. That has the variance of a
+      # Dropout with the same rate, which is `rate / (1 - rate)`.
       #
       # @example
       #   layer = Tf::Keras::Layers::GaussianDropout.new(0.1)
       #   layer.call([[1.0, 2.0]]) # => [[1.0, 2.0]]
-      class GaussianDropout < Layer
+      class GaussianDropout < Dropping
         # It does not suit XLA, which makes other floats of the same random bits.
-        Declaration.write(self) do
-          settings rate: 0...1, seed: :any
-          passes_masks
-        end
-
-        def initialize(rate, seed: nil, **options)
-          super(rate:, seed:, **options)
-          Noise.seed(self, seed)
-        end
-
-        # The noise has the variance of a Dropout with this rate, which is `rate / (1 - rate)`.
-        def rate = State.of(self)[:rate]
-
-        # The seed of its random draws, or nil.
-        def seed = State.of(self)[:seed]
+        Declaration.write(self) { settings seed: :any }
 
         # Gives the input's own values unless it is training.
         def call(inputs, training: false)

@@ -63,21 +63,25 @@ module TensorFlow
       end
       private_constant :Merging
 
-      # Adds tensors.
-      #
-      # @example
-      #   Tf::Keras::Layers::Add.new.call([Tf.constant([[1]]), Tf.constant([[2]])]) # => [[3]]
-      class Add < Layer
+      # What the layers that combine tensors place by place share.
+      class ElementwiseMerge < Layer
         Declaration.write(self) do
           suits_xla
           passes_masks
         end
 
-        # Takes an Array of tensors, which broadcast against each other.
-        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.add(x, y) }
-
         # True at the steps that any input has, or nil unless all have masks.
         def compute_mask(_inputs, mask = nil) = Merging.either(mask)
+      end
+      private_constant :ElementwiseMerge
+
+      # Adds tensors.
+      #
+      # @example
+      #   Tf::Keras::Layers::Add.new.call([Tf.constant([[1]]), Tf.constant([[2]])]) # => [[3]]
+      class Add < ElementwiseMerge
+        # Takes an Array of tensors, which broadcast against each other.
+        def call(inputs) = Merging.reduce(inputs) { |x, y| Math.add(x, y) }
       end
 
       # Takes the mean of tensors.
@@ -87,59 +91,27 @@ module TensorFlow
       end
 
       # Subtracts the other tensors from the first.
-      class Subtract < Layer
-        Declaration.write(self) do
-          suits_xla
-          passes_masks
-        end
-
+      class Subtract < ElementwiseMerge
         # Takes an Array of tensors, which broadcast against each other.
         def call(inputs) = Merging.reduce(inputs) { |x, y| Math.subtract(x, y) }
-
-        # True at the steps that any input has, or nil unless all have masks.
-        def compute_mask(_inputs, mask = nil) = Merging.either(mask)
       end
 
       # Multiplies tensors, element by element.
-      class Multiply < Layer
-        Declaration.write(self) do
-          suits_xla
-          passes_masks
-        end
-
+      class Multiply < ElementwiseMerge
         # Takes an Array of tensors, which broadcast against each other.
         def call(inputs) = Merging.product(inputs)
-
-        # True at the steps that any input has, or nil unless all have masks.
-        def compute_mask(_inputs, mask = nil) = Merging.either(mask)
       end
 
       # Takes the largest value in each place.
-      class Maximum < Layer
-        Declaration.write(self) do
-          suits_xla
-          passes_masks
-        end
-
+      class Maximum < ElementwiseMerge
         # Takes an Array of tensors, which broadcast against each other.
         def call(inputs) = Merging.choose(inputs) { |x, y| Math.maximum(x, y) }
-
-        # True at the steps that any input has, or nil unless all have masks.
-        def compute_mask(_inputs, mask = nil) = Merging.either(mask)
       end
 
       # Takes the smallest value in each place.
-      class Minimum < Layer
-        Declaration.write(self) do
-          suits_xla
-          passes_masks
-        end
-
+      class Minimum < ElementwiseMerge
         # Takes an Array of tensors, which broadcast against each other.
         def call(inputs) = Merging.choose(inputs) { |x, y| Math.minimum(x, y) }
-
-        # True at the steps that any input has, or nil unless all have masks.
-        def compute_mask(_inputs, mask = nil) = Merging.either(mask)
       end
 
       # Joins tensors along an axis.

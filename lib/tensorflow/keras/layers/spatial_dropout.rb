@@ -1,28 +1,16 @@
 # frozen_string_literal: true
 
-require_relative "noise"
+require_relative "dropping"
 
 module TensorFlow
   module Keras
     module Layers
       # What the layers that drop whole channels share.
-      class SpatialDropout < Layer
+      class SpatialDropout < Dropping
         Declaration.write(self) do
-          settings rate: 0...1, seed: :any
+          settings seed: :any
           suits_xla
-          passes_masks
         end
-
-        def initialize(rate, seed: nil, **options)
-          super(rate:, seed:, **options)
-          Noise.seed(self, seed)
-        end
-
-        # The share of each sample's channels to drop.
-        def rate = State.of(self)[:rate]
-
-        # The seed of its random draws, or nil.
-        def seed = State.of(self)[:seed]
 
         # Gives the input's own values unless it is training.
         def call(inputs, training: false)
