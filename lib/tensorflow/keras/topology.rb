@@ -18,17 +18,19 @@ module TensorFlow
       end
 
       # In Keras's order, deepest first, on which the names inside a weights file depend.
-      def layers = @layers ||= deepest_first
+      def layers = @layers ||= deepest_layers_first
 
       # The nodes in the order in which Keras runs them: deepest first.
-      def nodes_by_depth
+      def nodes_by_depth = @nodes_by_depth ||= deepest_nodes_first
+
+      private
+
+      def deepest_nodes_first
         own = depths.first.select { |node, _| @seen_nodes.key?(node) }
         own.sort_by.with_index { |(_, depth), index| [-depth, index] }.map(&:first)
       end
 
-      private
-
-      def deepest_first
+      def deepest_layers_first
         input_layers = @inputs.keys.select(&:model_input?).map { |x| x.node.layer }
         unused = input_layers.reject { |layer| @seen_layers.key?(layer) }
         of_layers = depths.last

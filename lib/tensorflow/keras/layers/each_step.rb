@@ -40,8 +40,7 @@ module TensorFlow
         private
 
         def checked_mask(mask)
-          pairs = mask.shape.first(2).zip(@x.shape)
-          return mask if pairs.size == 2 && pairs.all? { |sizes| sizes.compact.uniq.size < 2 }
+          return mask if Dispatch::Shapes.compatible?(mask.shape.first(2), @x.shape.first(2))
 
           Backend.invalid!("the mask must start with [batch, steps], here #{@x.shape.first(2)}, " \
                            "got shape #{mask.shape}")

@@ -69,7 +69,7 @@ module TensorFlow
           mask = Backend.cast_to(Recurrence.step_mask(given), :bool)
           mask = Tf.squeeze(mask, axis: -1) if mask.shape in [_, _, 1]
           wanted = @x.shape.first(2)
-          fits = mask.shape&.size == 2 && mask.shape.zip(wanted).all? { _1.compact.uniq.size < 2 }
+          fits = mask.shape && Dispatch::Shapes.compatible?(mask.shape, wanted)
           return Tf.ensure_shape(mask, wanted) if fits
 
           Backend.invalid!("the mask must be [batch, steps], here #{wanted}, " \

@@ -83,8 +83,8 @@ module TensorFlow
 
         # Python's `keras.activations` makes this node, so only a file asks for it.
         def re_lu(x, negative_slope: 0.0, max_value: nil, threshold: 0.0)
-          layer = Layers::ReLU.new(negative_slope:, max_value:, threshold:, name: "re_lu")
-          cast_to(layer.call(x), tensor(x).dtype)
+          y = Activations.relu(Backend.floats(x), negative_slope:, max_value:, threshold:)
+          cast_to(y, tensor(x).dtype)
         end
       end
     end
