@@ -33,6 +33,17 @@ module TensorFlow
         def self.of(model, name) = (new(model, name) if model.respond_to?(name))
         def self.used_by?(model) = NAMES.any? { |name| model.respond_to?(name) }
 
+        # Refuses methods of the model that nothing here would call.
+        def self.check(model, strategy)
+          if model.respond_to?(:predict_step)
+            raise UnimplementedError, "overriding predict_step is not implemented; override call"
+          end
+          return unless strategy && State.of(model).own_training?
+
+          raise UnimplementedError, "a model with its own step, compute_loss or " \
+                                    "compute_metrics cannot train on a cluster"
+        end
+
         # Whether it has both, so that nothing but those reads what `compile` was given.
         def self.replace_all?(model) = NAMES.all? { |name| model.respond_to?(name) }
 

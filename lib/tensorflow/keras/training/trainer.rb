@@ -22,15 +22,7 @@ module TensorFlow
 
         def initialize(model, compilation = nil, strategy: nil, jit_compile: false,
                        run_eagerly: false)
-          if model.respond_to?(:predict_step)
-            raise UnimplementedError, "overriding predict_step is not implemented; override call"
-          end
-
-          if strategy && State.of(model).own_training?
-            raise UnimplementedError, "a model with its own step, compute_loss or " \
-                                      "compute_metrics cannot train on a cluster"
-          end
-
+          OwnStep.check(model, strategy)
           Override.check(model) if compilation
           @model = model
           @compilation = compilation
