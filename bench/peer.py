@@ -142,12 +142,21 @@ def epoch(samples, layers):
     return lambda: model.fit(*data, verbose=0)
 
 
-def embedding_steps():
+def big_embedding(samples, **options):
     layers = [keras.layers.Embedding(1_000_000, 64), keras.layers.GlobalAveragePooling1D(), keras.layers.Dense(1)]
     model = keras.Sequential([keras.Input((20,), dtype="int32"), *layers])
-    # Its quickest settings: without XLA a step takes over twenty times as long.
-    model.compile("sgd", "mse", jit_compile=True, steps_per_execution=100)
-    data = np.random.randint(0, 1_000_000, (3200, 20), "int32"), np.random.rand(3200, 1).astype("float32")
+    model.compile("sgd", "mse", **options)
+    return model, np.random.randint(0, 1_000_000, (samples, 20), "int32"), np.random.rand(samples, 1).astype("float32")
+
+
+def embedding_step():
+    model, *data = big_embedding(32)
+    return lambda: model.train_on_batch(*data)
+
+
+def embedding_steps():
+    """Keras's quickest settings. XLA, which is off by default on a CPU, rewrites the dense update as a scatter."""
+    model, *data = big_embedding(3200, jit_compile=True, steps_per_execution=100)
     return lambda: model.fit(*data, verbose=0)
 
 

@@ -14,13 +14,22 @@ module Rows
     [*blocks, layers::Flatten.new, layers::Dense.new(10, :softmax)]
   end
 
-  row(:embedding_steps, "100 SGD steps, a 1,000,000 x 64 Embedding", 10) do |size|
+  # A model with a table of a million rows, and samples of 20 ids for it.
+  def self.big_embedding(samples)
     layers = Tf::Keras::Layers
     model = Tf::Keras::Sequential.new([Tf::Keras::Input([20], dtype: :int32), layers::Embedding.new(1_000_000, 64),
                                        layers::GlobalAveragePooling1D.new, layers::Dense.new(1)])
     model.compile(optimizer: :sgd, loss: :mse)
-    samples = 3200 * size
-    data = [Tf::Random.uniform([samples, 20], maxval: 1_000_000, dtype: :int32), Tf::Random.uniform([samples, 1])]
+    [model, Tf::Random.uniform([samples, 20], maxval: 1_000_000, dtype: :int32), Tf::Random.uniform([samples, 1])]
+  end
+
+  row(:embedding_step, "an SGD step, a 1,000,000 x 64 Embedding", 10) do |size|
+    model, *data = big_embedding(32 * size)
+    -> { model.train_on_batch(*data) }
+  end
+
+  row(:embedding_steps, "100 Embedding steps in fit; XLA in Python", 10) do |size|
+    model, *data = big_embedding(3200 * size)
     -> { model.fit(*data, verbose: 0) }
   end
 
