@@ -101,8 +101,10 @@ class KerasRowStepsTest < Minitest::Test
     assert_as_eager(:unknown, BY_ROWS[:adagrad], input_signature: [Tf::TensorSpec.new(nil, :int32)])
   end
 
-  def test_xla_stays_dense
-    assert_as_eager(:xla, BY_ROWS[:adagrad], by_rows: false, jit_compile: true)
+  def test_xla_goes_by_rows_where_it_need_not_sum_them
+    assert_as_eager(:sgd, BY_ROWS[:sgd], LOOKUPS[:twice], jit_compile: true)
+    assert_as_eager(:no_ids, BY_ROWS[:descent], LOOKUPS[:no_ids], jit_compile: true)
+    assert_as_eager(:adagrad, BY_ROWS[:adagrad], by_rows: false, jit_compile: true)
   end
 
   def fitted(optimizer, run_eagerly, **options)

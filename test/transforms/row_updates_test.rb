@@ -22,6 +22,15 @@ class RowUpdatesTest < Minitest::Test
     assert_near START[2] - 2, table[2]
   end
 
+  def test_xla_passes_over_a_bad_id_and_leaves_an_earlier_read_alone
+    table = Tf::Variable.new(Tf.zeros_like(START))
+    step = step_on(table)
+    before = table.read_value
+    Tf.function(jit_compile: true) { |ids| step.call(ids) }.call(Tf.constant([-1, 2, ROWS]))
+
+    assert_equal [0.0, -4.0, -1.0], [before.sum, table.sum, table[2, 0]].map(&:value)
+  end
+
   def test_the_gradient_is_still_a_whole_tensor
     table = Tf::Variable.new(START)
     optimizer = Optimizers::SGD.new(1.0)

@@ -46,10 +46,10 @@ module TensorFlow
         # That spares summing by id, which takes as long as the rest of a small step.
         def narrow(gradient, variable, linear:)
           rows = of(gradient)
-          wanted = rows && large_match?(gradient, variable) && possible?(gradient, rows)
-          return [gradient, variable] unless wanted
+          return [gradient, variable] unless rows && large_match?(gradient, variable)
 
-          rows.pair_for(variable, summed: !linear || COARSE_DTYPES.include?(variable.dtype))
+          summed = !linear || COARSE_DTYPES.include?(variable.dtype)
+          possible?(gradient, summed) ? rows.pair_for(variable, summed:) : [gradient, variable]
         end
 
         private
@@ -61,10 +61,12 @@ module TensorFlow
           alike && variable.element_count >= MIN_ELEMENTS
         end
 
-        # XLA lacks an op that VariableRows needs.
-        def possible?(gradient, rows)
+        # XLA wants fixed shapes, and the number of distinct ids varies.
+        def possible?(gradient, summed)
           builder = Dispatch::Scope.current.builder
-          builder && !builder.for_xla? && (rows.never_fed? || !gradient.builder.for_session?)
+          return false if builder.nil? || (summed && builder.for_xla?)
+
+          of(gradient).never_fed? || !gradient.builder.for_session?
         end
       end
 

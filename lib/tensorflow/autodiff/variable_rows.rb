@@ -24,10 +24,14 @@ module TensorFlow
       private
 
       # The kernel works in place, on a copy if a tensor still shares the variable's buffer. It also
-      # makes each later read copy the whole variable, which the second op undoes.
+      # makes each later read copy the whole variable, which the second op undoes. XLA neither
+      # needs nor has that op.
       def scatter(type, delta)
-        Dispatch::Scope.current.builder.updates_rows!
         change = perform(bind_op(type, @variable.handle, Tf.expand_dims(@ids, 1), delta))
+        builder = Dispatch::Scope.current.builder
+        return change if builder.for_xla?
+
+        builder.updates_rows!
         perform(bind_op(:DisableCopyOnRead, @variable.handle), after: [change])
       end
 

@@ -36,7 +36,7 @@ module TensorFlow
         @variables[handle] = variable
       end
 
-      # Whether it, or a body that it calls, has an update by rows, which XLA cannot compile.
+      # Whether it, or a body that it calls, updates rows with an op that XLA cannot compile.
       def updates_rows? = @updates_rows
       def updates_rows! = @updates_rows = true
 
