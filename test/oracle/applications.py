@@ -11,10 +11,12 @@ import sys
 import time
 from unittest import mock
 
+import h5py
 import keras
 import numpy as np
 import tensorflow as tf
 from keras.src.applications import convnext, efficientnet
+from keras.src.legacy.saving import legacy_h5_format
 
 # One odd size and one even, since strided layers pad them differently.
 SMALL = (35, 40, 3)
@@ -94,11 +96,20 @@ def whole_model(model, path):
             "gradient_norms": [float(tf.norm(gradient)) for gradient in gradients]}
 
 
-def weights_alone(member, path):
+def save_weights(model, path):
+    model.save_weights(f"{path}.weights.h5")
+
+
+def save_as_published(model, path):
+    with h5py.File(f"{path}.h5", "w") as file:
+        legacy_h5_format.save_weights_to_hdf5_group(file, model)
+
+
+def weights_alone(member, path, save):
     model = getattr(keras.applications, member)(input_shape=SMALL, **TOP)
     images = new_images(SMALL)
     enliven(model, images)
-    model.save_weights(f"{path}.weights.h5")
+    save(model, path)
     return {"images": images[:2].tolist(), "outputs": model(images[:2]).numpy().tolist(), "outline": outline(model)}
 
 
@@ -123,7 +134,9 @@ def cases():
     yield "model.ConvNeXt", lambda path: whole_model(
         convnext.ConvNeXt([1, 1, 2, 1], [8, 8, 16, 16], drop_path_rate=0.3, input_shape=SMALL, **TOP), path)
     for member in MEMBERS:
-        yield f"weights.{member}", lambda path: weights_alone(member, path)
+        yield f"weights.{member}", lambda path: weights_alone(member, path, save_weights)
+    for member in ["MobileNetV2", "MobileNetV3Small", "EfficientNetB0", "ResNet50"]:
+        yield f"legacy.{member}", lambda path: weights_alone(member, path, save_as_published)
     yield "imagenet.EfficientNetB0", as_from_imagenet
 
 

@@ -9,6 +9,8 @@ class ApplicationsAgainstPythonTest < Minitest::Test
   # Both are shares of the largest output.
   TOLERANCE = 2e-4
   LEAST_DIFFERENCE_BETWEEN_IMAGES = 100 * TOLERANCE
+  # Of the models that are made here, one stands for its family.
+  SAVED_AGAIN = /\A(model|imagenet|weights\.(MobileNet|ResNet50))/
 
   def setup = @folder = Dir.mktmpdir
   def teardown = FileUtils.rm_rf(@folder)
@@ -45,8 +47,7 @@ class ApplicationsAgainstPythonTest < Minitest::Test
     assert_same_outputs record, model.predict(record["images"]), name
     assert_equal record["outline"], ModelOutline.of(model), name if record["outline"]
     assert_same_gradients record, model, name if record["gradient_norms"]
-    # One made here stands for its family.
-    model.save("#{@folder}/#{name}.again.keras") unless name.match?(/\Aweights\.(EfficientNet|ResNet1)/)
+    model.save("#{@folder}/#{name}.again.keras") if name.match?(SAVED_AGAIN)
     seconds
   end
 
@@ -56,7 +57,7 @@ class ApplicationsAgainstPythonTest < Minitest::Test
 
     options = {classes: 10, classifier_activation: nil}
     options = {include_top: false, pooling: :avg, imagenet_scaling: true} if kind == "imagenet"
-    weights = "#{@folder}/#{name}.weights.h5"
+    weights = "#{@folder}/#{name}#{".weights" unless kind == "legacy"}.h5"
     Keras::Applications.const_get(member).new(weights:, input_shape: [35, 40, 3], **options)
   end
 
