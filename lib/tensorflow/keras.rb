@@ -25,6 +25,7 @@ require_relative "keras/datasets"
 require_relative "keras/applications"
 require_relative "keras/saving/imagenet_scaling"
 require_relative "keras/saving/archive"
+require_relative "keras/cloning"
 require_relative "keras/earlier_dump"
 
 module TensorFlow
@@ -47,10 +48,40 @@ module TensorFlow
       # Another name for `Input`.
       alias input Input
 
-      # Reads a .keras file or a legacy .h5 one. Nothing in it is ever evaluated: a layer that this
-      # gem lacks raises by name.
+      # Reads a .keras file or a legacy .h5 one. Nothing in it is ever evaluated: a layer that is
+      # neither built in nor registered raises by name.
       # `compile: false` leaves out the optimizer, the loss and the metrics.
-      def load_model(filepath, compile: true) = Saving::Archive.read(filepath, compile)
+      # `custom_objects:` has classes and lambdas of your own for this load, by their names in the
+      # file.
+      def load_model(filepath, compile: true, custom_objects: nil)
+        Registry.with(custom_objects) { Saving::Archive.read(filepath, compile) }
+      end
+
+      # Lets .keras files hold a subclass or a lambda of your own, as "package>name", and returns
+      # it. The name is by default that of the class. Registering a name again replaces what it had.
+      #
+      # @example
+      #   cube = Tf::Keras.register_keras_serializable(->(x) { x**3 }, name: "cube")
+      #   layers = [Tf::Keras::Input([1]), Tf::Keras::Layers::Activation.new(cube)]
+      #   Tf::Keras::Sequential.new(layers).save("cube.keras")
+      #   Tf::Keras.load_model("cube.keras").predict([[2]]) # => [[8.0]]
+      def register_keras_serializable(object, package: "Custom", name: nil)
+        Registry.add(object, package, name)
+      end
+
+      # A model like this one with new layers and fresh weights. It is not compiled.
+      #
+      # `input_tensors:` are Inputs to start from. `clone_function:` gives the layer to use for each
+      # of the original's, and with `recursive: true` also for those of nested models.
+      # `call_function:` gets each new layer of a functional model with its arguments, and calls it.
+      #
+      # @example
+      #   layers = [Tf::Keras::Input([3]), Tf::Keras::Layers::Dense.new(2)]
+      #   Tf::Keras.clone_model(Tf::Keras::Sequential.new(layers)).count_params # => 8
+      def clone_model(model, input_tensors: nil, clone_function: nil, call_function: nil,
+                      recursive: false)
+        Cloning.new(clone_function, call_function, recursive).run(model, input_tensors)
+      end
     end
   end
 end

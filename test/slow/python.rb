@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require_relative "../support/custom_classes"
 
 # Python reads what this gem writes. `rake test:python` sets PYTHON.
 class PythonReadsTest < Minitest::Test
@@ -27,6 +28,18 @@ class PythonReadsTest < Minitest::Test
     puts "#{cases.size} models agree"
   end
 
+  def test_registered_classes_predict_and_train_the_same
+    models = CustomClasses.trained_models.each { |name, model| model.save("#{@folder}/#{name}.keras") }
+    answers = python(script: "record_custom_objects.py")
+
+    models.each do |name, model|
+      assert_close answers.fetch(name)["before"], model.call(CustomClasses::X)
+      model.train_on_batch(CustomClasses::X, CustomClasses::Y)
+
+      assert_close answers.fetch(name)["after"], model.call(CustomClasses::X)
+    end
+  end
+
   def test_tensorboard_reads_the_curves
     model, (x,) = stack
     history = model.fit(x, [0, 1], epochs: 2, verbose: 0, callbacks: [Keras::Callbacks::TensorBoard.new(@folder)])
@@ -45,10 +58,10 @@ class PythonReadsTest < Minitest::Test
 
   private
 
-  def python(task)
+  def python(task = nil, script: "read_back.py")
     env = {"TF_CPP_MIN_LOG_LEVEL" => "3", "TF_ENABLE_ONEDNN_OPTS" => "0"}
-    script = "#{ROOT}/test/oracle/read_back.py"
-    output, errors, status = run_command(ENV.fetch("PYTHON"), script, task, @folder, env:, deadline: 600)
+    script = "#{ROOT}/test/oracle/#{script}"
+    output, errors, status = run_command(ENV.fetch("PYTHON"), script, *task, @folder, env:, deadline: 600)
     assert_predicate status, :success?, errors.lines.last(25).join
     JSON.parse(output.lines.last)
   end

@@ -140,13 +140,17 @@ module TensorFlow
         # @example
         #   Tf::Keras::Activations.get("tanh").call(Tf.constant(0.0)) # => 0.0
         def get(identifier)
-          identifier.respond_to?(:call) ? identifier : method(known(identifier)).to_proc
+          found = known(identifier)
+          found.is_a?(Symbol) ? method(found).to_proc : found
         end
 
         # @api private
         # The name as a Symbol in lower case, or the callable itself.
         def known(identifier)
           return identifier if identifier.respond_to?(:call)
+
+          custom = Registry[identifier.to_s]
+          return custom if custom.respond_to?(:call)
 
           names = singleton_methods(false).sort - %i[get known threshold]
           found = names.find { |name| name.name.casecmp?((identifier || :linear).to_s) }

@@ -1,19 +1,37 @@
 # frozen_string_literal: true
 
+require_relative "registry"
+
 module TensorFlow
   module Keras
     # Finds the classes of one module, such as Layers, by name or by config, and writes such
-    # configs. A name is only ever looked up among that module's own public classes.
+    # configs. A name is only ever looked up among that module's own public classes, and in the
+    # Registry.
     class Catalog
+      KEEPING = :tensorflow_keras_keeping_objects
+
       class << self
         # Plain values for JSON.
         def dump(value) = Dispatch::Structure.map(value) { |leaf| dump_leaf(leaf) }
 
+        # Within the block, `dump` leaves all as it is. That is for a config that no file will hold.
+        def keeping_objects
+          outer = Thread.current[KEEPING]
+          Thread.current[KEEPING] = true
+          yield
+        ensure
+          Thread.current[KEEPING] = outer
+        end
+
         # The object's class and config, as Keras writes them.
         def describe(object)
+          custom = Saving::CustomObject.write(object)
+          return custom if custom
+
           unless Declaration.in_namespace?(object.class)
-            raise UnimplementedError, "#{object.class} is no built-in class, so a .keras file " \
-                                      "cannot hold it; use export or a checkpoint"
+            raise UnimplementedError,
+                  "#{object.class} is neither built in nor registered, so a .keras file cannot " \
+                  "hold it; call Keras.register_keras_serializable(#{object.class}) first"
           end
 
           *path, name = object.class.name.split("::")
@@ -29,18 +47,24 @@ module TensorFlow
         private
 
         def dump_leaf(leaf)
+          return leaf if Thread.current[KEEPING]
           return leaf::DESCRIBED.dup if leaf.equal?(Saving::SteepHardSigmoid)
 
           case leaf
+          when Layer then Saving::LayerConfig.write(leaf)
           when Configurable then describe(leaf)
           when Symbol then leaf.name
           when Integer, Float, String, true, false, nil then leaf
           when Numeric then leaf.to_f
           when Tensor, Variable then leaf.value
-          else
-            raise UnimplementedError,
-                  "a #{leaf.class} cannot be stored in a .keras file; use export or a checkpoint"
+          else Saving::CustomObject.function(leaf) || refuse_to_dump(leaf)
           end
+        end
+
+        def refuse_to_dump(leaf)
+          advice = "give it to Keras.register_keras_serializable, or " if leaf in Proc | Method
+          raise UnimplementedError, "a #{leaf.class} cannot be stored in a .keras file; " \
+                                    "#{advice}use export or a checkpoint"
         end
       end
 
@@ -53,7 +77,7 @@ module TensorFlow
       # Takes an object, a name in any case, or a Hash with a class_name and a config.
       def get(identifier)
         case identifier
-        when String, Symbol then @make.call(find(identifier.to_s), identifier.to_s)
+        when String, Symbol then from_name(identifier.to_s)
         when Hash then from_hash(identifier.transform_keys(&:to_s))
         when nil, Configurable then identifier
         else identifier.respond_to?(:call) ? identifier : refuse(identifier)
@@ -62,7 +86,8 @@ module TensorFlow
 
       def refuse(name)
         known = classes.keys.join(", ")
-        raise NotFoundError, "#{@home} has no #{name.inspect[0, 80]}; it has #{known}"
+        raise NotFoundError, "#{@home} has no #{name.inspect[0, 80]}; it has #{known}. " \
+                             "For one of your own, see Keras.register_keras_serializable"
       end
 
       private
@@ -82,14 +107,28 @@ module TensorFlow
         found || refuse(name)
       end
 
-      def from_hash(hash)
-        class_name, config = hash.values_at("class_name", "config")
-        return get(config) if class_name == "function" && config.is_a?(String)
+      def from_name(name)
+        found = Registry[name] || find(name)
+        found.is_a?(Class) ? @make.call(found, name) : found
+      end
 
-        # A user's class of the same name is another class.
-        package = hash.fetch("module", "keras").to_s.split(".").first
-        refuse("#{hash["module"]}.#{class_name}") unless package == "keras"
-        find(class_name).from_config(config || {})
+      def from_hash(hash)
+        found = Registry.find(hash)
+        return Saving::CustomObject.read(found, hash) if found
+
+        # A user's class or function of the same name is another one.
+        class_name, config = hash.values_at("class_name", "config")
+        is_function = class_name == "function" && config.is_a?(String)
+        Registry.refuse_unknown(hash) unless built_in_entry?(hash, is_function)
+        is_function ? get(config) : find(class_name).from_config(config || {})
+      end
+
+      # Earlier releases of Keras put all functions in the module builtins.
+      def built_in_entry?(hash, is_function)
+        home = hash.fetch("module", "keras").to_s
+        return false if Registry.name_in(hash).include?(">")
+
+        Registry::KERAS_MODULE.match?(home) || (is_function && home == "builtins")
       end
     end
     private_constant :Catalog

@@ -33,7 +33,7 @@ module TensorFlow
       def activation(value)
         return Saving::SteepHardSigmoid if value == Saving::SteepHardSigmoid::DESCRIBED
 
-        Activations.known(activation_layer(value) || value)
+        Activations.known(described_activation(value) || value)
       end
 
       def initializer(value) = Initializers.get(value)
@@ -118,8 +118,12 @@ module TensorFlow
 
       private
 
-      def activation_layer(value)
-        Layers.get(value) if value.is_a?(Hash) && ACTIVATION_LAYERS.include?(value["class_name"])
+      def described_activation(value)
+        return unless value.is_a?(Hash)
+        return Layers.get(value) if ACTIVATION_LAYERS.include?(value["class_name"])
+
+        built_in = Registry::KERAS_MODULE.match?(value.fetch("module", "keras").to_s)
+        Saving::CustomObject.revive(value) if !built_in || Registry.find(value)
       end
     end
     private_constant :Checks

@@ -1,17 +1,20 @@
 # frozen_string_literal: true
 
 require_relative "catalog"
+require_relative "given_arguments"
 require_relative "state"
 
 module TensorFlow
   module Keras
     # What all Keras classes with settings share. Such a class also extends Constructible.
     module Configurable
-      # Its settings as plain values, as a .keras file has them.
+      # Its settings as plain values, as a .keras file has them. A subclass without a
+      # `get_config` of its own also gets the arguments of its constructor.
       def get_config
         settings = State.of(self).settings
         off = Declaration.of(self.class).omitted_when_off.reject { |name| settings[name] }
-        settings.except(*off).to_h { |name, value| [name.name, Catalog.dump(value)] }
+        own = settings.except(*off).to_h { |name, value| [name.name, Catalog.dump(value)] }
+        GivenArguments.described(self).merge(own)
       end
     end
     private_constant :Configurable

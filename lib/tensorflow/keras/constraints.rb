@@ -25,7 +25,8 @@ module TensorFlow
         # YAML holds the settings, and the instance variables of a subclass.
         def encode_with(coder)
           own = instance_variables.to_h { |name| [name.name, instance_variable_get(name)] }
-          coder.map = get_config.merge(own.reject { |_, value| value.is_a?(State) })
+          settings = get_config.slice(*State.of(self).settings.keys.map(&:name))
+          coder.map = settings.merge(own.reject { |_, value| value.is_a?(State) })
         end
 
         # @api private

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "arranged_arguments"
+require_relative "given_arguments"
 
 module TensorFlow
   module Keras
@@ -11,15 +12,19 @@ module TensorFlow
     # a subclass calls `super`.
     module Constructible
       # @api private
-      def new(*arguments, **options, &)
-        return super unless Declaration.built_in?(self)
+      def new(*arguments, **options, &block)
+        unless Declaration.built_in?(self)
+          return GivenArguments.note(self, arguments, options, block) { super }
+        end
 
         arguments, options = Settings.new(self).arrange(arguments, options)
-        super(*arguments, **options, &)
+        super(*arguments, **options, &block)
       end
 
       # Makes an object from what `get_config` gave, here or in Python.
-      def from_config(config) = new(**Settings.new(self).from_config(config))
+      def from_config(config)
+        Constructor.of(self)&.make(config) || new(**Settings.new(self).from_config(config))
+      end
 
       private
 

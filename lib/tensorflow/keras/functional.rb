@@ -21,6 +21,8 @@ module TensorFlow
 
       # Makes the model and its layers from what `get_config` gave, here or in Python.
       def self.from_config(config)
+        return super if Constructor.makes_layers?(self, config)
+
         reader = Saving::WiringReader.new(config)
         model = new(*reader.ends, name: config["name"])
         Saving::WeightsFile.note_order(model, reader.layers)

@@ -34,11 +34,7 @@ module TensorFlow
 
       class << self
         # Makes a layer from what `get_config` gave, here or in Python.
-        def from_config(config)
-          policy = config["dtype"]
-          config = config.merge("dtype" => policy.dig("config", "name")) if policy.is_a?(Hash)
-          super(config)
-        end
+        def from_config(config) = super(Settings.plain_dtype(config))
 
         private
 

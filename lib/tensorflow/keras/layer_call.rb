@@ -11,6 +11,12 @@ module TensorFlow
       # How a message starts once it names its layer.
       NAMES_A_LAYER = /\A[\w.-]+ \([\w:]+\): /
 
+      # What a call added with `add_loss`. Marshal leaves out those of a trace, which have no value.
+      class AddedLosses < Array
+        def marshal_dump = grep_v(SymbolicTensor)
+        def marshal_load(losses) = replace(losses)
+      end
+
       def initialize(layer)
         @layer = layer
         @state = State.of(layer)
@@ -56,7 +62,7 @@ module TensorFlow
         training = true if training.nil? && @state.declaration.trains_when_called_alone
         CallContext.open do |outermost|
           result = compute_within(outermost, inputs, training, &)
-          @state.last_losses = outermost.losses
+          @state.last_losses = AddedLosses.new(outermost.losses)
           result
         end
       end

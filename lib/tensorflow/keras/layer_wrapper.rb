@@ -12,6 +12,13 @@ module TensorFlow
     # down. A program may likewise call `build` itself, and the first call must then not make the
     # weights again.
     class LayerWrapper < ::Module
+      # The class or module whose `call` or `build` a layer of this class runs.
+      def self.owner_of(klass, name)
+        method = klass.instance_method(name)
+        method = method.super_method while method.owner.is_a?(LayerWrapper)
+        method.owner
+      end
+
       def initialize(klass)
         super()
         @klass = klass

@@ -15,6 +15,14 @@ module TensorFlow
       # @example
       #   Tf::Keras::Layers.get({"class_name" => "Dense", "config" => {"units" => 3}}).units # => 3
       def self.get(identifier)
+        return built_in(identifier) unless identifier.is_a?(Hash)
+
+        Saving::LayerConfig.make(identifier.transform_keys(&:to_s))
+      end
+
+      # @api private
+      # As `get`, but not for a model, an op or a layer that a file shares.
+      def self.built_in(identifier)
         ApplicationLayers.read(identifier) || Catalog.new(self).get(identifier)
       end
 

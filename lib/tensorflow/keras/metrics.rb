@@ -18,7 +18,9 @@ module TensorFlow
         def get(identifier)
           catalog = Catalog.new(self) { |klass, name| klass.new(name:) }
           metric = catalog.get(identifier)
-          metric.is_a?(Metric) ? metric : MeanMetricWrapper.new(metric, name: "lambda")
+          return metric if metric.is_a?(Metric)
+
+          MeanMetricWrapper.new(metric, name: Registry.short_name_of(metric) || "lambda")
         end
 
         # @api private

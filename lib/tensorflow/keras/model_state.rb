@@ -50,6 +50,11 @@ module TensorFlow
               "#{owner.name} is not built; give it an Input, or call it once"
       end
 
+      # A subclass that trains without its `call`, such as a GAN, is never built. Its layers are.
+      def require_weights
+        require_built unless only_trains? && owner.weights.any?
+      end
+
       # Named specs for the flat inputs, which take any batch size.
       def input_specs
         require_built
@@ -113,6 +118,10 @@ module TensorFlow
       end
 
       private
+
+      def only_trains?
+        owner.respond_to?(:train_step) || LayerWrapper.owner_of(owner.class, :call) == Layer
+      end
 
       # Flat inputs as `call` takes them.
       def pack_inputs(tensors) = Dispatch::Structure.pack(build_specs.first, tensors)

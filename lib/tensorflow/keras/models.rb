@@ -10,7 +10,15 @@ module TensorFlow
       Sequential = Keras::Sequential
 
       # The same as `Keras.load_model`.
-      def self.load_model(filepath, compile: true) = Keras.load_model(filepath, compile:)
+      def self.load_model(filepath, compile: true, custom_objects: nil)
+        Keras.load_model(filepath, compile:, custom_objects:)
+      end
+
+      # The same as `Keras.clone_model`.
+      def self.clone_model(model, input_tensors: nil, clone_function: nil, call_function: nil,
+                           recursive: false)
+        Keras.clone_model(model, input_tensors:, clone_function:, call_function:, recursive:)
+      end
     end
   end
 end

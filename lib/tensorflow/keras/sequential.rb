@@ -19,6 +19,8 @@ module TensorFlow
 
       # Makes the model and its layers from what `get_config` gave, here or in Python.
       def self.from_config(config)
+        return super if Constructor.makes_layers?(self, config)
+
         layers = config.fetch("layers").map { |described| Saving::LayerConfig.read(described) }
         model = new(layers, name: config["name"])
         State.of(model).read_trainable(config)

@@ -14,6 +14,12 @@ module TensorFlow
       # How messages name the class.
       def self.title(klass) = klass.name || Tracking::Names.snake_case(klass)
 
+      # The config with the name of its dtype in place of Python's dtype policy.
+      def self.plain_dtype(config)
+        policy = config["dtype"]
+        policy.is_a?(Hash) ? config.merge("dtype" => policy.dig("config", "name")) : config
+      end
+
       def initialize(klass)
         @klass = klass
         @declaration = Declaration.of(klass)

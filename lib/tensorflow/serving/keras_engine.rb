@@ -12,7 +12,7 @@ module TensorFlow
         state = Tracking::State.of(model)
         @function = state.serving_function.concrete_function
         results = Dispatch::Structure.flatten(@function.result_specs)
-        outputs = state.output_names(nil).zip(results).map do |name, spec|
+        outputs = state.output_names(@function.result_specs).zip(results).map do |name, spec|
           TensorSpec.new(spec.shape, spec.dtype, name:)
         end
         @signatures = [Model::Signature.new("serving_default", state.input_specs, outputs)]

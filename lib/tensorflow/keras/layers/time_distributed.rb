@@ -40,9 +40,6 @@ module TensorFlow
 
         # The mask of its result, which is that of the input.
         def compute_mask(_inputs, mask) = mask
-
-        # Its settings and those of its layer, as a .keras file has them.
-        def get_config = super.merge("layer" => Saving::LayerConfig.write(layer))
       end
     end
   end

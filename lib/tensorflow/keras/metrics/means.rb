@@ -67,7 +67,7 @@ module TensorFlow
       #   metric.call([1.0, 2.0], [2.0, 4.0]) # => 1.5
       class MeanMetricWrapper < Comparison
         Declaration.write(self) do
-          settings fn: :any
+          settings fn: ->(value, _) { Saving::CustomObject.revive_registered(value) }
           runs_user_code
           best_mode { |metric| "min" if metric.fn.is_a?(Losses::Loss) }
         end

@@ -25,9 +25,10 @@ module TensorFlow
         class << self
           def write(model, path)
             path = ending_in(path, ".keras")
-            State.of(model).require_built
+            State.of(model).require_weights
             RecurrentMasks.warn_of_loss(model)
-            described = SharedLayers.label(model, LayerConfig.write(model))
+            described = SharedLayers.labelling { LayerConfig.write(model) }
+            described.update(InnerLayers.entry(model))
             described = {**described, "compile_config" => compile_config(model)}.compact
             config = JSON.generate(described, allow_nan: true)
             date_saved = Time.now.strftime("%F@%T")
@@ -54,7 +55,7 @@ module TensorFlow
           end
 
           def write_weights(model, path)
-            State.of(model).require_built
+            State.of(model).require_weights
             path = ending_in(path, ".weights.h5")
             pieces = WeightsFile.new(model).pieces(nil)
             Files::Atomic.file(path) { |draft| Native.write_pieces(draft, pieces) }
@@ -62,7 +63,7 @@ module TensorFlow
           end
 
           def read_weights(model, given)
-            State.of(model).require_built
+            State.of(model).require_weights
             path = Formats::ModelFile.resolve(given)
             Formats::ModelFile.loading(path) do
               alone = [path, File.path(given)].any? { |name| ends_in?(name, ".weights.h5") }

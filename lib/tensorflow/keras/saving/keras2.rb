@@ -13,6 +13,7 @@ module TensorFlow
           "InputLayer" => {"batch_input_shape" => "batch_shape"},
           "LeakyReLU" => {"alpha" => "negative_slope"}
         }.freeze
+        INPUT_SHAPE = "batch_input_shape"
         # Settings that change no result.
         DROPPED = %w[batch_input_shape input_length implementation jit_compile is_legacy_optimizer
                      query_shape key_shape value_shape].freeze
@@ -28,7 +29,7 @@ module TensorFlow
           def upgrade(described)
             class_name = described["class_name"]
             config = described["config"].transform_keys(RENAMED.fetch(class_name, {}))
-            config = config.except(*dropped(class_name))
+            config = config.except(*(own_settings?(described) ? INPUT_SHAPE : dropped(class_name)))
             upgrade_settings(class_name, config)
             config["reduction"] = "sum_over_batch_size" if config["reduction"] == "auto"
             config["axis"] = config["axis"].first if one_listed_axis?(class_name, config)
@@ -38,6 +39,12 @@ module TensorFlow
           end
 
           private
+
+          # A class that a program has written from scratch may use any name for a setting.
+          def own_settings?(described)
+            found = Registry.find(described)
+            found.is_a?(Class) && Declaration.of(found).positional.empty?
+          end
 
           # A loss also named its function, which only a wrapper needs.
           def dropped(class_name)

@@ -18,6 +18,8 @@ module TensorFlow
           def checking(name, &)
             Dispatch::Scope.eagerly(&)
           rescue *MALFORMED => e
+            raise if from_own_code?(e)
+
             detail = e.message.lines.first.strip[0, 200]
             raise DataLossError, "its #{name} is not as Keras writes it (#{detail})"
           end
@@ -26,7 +28,10 @@ module TensorFlow
 
           def build(config)
             model = SharedLayers.reusing { LayerConfig.read(config) }
-            model.is_a?(Model) ? model : Backend.invalid!("it holds a #{model.class}, and no model")
+            Backend.invalid!("it holds a #{model.class}, and no model") unless model.is_a?(Model)
+
+            InnerLayers.restore(model, config)
+            model
           end
 
           def compile(model, config)
@@ -35,20 +40,32 @@ module TensorFlow
             weighted_metrics = revive(config["weighted_metrics"], Metrics)
             optimizer, loss_weights = config.values_at("optimizer", "loss_weights")
             model.compile(optimizer:, loss:, loss_weights:, metrics:, weighted_metrics:)
-          rescue NotFoundError, UnimplementedError => e
+          rescue NotFoundError, UnimplementedError, ArgumentError => e
+            # A `compile` of its own may take other parameters.
+            raise if e.is_a?(ArgumentError) && model.class.instance_method(:compile).owner == Model
+
             message = "#{e.message}; pass compile: false to load the model alone"
             raise UnimplementedError, message, cause: nil
           end
 
           private
 
+          # A mistake in a registered class is no fault of the file.
+          def from_own_code?(error)
+            return false if error in JSON::ParserError | EncodingError
+
+            files = (error.backtrace_locations || []).map(&:path)
+            within_load = files.take_while { |file| file != __FILE__ }
+            !within_load.all? { _1.start_with?(File.dirname(Declaration::FOLDER), "<internal:") }
+          end
+
           # Turns each config into an object of `home`, such as Losses. Names stay names.
           def revive(value, home)
             return value.map { |item| revive(item, home) } if value.is_a?(Array)
             return value unless value.is_a?(Hash)
-            return home.get(value) if value.key?("class_name")
+            return value.transform_values { revive(_1, home) } unless value.key?("class_name")
 
-            value.transform_values { |item| revive(item, home) }
+            Registry.find(value) ? CustomObject.revive(value) : home.get(value)
           end
         end
       end

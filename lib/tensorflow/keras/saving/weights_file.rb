@@ -1,24 +1,27 @@
 # frozen_string_literal: true
 
 require_relative "hdf5_layout"
+require_relative "layer_folders"
+require_relative "leftovers"
 require_relative "vocabularies"
 
 module TensorFlow
   module Keras
     module Saving
-      # Where Keras keeps each weight in an HDF5 file: under its layer's class and its place among
-      # the layers of that class.
+      # Where Keras keeps each weight in an HDF5 file: by its place in the folder of its layer.
       class WeightsFile
         OPTIMIZER = "optimizer/"
-        # Python also stores what the metrics of the last epoch had counted.
-        METRICS = %r{(\A|/)_?(compile_)?metrics/}
-        LISTED_LAYERS = 8
 
         # An archive's weights follow the layers of its config. An earlier Keras may have listed
         # them in another order, or with some that lie before the model's inputs.
         def self.note_order(model, layers)
           state = State.of(model)
           state.extras[:listed_layers] = layers unless layers == state.direct_layers
+        end
+
+        # They also follow its class names, which a program's own classes need not have.
+        def self.note_class_name(layer, name)
+          State.of(layer).extras[:listed_class] = name.to_s.split(">").last
         end
 
         def self.optimizer_path(index) = "#{OPTIMIZER}vars/#{index}"
@@ -30,10 +33,7 @@ module TensorFlow
         def initialize(model, as_listed: false)
           @model = model
           @as_listed = as_listed
-          @weights = {} # By path.
-          @layers = {} # By path.
-          @seen = {}.compare_by_identity
-          add(model, [])
+          lay_out(:pairs)
         end
 
         # The model's weights, by path.
@@ -61,11 +61,33 @@ module TensorFlow
           Dispatch::Scope.eagerly do
             weights.each { |path, weight| weight.assign(file.read(path, weight.dtype)) }
           end
+          @layers.each_value { |layer| forget_notes(State.of(layer).extras) }
         ensure
           file.close
         end
 
         private
+
+        def forget_notes(extras) = %i[listed_layers listed_class].each { extras.delete(_1) }
+
+        # `layout` names a method of LayerFolders.
+        def lay_out(layout)
+          @layout = layout
+          @weights = {} # By path.
+          @layers = {} # By path.
+          @others = {} # Metrics and optimizers in instance variables, by path.
+          @seen = {}.compare_by_identity
+          add(@model, [])
+        end
+
+        # Version 1 of the gem stored the layers within a subclass as it did those of a Sequential.
+        def choose_layout(file)
+          all_there = -> { @weights.each_key.all? { |path| file.shape(path) } }
+          return if all_there.call
+
+          lay_out(:earlier_pairs)
+          lay_out(:pairs) unless all_there.call
+        end
 
         def at_one_moment(&) = Concurrency::Exclusive.run { Dispatch::Scope.eagerly(&) }
 
@@ -73,19 +95,14 @@ module TensorFlow
           return if @seen.key?(layer)
 
           @seen[layer] = true
+          return @others[path.join("/")] = layer unless layer.is_a?(Layer)
+
           @layers[path.join("/")] = layer
           state = State.of(layer)
           add_weights(state, path)
           @weights.merge!(Vocabularies.weights(layer, path.join("/")))
-          counts = Hash.new(-1)
-          listed = state.extras.delete(:listed_layers) if @as_listed
-          (listed || state.direct_layers.uniq).each do |child|
-            kind = Tracking::Names.snake_case(child.class)
-            number = counts[kind] += 1
-            usual = number.zero? ? kind : "#{kind}_#{number}"
-            folder = state.declaration.layer_folder&.call(layer, child, usual)
-            add(child, [*path, folder || "layers/#{usual}"])
-          end
+          folders = LayerFolders.new(layer, as_listed: @as_listed).public_send(@layout)
+          folders.each { |folder, child| add(child, [*path, folder]) }
         end
 
         def add_weights(state, path)
@@ -107,9 +124,11 @@ module TensorFlow
 
         # The variables to load, by path, once everything has been found to fit.
         def checked(file, optimizer)
+          choose_layout(file)
           @weights.each { |path, weight| check_shape(file.shape(path), path, weight) }
           of_optimizer, of_layers = file.paths.partition { |path| path.start_with?(OPTIMIZER) }
-          check_leftovers(of_layers - @weights.keys)
+          used = @weights.keys.flat_map { |path| [path, RenamedPaths.renamed(path)] }
+          Leftovers.new(@layers, @others, whole: @as_listed).check(of_layers - used)
           return @weights unless optimizer && of_optimizer.any?
 
           @weights.merge(fitting_variables(file, optimizer, of_optimizer.size))
@@ -121,24 +140,6 @@ module TensorFlow
           raise InvalidArgumentError, "#{weight.name} has shape #{weight.shape}, " \
                                       "and the file has #{shape || "nothing"} at #{path}"
         end
-
-        # A layer with more weights than it has here would compute something else. Whole layers may
-        # be left over, as when a model takes the weights of one with another head.
-        def check_leftovers(paths)
-          paths = paths.grep_v(METRICS).grep_v(%r{/#{OPTIMIZER}}o).sort
-          paths.each do |path|
-            layer = @layers[layer_path(path)]
-            Backend.invalid!("#{layer.name} has no weight for the file's #{path}") if layer
-          end
-          return if paths.empty?
-
-          listed = paths.map { |path| layer_path(path) }.uniq.first(LISTED_LAYERS).join(", ")
-          warn "#{@model.name} has no layer for the file's weights at #{listed}, " \
-               "so they are left out"
-        end
-
-        # The path of the innermost layer that a weight's path goes through.
-        def layer_path(path) = path[%r{\A(layers/[^/]+/)*}].chomp("/")
 
         # The optimizer's variables by path, if the file has exactly those.
         def fitting_variables(file, optimizer, stored_count)

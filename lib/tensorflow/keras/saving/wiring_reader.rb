@@ -50,6 +50,7 @@ module TensorFlow
 
         # false if one of its inputs does not exist yet.
         def try_call(name, call)
+          call = Symbols.restore(call, call)
           arguments, options = catch(:not_yet) { resolve(call.values_at("args", "kwargs")) }
           return false unless arguments
 

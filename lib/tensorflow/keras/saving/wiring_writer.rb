@@ -40,7 +40,8 @@ module TensorFlow
 
           @calls.fetch(layer, []).map do |node|
             call = {"args" => node.arguments, "kwargs" => node.options}
-            Dispatch::Structure.map(call) { |leaf| argument(leaf) }
+            marks = Declaration.built_in?(layer.class) ? {} : Symbols.marks(call)
+            Dispatch::Structure.map(call) { |leaf| argument(leaf) }.merge(marks)
           end
         end
 

@@ -15,7 +15,7 @@ module TensorFlow
         def initialize(output_name, loss, spec)
           @output_name = output_name
           @loss = loss
-          @spec = spec
+          @spec = TensorSpec.new(spec.shape, spec.dtype) # It may be a tensor of a trace.
           @built_in = !loss.nil? && Declaration.known_maths?(loss)
           @sparse = loss.is_a?(Losses::SparseCategoricalCrossentropy)
           return unless loss.instance_of?(Losses::CategoricalCrossentropy) && classes == 1

@@ -7,15 +7,13 @@ require_relative "feeder"
 require_relative "overridden_scoring"
 require_relative "own_step"
 require_relative "scoreboard"
+require_relative "step_cache"
 
 module TensorFlow
   module Keras
     module Training
       # A model's traced steps.
       class Trainer
-        # The steps by kind, and the layers and their `trainable` flags that they were traced with.
-        StepCache = Struct.new(:layout, :steps)
-
         # Whether the running `fit` has validation data.
         attr_accessor :validates
         attr_reader :scoreboard
@@ -214,7 +212,7 @@ module TensorFlow
         def cached(kind)
           layout = layers.map { [_1, _1.trainable?, State.of(_1).extras[:learned]] }
           cache = @cache
-          cache = @cache = StepCache.new(layout, {}) unless cache&.layout == layout
+          cache = @cache = StepCache.new(layout) unless cache&.layout == layout
           cache.steps[kind] ||= yield
         end
       end

@@ -1,0 +1,107 @@
+# frozen_string_literal: true
+
+require_relative "symbols"
+
+module TensorFlow
+  module Keras
+    module Saving
+      # The entry in a config for an object of a registered class, or for a registered function.
+      module CustomObject
+        # Where the built-in objects within its config are found, by the last part of their module.
+        HOMES = {
+          "initializers" => Initializers, "regularizers" => Regularizers, "losses" => Losses,
+          "constraints" => Constraints, "metrics" => Metrics, "optimizers" => Optimizers,
+          "schedules" => Optimizers::Schedules
+        }.freeze
+
+        class << self
+          # nil unless its class is registered.
+          def write(object)
+            registered_name = Registry.name_of(object.class)
+            return unless registered_name
+
+            config = config_of(object)
+            {"module" => nil, "class_name" => class_name(object.class),
+             "config" => Catalog.dump(config), "registered_name" => registered_name,
+             **Symbols.marks(config)}
+          end
+
+          # nil unless it is registered.
+          def function(callable)
+            name = Registry.name_of(callable)
+            name && {"module" => nil, "class_name" => "function", "config" => name,
+                     "registered_name" => name}
+          end
+
+          # `found` is the class or the function that the entry names.
+          def read(found, described)
+            if found.is_a?(Class) == (described["class_name"] == "function")
+              Backend.invalid!("#{Registry.name_in(described).inspect} must be a " \
+                               "#{found.is_a?(Class) ? "lambda" : "class"}, got #{found.inspect}")
+            end
+            return found unless found.is_a?(Class)
+
+            config = Settings.plain_dtype(described["config"] || {})
+            found.from_config(Symbols.restore(config, described))
+          end
+
+          # What `from_config` needs. It may still hold Symbols, and objects such as layers.
+          def config_of(object)
+            return own_config(object) unless Constructor.of(object.class)&.without_config?
+
+            given = GivenArguments.all(object)
+            return own_config(object).merge(given) unless object in Sequential | Functional
+
+            # Its constructor makes the layers that its own config would list.
+            {"name" => object.name, "trainable" => object.trainable, **given}
+          end
+
+          # The value with each entry within it turned into its object.
+          def revive(value)
+            return value.map { |item| revive(item) } if value.is_a?(Array)
+            return value unless value.is_a?(Hash)
+            return object_for(value) if value.key?("class_name") && value.key?("config")
+
+            value.transform_values { |item| revive(item) }
+          end
+
+          # The object for an entry that names something registered. Other values stay as they are.
+          def revive_registered(value)
+            value.is_a?(Hash) && Registry.find(value) ? revive(value) : value
+          end
+
+          # The name that Python would give the class, on which the paths of weights depend.
+          def class_name(klass) = klass.name&.split("::")&.last || Registry.short_name_of(klass)
+
+          private
+
+          def own_config(object)
+            config = object.get_config
+            return config.transform_keys(&:to_s) if config.is_a?(Hash)
+
+            Backend.invalid!("#{object.class}#get_config must give a Hash, " \
+                             "got #{Backend.brief(config)}")
+          end
+
+          def object_for(described)
+            found = Registry.find(described)
+            is_layer = found.is_a?(Class) && found < Layer
+            return read(found, described) if found && !is_layer
+            return built_in_function(described) if described["class_name"] == "function"
+
+            home = HOMES[described["module"].to_s.split(".").last] unless found
+            return home.get(described) if home
+
+            LayerConfig.read(described).tap { |layer| InnerLayers.note(layer, described) }
+          end
+
+          # Its name, as an option such as `activation:` takes it.
+          def built_in_function(described)
+            built_in = Registry::KERAS_MODULE.match?(described["module"].to_s)
+            built_in ? described["config"] : Registry.refuse_unknown(described)
+          end
+        end
+      end
+    end
+  end
+end
