@@ -13,7 +13,7 @@ module Rows
   def self.mobilenet(size) = prediction("mobilenet_v2/saved_model", photos(size) { rand })
 
   if File.directory?(MODELS)
-    row(:tabular, "one row through a small SavedModel", 4) do |size|
+    row(:tabular, "one row through a small SavedModel", 8) do |size|
       row = {amounts: [1.0, 2.0, 3.0, 4.0], plan: [1], trial: [true]}
       prediction("tabular_multi_io/saved_model", row.transform_values { [_1] * size })
     end

@@ -43,10 +43,7 @@ module TensorFlow
     #   model.predict(amounts: [[1, 2, 3, 4]], plan: [1])[:churn] # => [30.0]
     #   model.predict([1, 2, 3], signature: :total) # => {"total" => 6.0}
     def predict(inputs = nil, signature: nil, **named)
-      # Read once, since another thread may close the model.
-      engine = @engine
-      raise FailedPreconditionError, "this model is closed" unless engine
-
+      engine = open_engine
       chosen = signature ? find_signature(signature) : default_signature
       unless inputs.nil? || named.empty?
         raise InvalidArgumentError, "give the inputs in one Hash, or all as keywords"
@@ -54,6 +51,16 @@ module TensorFlow
 
       engine.run(chosen, inputs.nil? ? named : inputs)
     end
+
+    # The {Variable}s of a TensorFlow 2 SavedModel. Its predictions follow what is assigned to them.
+    #
+    # @example
+    #   model = Tf.load_model("models/churn")
+    #   model.variables.map(&:shape) # => [[4, 1]]
+    def variables = open_engine.restored.variables
+
+    # Those of {#variables} that training updates.
+    def trainable_variables = open_engine.restored.trainable_variables
 
     # Frees the model now, or when the predictions that are running have ended. The garbage
     # collector does the same for a model that is dropped.
@@ -90,11 +97,13 @@ module TensorFlow
 
     private
 
+    def open_engine = @engine || raise(FailedPreconditionError, "this model is closed")
     def default_signature = @default || find_signature(DEFAULT_SIGNATURE)
 
     def find_signature(name)
       found = @signatures[name]
       return found if found
+      raise NotFoundError, "the model has no signatures; use its call" if @signatures.empty?
 
       raise NotFoundError, "the model has no signature #{name.inspect}; " \
                            "pass signature: as one of #{@signatures.keys}"

@@ -74,7 +74,9 @@ class ModelLoadingTest < Minitest::Test
     serving = Tf.const_get(:Serving)
 
     serving::Loader::ENGINES.each_value do |engine|
-      options = engine.instance_method(:initialize).parameters.drop(1).map(&:last)
+      own_open = engine.singleton_methods(false).include?(:open)
+      opener = own_open ? engine.method(:open) : engine.instance_method(:initialize)
+      options = opener.parameters.drop(1).map(&:last)
 
       assert_operator engine, :<, serving::Engine
       assert_equal options, engine::OPTIONS

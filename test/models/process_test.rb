@@ -71,12 +71,24 @@ class ModelProcessTest < Minitest::Test
 
   def test_a_child_never_mixes_an_old_graph_with_new_variables
     Dir.mktmpdir do |folder|
-      FileUtils.cp_r("#{MODELS}/churn/.", folder)
+      FileUtils.cp_r("#{ROOT}/test/fixtures/stored/version1/.", folder)
 
       assert_match(/has changed since it was loaded/, in_child(<<~RUBY))
         model = Tf.load_model("#{folder}")
         File.utime(0, 0, "#{folder}/variables/variables.index")
-        forked { model.predict(1, signature: "total") rescue $!.message }
+        forked { model.predict(model.inputs.transform_values { _1.zeros(batch: 1) }) rescue $!.message }
+      RUBY
+    end
+  end
+
+  def test_a_child_needs_no_file_of_a_restored_model
+    Dir.mktmpdir do |folder|
+      FileUtils.cp_r(["#{MODELS}/churn", "#{MODELS}/words"], folder)
+
+      assert_equal [[10.0], [1]], in_child(<<~RUBY)
+        churn, words = %w[churn words].map { Tf.load_model(File.join("#{folder}", _1)) }
+        FileUtils.rm_r([churn.path, words.path])
+        forked { [churn.predict(amounts: [[1] * 4], plan: [1])[:churn].value, words.predict(["python"])[:ids].value] }
       RUBY
     end
   end

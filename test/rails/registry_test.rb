@@ -58,11 +58,17 @@ class RegistryTest < Minitest::Test
     assert_same old, Tf.models[:scorer]
   end
 
-  def test_a_child_takes_the_new_version_when_the_old_is_gone
-    assert_equal "2", in_child(<<~RUBY)
+  def test_a_child_keeps_its_version_unless_it_needs_files_that_are_gone
+    FileUtils.mkdir_p("#{@root}/models/in_session")
+    FileUtils.cp_r("#{ROOT}/test/fixtures/stored/version1", "#{@root}/models/in_session/1")
+
+    assert_equal %w[1 2], in_child(<<~RUBY)
       Tf.models.folder = "#{@root}/models"
-      File.rename(Tf.models[:scorer].path, "#{@root}/models/scorer/2")
-      forked { Tf.models[:scorer].tap { _1.predict(1, signature: :total) }.path[-1] }
+      names = %w[scorer in_session].each { File.rename(Tf.models[_1].path, "#{@root}/models/\#{_1}/2") }
+      forked do
+        names.map { Tf.models[_1] }.each { |model| model.predict(model.inputs.transform_values { _1.zeros(batch: 1) }) }
+             .map { _1.path[-1] }
+      end
     RUBY
   end
 end

@@ -31,7 +31,11 @@ module TensorFlow
       def initialize
         @threads = 0
         @configured = {}
+        @onednn = false
       end
+
+      # Whether the library started with oneDNN.
+      def onednn? = @onednn
 
       # nil leaves a setting as it is. If one is refused, none changes.
       def update(threads, onednn, log_level)
@@ -48,6 +52,7 @@ module TensorFlow
           warn "tensorflow: oneDNN stays off, because it can hang with only one thread"
           values[ONEDNN] = "0"
         end
+        @onednn = asks_for_onednn?(values) unless Native.library_path
         saved = values.to_h { |name, _| [name, ENV.fetch(name, nil)] }
         ENV.update(values)
         yield
@@ -76,9 +81,11 @@ module TensorFlow
 
       # With a pool of one thread, oneDNN's convolutions can hang beyond any interrupt, in Python
       # too.
-      def onednn_would_hang?(values)
+      def onednn_would_hang?(values) = asks_for_onednn?(values) && pool_size == 1
+
+      def asks_for_onednn?(values)
         flag = values.fetch(ONEDNN) { ENV.fetch(ONEDNN) }
-        !%w[0 false].include?(flag.downcase) && pool_size == 1
+        !%w[0 false].include?(flag.downcase)
       end
 
       def pool_size

@@ -66,6 +66,12 @@ module TensorFlow
           raise e.exception("Cannot load #{path}: #{Files::Paths.text(e.message)}"), cause: nil
         end
 
+        # The message for a model with an op that the library lacks.
+        def missing_op(op)
+          "the model needs the op #{op}, which TensorFlow #{Tf.library_version} does not have; " \
+            "load its library first with Tf.load_op_library"
+        end
+
         # The name of the folder's saved_model.pb, whatever its case, or nil.
         def saved_model_in(folder)
           names = Files::FolderLock.reading(folder) { Files::Paths.children(folder) }

@@ -5,11 +5,13 @@ module TensorFlow
     # What runs one model format behind Model#predict.
     #
     # To add a format, subclass this, list the subclass in Loader::ENGINES, and teach
-    # Formats::ModelFile to recognise its files. `new` gets the real path and those OPTIONS that the
-    # user gave. It sets `@signatures`, or raises if the file cannot be used.
+    # Formats::ModelFile to recognise its files. `open` gets the real path and those OPTIONS that
+    # the user gave. It gives an engine with `@signatures` set, or raises if the file is of no use.
     class Engine
       # The keywords of `Tf.load_model` that apply to this format.
       OPTIONS = [].freeze
+
+      def self.open(...) = new(...)
 
       # A Model::Signature for each way to call the model.
       attr_reader :signatures
@@ -20,6 +22,11 @@ module TensorFlow
 
       # Frees the model, but lets the runs that are under way finish.
       def close = raise(NotImplementedError, "#{self.class} must define close")
+
+      # The Formats::RestoredModel, with the variables and functions.
+      def restored
+        raise UnimplementedError, "only a TensorFlow 2 SavedModel shows its variables and functions"
+      end
 
       # Whether this process would have to read the model's files again, and they have changed.
       def needs_reload? = false

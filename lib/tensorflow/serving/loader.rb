@@ -34,7 +34,7 @@ module TensorFlow
           unknown, = options.except(*engine::OPTIONS).find { |_name, value| value != [] }
           raise InvalidArgumentError, "#{unknown}: does not apply to a #{format} model" if unknown
 
-          engine.new(path, **options.slice(*engine::OPTIONS))
+          engine.open(path, **options.slice(*engine::OPTIONS))
         end
       end
     end

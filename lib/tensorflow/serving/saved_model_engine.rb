@@ -1,24 +1,55 @@
 # frozen_string_literal: true
 
 require_relative "../files/plain_prefix"
-require_relative "meta_graph"
+require_relative "../formats/restored_model"
+require_relative "../formats/saved_model_folder"
+require_relative "restored_engine"
 require_relative "session_engine"
+require_relative "signature_call"
+require_relative "signature_defs"
 
 module TensorFlow
   module Serving
-    # A SavedModel folder: a graph, a checkpoint of its variables, and assets.
+    # A SavedModel in a session of its own, for one that cannot be restored from an object graph.
     class SavedModelEngine < SessionEngine
       OPTIONS = %i[tags].freeze
 
-      def initialize(folder, tags: nil)
-        @folder = folder
-        # An export replaces the graph and the variables under this lock.
-        Files::FolderLock.reading(folder) do
-          graph = read_graph(tags)
-          check_files
-          @stamps_at_load = file_stamps
-          super(graph.graph_def, graph.plans)
+      class << self
+        # Gives a RestoredEngine where it can.
+        def open(path, tags: nil)
+          Formats::SavedModelFolder.open(path, tags) do |folder|
+            plans = SignatureDefs.plans(folder.graph)
+            next new(folder, plans, "it has no object graph") unless folder.graph.object_graph
+
+            from_objects(folder, plans, Formats::SavedObjects.new(folder.graph))
+          end
         end
+
+        private
+
+        def from_objects(folder, plans, objects)
+          obstacle = Formats::RestoredModel.obstacle(objects)
+          return new(folder, plans, obstacle) if obstacle
+
+          calls = SignatureCall.all(plans, folder.graph.graph_def, objects)
+          return new(folder, plans, "its signatures are not those of its objects") unless calls
+
+          RestoredEngine.new(Formats::RestoredModel.new(folder, objects), calls)
+        end
+      end
+
+      # `obstacle` says why it needs a session.
+      def initialize(folder, plans, obstacle)
+        raise NotFoundError, "it has no signature; export it with signatures=" if plans.empty?
+
+        @folder = folder
+        @obstacle = obstacle
+        @stamps_at_load = folder.stamps
+        super(folder.graph.graph_def, plans)
+      end
+
+      def restored
+        raise UnimplementedError, "this SavedModel can only predict, since #{@obstacle}"
       end
 
       # A forked child starts a session of its own, which reads the variables and assets again.
@@ -26,73 +57,38 @@ module TensorFlow
 
       private
 
-      def read_graph(tags)
-        name = Formats::ModelFile.saved_model_in(@folder) || Formats::ModelFile::SAVED_MODEL
-        graph = MetaGraph.choose(Formats::ModelFile.read(File.join(@folder, name)), tags)
-        @prefix_tensor, @restore_op = graph.saver
-        @init_op = graph.init_op
-        @assets = graph.assets.transform_values { |file| asset_path(file) }
-        graph
-      end
-
-      # A damaged graph may have a NUL in a name, which File.join refuses.
-      def asset_path(name) = File.join(@folder, "assets", name.delete("\0"))
-
-      def prefix = File.join(@folder, "variables", "variables")
-      def weight_bytes = shards.sum { |shard| File.size(shard) }
-
-      def shards
-        names = Dir.glob("variables/variables.data-*", base: @folder)
-        names.map { |name| File.join(@folder, name) }
-      end
-
-      def files_changed? = file_stamps != @stamps_at_load
-
-      def file_stamps
-        files = ["#{prefix}.index", *shards, *@assets.values]
-        files.map { |file| [File.size(file), File.mtime(file)] if File.exist?(file) }
-      end
-
-      # Assets and shards may start with any bytes, so they are checked only for being pointers.
-      def check_files
-        @assets.each_value { |file| Formats::ModelFile.refuse_lfs_pointer(file) }
-        return unless @restore_op
-        if shards.empty?
-          raise NotFoundError, "its variables are missing; copy the whole folder, with variables/"
-        end
-
-        Formats::ModelFile.read("#{prefix}.index", Formats::ModelFile::HEAD_BYTES)
-        shards.each { |shard| Formats::ModelFile.refuse_lfs_pointer(shard) }
-      end
+      def weight_bytes = @folder.weight_bytes
+      def files_changed? = @folder.stamps != @stamps_at_load
 
       def start_session
-        Files::Paths.explaining("Cannot load #{@folder}") do
-          Files::FolderLock.reading(@folder) { super }
+        Files::Paths.explaining("Cannot load #{@folder.path}") do
+          Files::FolderLock.reading(@folder.path) { super }
         end
       end
 
       def prepare(session)
         if files_changed?
           raise FailedPreconditionError,
-                "#{@folder} has changed since it was loaded, and a forked child has to read " \
+                "#{@folder.path} has changed since it was loaded, and a forked child has to read " \
                 "its variables again; load it again, and publish versions in new folders"
         end
-        restore(session) if @restore_op
-        run_op(session, @init_op, @assets) if @init_op
+        graph = @folder.graph
+        restore(session, *graph.saver) if graph.saver
+        run_op(session, graph.init_op) if graph.init_op
       end
 
-      def restore(session)
-        Files::PlainPrefix.for(prefix) do |plain|
-          run_op(session, @restore_op, @assets.merge(@prefix_tensor => plain))
+      def restore(session, prefix_tensor, restore_op)
+        @folder.restoring do
+          Files::PlainPrefix.for(@folder.prefix) do |plain|
+            run_op(session, restore_op, prefix_tensor => plain)
+          end
         end
-      rescue DataLossError, OutOfRangeError => e
-        raise DataLossError, "its variables are cut short or damaged: #{e.message}"
       end
 
-      # Runs an op for its effect. `paths` has the path to feed to each tensor.
-      def run_op(session, name, paths)
-        node = name.sub(/:\d+\z/, "")
-        plan = Native::Plan.new(paths.keys, [], [node])
+      # Runs an op for its effect. `paths` has the path to feed to each tensor, beside the assets.
+      def run_op(session, name, paths = {})
+        paths = @folder.assets.to_h.merge(paths)
+        plan = Native::Plan.new(paths.keys, [], [name.sub(/:\d+\z/, "")])
         session.run(plan, paths.values.map { |path| Native.convert(path, nil) })
       end
     end

@@ -63,10 +63,7 @@ module TensorFlow
 
       def explain_missing_op(error)
         op = error.message[/Op type not registered '(.*?)'/, 1]
-        return error unless op
-
-        error.exception("the model needs the op #{op}, which TensorFlow #{Tf.library_version} " \
-                        "does not have; load its library first with Tf.load_op_library")
+        op ? error.exception(Formats::ModelFile.missing_op(op)) : error
       end
     end
   end

@@ -11,6 +11,7 @@ pub mod files;
 #[allow(unsafe_code)]
 pub mod host;
 pub mod host_ops;
+pub mod imported;
 #[allow(unsafe_code)]
 pub mod lite;
 #[allow(unsafe_code)]

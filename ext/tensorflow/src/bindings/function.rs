@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use magnus::{RModule, Ruby};
+use magnus::{method, prelude::*, RModule, Ruby};
 use tensorflow_core::tf::function;
 
 use crate::vm::memory::ReportedMemory;
@@ -17,15 +17,24 @@ pub struct Function {
 }
 
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
-    super::define_wrapper::<Function>(ruby, native, "Function")?;
-    Ok(())
+    let class = super::define_wrapper::<Function>(ruby, native, "Function")?;
+    class.define_method("name", method!(Function::name, 0))?;
+    class.define_method("optimize", method!(Function::optimize, 0))
 }
 
 impl Function {
-    pub fn new(ruby: &Ruby, inner: function::Function, graph_bytes: usize) -> Self {
+    pub fn new(ruby: &Ruby, inner: Arc<function::Function>, graph_bytes: usize) -> Self {
         Self {
-            inner: Arc::new(inner),
+            inner,
             _memory: ReportedMemory::new(ruby, FUNCTION_BYTES + graph_bytes),
         }
+    }
+
+    fn name(&self) -> String {
+        self.inner.signature.name.clone()
+    }
+
+    fn optimize(&self) {
+        self.inner.optimize();
     }
 }

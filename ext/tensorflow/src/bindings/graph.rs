@@ -117,7 +117,7 @@ impl Graph {
             .inner
             .borrow()
             .to_function(&name, &body, jit_compile)?;
-        Ok(Function::new(ruby, inner, graph.memory.bytes()))
+        Ok(Function::new(ruby, inner.into(), graph.memory.bytes()))
     }
 }
 

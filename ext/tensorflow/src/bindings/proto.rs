@@ -4,7 +4,7 @@
 //! has every declared field, with nil for an absent message.
 
 use magnus::value::{Qfalse, Qtrue};
-use magnus::{function, prelude::*, RArray, RHash, RModule, RString, Ruby, Symbol, Value};
+use magnus::{function, prelude::*, Float, RArray, RHash, RModule, RString, Ruby, Symbol, Value};
 use tensorflow_core::proto::{self, data::Data};
 
 use super::types::{self, each_pair};
@@ -12,8 +12,8 @@ use crate::error::{invalid, Result};
 use crate::vm::arrays::items;
 use crate::vm::strings;
 
-/// Deeper than any of our messages. A Hash that contains itself ends here.
-const MAX_DEPTH: usize = 32;
+/// As deep as a reader goes. A Hash that contains itself ends here.
+const MAX_DEPTH: usize = 100;
 
 pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("decode_proto", function!(decode, 2))?;
@@ -36,6 +36,7 @@ fn to_ruby(ruby: &Ruby, data: Data) -> Result<Value> {
         Data::Absent => ruby.qnil().as_value(),
         Data::Bool(flag) => ruby.into_value(flag),
         Data::Integer(integer) => ruby.into_value(integer),
+        Data::Float(float) => ruby.into_value(float),
         Data::Name(name) => ruby.sym_new(&*name).as_value(),
         Data::Text(text) => ruby.into_value(text),
         Data::Bytes(bytes) => strings::new_binary(ruby, &bytes)?,
@@ -64,6 +65,8 @@ fn from_ruby(value: Value, depth: usize) -> Result<Data> {
         Data::Absent
     } else if Qtrue::from_value(value).is_some() || Qfalse::from_value(value).is_some() {
         Data::Bool(value.to_bool())
+    } else if let Some(float) = Float::from_value(value) {
+        Data::Float(float.to_f64())
     } else if let Some(symbol) = Symbol::from_value(value) {
         Data::Name(symbol.name()?)
     } else if let Some(string) = RString::from_value(value) {

@@ -52,6 +52,14 @@ pub fn when_not_paused<T: Send>(
     }
 }
 
+/// For a caller that then reads its variables without letting go of the GVL.
+pub fn wait_while_paused(ruby: &Ruby) -> Result<(), Error> {
+    while calls().paused.load(SeqCst) && !HAS_PAUSED_OTHERS.get() {
+        ruby.thread_sleep(POLL)?;
+    }
+    Ok(())
+}
+
 /// Returns once the running calls have ended. One thread at a time may pause, and must `resume`.
 pub fn pause(ruby: &Ruby) -> Result<(), Error> {
     calls().paused.store(true, SeqCst);

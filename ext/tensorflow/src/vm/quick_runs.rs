@@ -58,15 +58,23 @@ impl QuickRuns {
         } else {
             without_gvl(ruby, timed)?
         };
-        if duration >= QUICK {
-            self.quick_up_to.replace(None);
-        } else if !known_quick && result.is_ok() {
-            self.quick_up_to.replace(Some(inputs));
+        // A run that failed early says nothing about one that does not.
+        if result.is_ok() || duration >= QUICK {
+            self.note(inputs, duration);
         }
         Ok(result)
     }
 
-    fn is_known_quick(&self, inputs: &InputSizes) -> bool {
+    /// Learns from a run.
+    pub fn note(&self, inputs: InputSizes, duration: Duration) {
+        if duration >= QUICK {
+            self.quick_up_to.replace(None);
+        } else if !self.is_known_quick(&inputs) {
+            self.quick_up_to.replace(Some(inputs));
+        }
+    }
+
+    pub fn is_known_quick(&self, inputs: &InputSizes) -> bool {
         self.quick_up_to
             .borrow()
             .as_ref()

@@ -25,6 +25,8 @@ messages! {
         pub children: Vec<ObjectReference>,
         #[prost(message, repeated, tag = 2)]
         pub attributes: Vec<SerializedTensor>,
+        #[prost(message, repeated, tag = 3)]
+        pub slot_variables: Vec<SlotVariableReference>,
         #[prost(message, optional, tag = 5)]
         pub has_checkpoint_values: Option<BoolValue>,
     }
@@ -35,6 +37,16 @@ messages! {
         pub node_id: u32,
         #[prost(bytes = "vec", tag = 2)]
         pub local_name: Text,
+    }
+
+    /// An optimizer's variable that belongs to one of a model's.
+    pub struct SlotVariableReference {
+        #[prost(uint32, tag = 1)]
+        pub original_variable_node_id: u32,
+        #[prost(bytes = "vec", tag = 2)]
+        pub slot_name: Text,
+        #[prost(uint32, tag = 3)]
+        pub slot_variable_node_id: u32,
     }
 
     pub struct SerializedTensor {

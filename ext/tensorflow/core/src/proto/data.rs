@@ -15,6 +15,7 @@ pub enum Data {
     Absent,
     Bool(bool),
     Integer(i64),
+    Float(f64),
     /// The name of a field.
     Name(Cow<'static, str>),
     /// Only decoding gives it. Invalid UTF-8 has been replaced.
@@ -79,6 +80,32 @@ macro_rules! integers {
     )* };
 }
 integers!(i32 i64 u32);
+
+macro_rules! floats {
+    ($($float:ty)*) => { $(
+        impl Field for $float {
+            fn into_data(self) -> Data {
+                Data::Float(self.into())
+            }
+
+            fn from_data(data: Data) -> Result<Self> {
+                let Data::Float(float) = data else { return Err(expected("a Float")) };
+                Ok(float as Self)
+            }
+        }
+    )* };
+}
+floats!(f32 f64);
+
+impl<T: Field> Field for Box<T> {
+    fn into_data(self) -> Data {
+        (*self).into_data()
+    }
+
+    fn from_data(data: Data) -> Result<Self> {
+        T::from_data(data).map(Box::new)
+    }
+}
 
 impl Field for Bytes {
     fn into_data(self) -> Data {

@@ -29,7 +29,7 @@ pub struct GraphDef {
     pub debug_info: Vec<Bytes>,
 }
 
-#[derive(Message, PartialEq)]
+#[derive(Clone, Message, PartialEq)]
 pub struct NodeDef {
     #[prost(string, tag = 1)]
     pub name: String,
@@ -57,7 +57,7 @@ pub struct FunctionDefLibrary {
     pub registered_gradients: Vec<Bytes>,
 }
 
-#[derive(Message, PartialEq)]
+#[derive(Clone, Message, PartialEq)]
 pub struct FunctionDef {
     /// A serialised `OpDef`.
     #[prost(bytes = "bytes", tag = 1)]
@@ -74,6 +74,23 @@ pub struct FunctionDef {
     pub arg_attr: Vec<Bytes>,
     #[prost(bytes = "bytes", repeated, tag = 8)]
     pub resource_arg_unique_id: Vec<Bytes>,
+}
+
+/// An entry of a function's `ret`.
+#[derive(Message)]
+pub struct TextEntry {
+    #[prost(string, tag = 1)]
+    pub key: String,
+    #[prost(string, tag = 2)]
+    pub value: String,
+}
+
+#[derive(Message)]
+pub struct RegisteredGradient {
+    #[prost(string, tag = 1)]
+    pub gradient_func: String,
+    #[prost(string, tag = 2)]
+    pub registered_op_type: String,
 }
 
 messages! {

@@ -5,7 +5,9 @@
 pub mod checkpoint;
 pub mod config;
 pub mod data;
+pub mod example;
 pub mod graph;
+pub mod object_graph;
 pub mod ops;
 pub mod saved_model;
 
@@ -40,7 +42,9 @@ by_name! {
     checkpoint::BundleHeaderProto,
     checkpoint::TrackableObjectGraph,
     config::ServerDef,
+    example::Example,
     graph::GraphDefOutline,
+    object_graph::StructuredValue,
     saved_model::AssetFileDef,
     saved_model::SavedModel,
     saved_model::VariableDef,

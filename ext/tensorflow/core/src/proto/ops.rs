@@ -4,6 +4,7 @@ use prost::{Message, Oneof};
 
 use super::data::messages;
 use super::graph::Attrs;
+use super::Bytes;
 
 #[derive(Clone, PartialEq, Message)]
 pub struct OpList {
@@ -111,6 +112,41 @@ pub struct NameAttrList {
     pub name: String,
     #[prost(btree_map = "string, bytes", tag = 2)]
     pub attr: Attrs,
+}
+
+/// An `AttrValue` with only its functions, which is read without copying a constant.
+#[derive(Message)]
+pub struct FunctionAttr {
+    #[prost(message, optional, tag = 1)]
+    pub list: Option<FunctionList>,
+    #[prost(message, optional, tag = 10)]
+    pub func: Option<NameAttrList>,
+}
+
+#[derive(Message)]
+pub struct FunctionList {
+    #[prost(message, repeated, tag = 9)]
+    pub funcs: Vec<NameAttrList>,
+}
+
+impl FunctionAttr {
+    pub fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let listed = self.list.iter_mut().flat_map(|list| &mut list.funcs);
+        let all = listed.chain(&mut self.func).map(|func| &mut func.name);
+        // An op's optional function is given as one without a name.
+        all.filter(|name| !name.is_empty())
+    }
+
+    pub fn names(mut self) -> Vec<String> {
+        self.names_mut().map(std::mem::take).collect()
+    }
+}
+
+/// An `AttrValue` with only its tensor, which stays serialised.
+#[derive(Message)]
+pub struct TensorAttr {
+    #[prost(bytes = "bytes", tag = 8)]
+    pub tensor: Bytes,
 }
 
 messages! {

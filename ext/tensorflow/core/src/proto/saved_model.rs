@@ -1,6 +1,7 @@
 //! What a saved_model.pb holds.
 
 use super::data::{messages, BytesEntry, Entry, Text};
+use super::object_graph::{SavedObjectGraph, TypeSpecProto};
 use super::ops::TensorShapeProto;
 use super::Bytes;
 
@@ -26,6 +27,9 @@ messages! {
         pub signature_def: Vec<Entry<SignatureDef>>,
         #[prost(message, repeated, tag = 6)]
         pub asset_file_def: Vec<AssetFileDef>,
+        /// Absent in a model of TensorFlow 1.
+        #[prost(message, optional, tag = 7)]
+        pub object_graph_def: Option<SavedObjectGraph>,
     }
 
     pub struct MetaInfoDef {
@@ -97,6 +101,26 @@ messages! {
         pub dtype: i32,
         #[prost(message, optional, tag = 3)]
         pub tensor_shape: Option<TensorShapeProto>,
+        #[prost(message, optional, tag = 4)]
+        pub coo_sparse: Option<CooSparse>,
+        #[prost(message, optional, tag = 5)]
+        pub composite_tensor: Option<CompositeTensor>,
+    }
+
+    pub struct CooSparse {
+        #[prost(bytes = "vec", tag = 1)]
+        pub values_tensor_name: Text,
+        #[prost(bytes = "vec", tag = 2)]
+        pub indices_tensor_name: Text,
+        #[prost(bytes = "vec", tag = 3)]
+        pub dense_shape_tensor_name: Text,
+    }
+
+    pub struct CompositeTensor {
+        #[prost(message, optional, tag = 1)]
+        pub type_spec: Option<TypeSpecProto>,
+        #[prost(message, repeated, tag = 2)]
+        pub components: Vec<TensorInfo>,
     }
 
     pub struct AssetFileDef {

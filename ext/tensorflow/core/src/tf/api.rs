@@ -133,6 +133,7 @@ functions! {
         Graph, Text, u8, c_int, *const Node, c_int, *const TF_Output, c_int, *const TF_Output,
         *const Text, c_int, *const Node, *const Text, Bytes, Text, Status
     ) -> *mut TF_Function;
+    TF_FunctionImportFunctionDef(Bytes, usize, Status) -> *mut TF_Function;
     TF_FunctionToFunctionDef(*mut TF_Function, *mut TF_Buffer, Status);
     TF_DeleteFunction(*mut TF_Function);
 }

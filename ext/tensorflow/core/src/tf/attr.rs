@@ -55,7 +55,7 @@ impl Attr {
     }
 
     /// Reads a default or a list of allowed values. Tensors and functions are left out.
-    pub(super) fn decode(attr: &AttrValue) -> Option<Self> {
+    pub(crate) fn decode(attr: &AttrValue) -> Option<Self> {
         Some(match attr.value.as_ref()? {
             Value::Text(text) => Self::Text(text.clone()),
             Value::Int(int) => Self::Int(*int),

@@ -8,6 +8,7 @@ use prost::Message;
 use smallvec::{smallvec, SmallVec};
 
 use super::attr::Attr;
+use super::dtype::DType;
 use super::function::Function;
 use super::registry::{Arg, ArgType, AttrKind, AttrSpec, Signature};
 use crate::error::{invalid, Result};
@@ -41,6 +42,29 @@ impl Call {
             .or(self.signature.attrs[index].default.as_ref())
     }
 
+    pub fn named_attr(&self, name: &str) -> Option<&Attr> {
+        self.attr(self.signature.attr_index(name)?)
+    }
+
+    /// Panics if the op has no such attr.
+    pub(crate) fn set_attr(&mut self, name: &str, value: Attr) {
+        let index = self
+            .signature
+            .attr_index(name)
+            .expect("the op has the attr");
+        self.attrs[index] = Some(value);
+    }
+
+    /// The dtype of each tensor of an input or an output. It is 0 where an attr holds none.
+    pub(crate) fn dtypes<'a>(&'a self, arg: &'a Arg) -> impl Iterator<Item = DType> + 'a {
+        let dtype_at = move |place: usize| match arg.dtype {
+            ArgType::Fixed(dtype) => Some(dtype),
+            ArgType::Attr(index) => self.attr(index)?.as_type(),
+            ArgType::ListAttr(index) => self.attr(index)?.items()[place].as_type(),
+        };
+        (0..self.arg_len(arg)).map(move |place| dtype_at(place).unwrap_or(DType(0)))
+    }
+
     /// How many tensors an input or an output holds.
     #[inline]
     pub fn arg_len(&self, arg: &Arg) -> usize {
@@ -60,8 +84,7 @@ impl Call {
         self.signature
             .inputs
             .iter()
-            .map(|arg| self.arg_len(arg))
-            .sum()
+            .fold(0, |count, arg| self.arg_len(arg).saturating_add(count))
     }
 
     pub fn output_count(&self) -> usize {
@@ -72,10 +95,21 @@ impl Call {
     }
 
     pub fn validate(&self) -> Result<()> {
+        self.validate_attrs(true)
+    }
+
+    /// As `validate`, but any attr may still be missing.
+    pub(crate) fn validate_given(&self) -> Result<()> {
+        self.validate_attrs(false)
+    }
+
+    fn validate_attrs(&self, must_be_whole: bool) -> Result<()> {
         for (spec, attr) in self.signature.attrs.iter().zip(&self.attrs) {
             match attr {
                 Some(attr) => validate_attr(spec, attr)?,
-                None if spec.required => return Err(invalid!("{}: is required", spec.name)),
+                None if must_be_whole && spec.required => {
+                    return Err(invalid!("{}: is required", spec.name))
+                }
                 None => {}
             }
         }
@@ -105,7 +139,7 @@ impl Call {
     /// Whether its kernel owns a resource with no shared name, such as a table, or a seeded random
     /// sequence.
     pub(super) fn keeps_state_in_kernel(&self) -> bool {
-        let attr = |name| self.attr(self.signature.attr_index(name)?);
+        let attr = |name| self.named_attr(name);
         let is_seed = |name| matches!(attr(name), Some(Attr::Int(seed)) if *seed != 0);
         let is_unshared =
             || matches!(attr("shared_name"), Some(Attr::Text(name)) if name.is_empty());
@@ -167,7 +201,6 @@ mod tests {
     use super::*;
     use crate::error::Code;
     use crate::testing::{assert_fails, call};
-    use crate::tf::dtype::DType;
 
     const FLOAT: (&str, Attr) = ("T", Attr::Type(DType::FLOAT));
 

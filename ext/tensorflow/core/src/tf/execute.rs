@@ -1,5 +1,6 @@
 //! Runs one op eagerly, on the calling thread.
 
+use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::ffi::CStr;
 use std::hash::Hasher;
@@ -80,6 +81,16 @@ pub fn execute(
     inputs: &[&Handle],
     options: Options,
 ) -> Result<Outputs> {
+    execute_consuming(context, call, inputs.iter().copied(), options)
+}
+
+/// Drops each input before the kernel runs, so that it may reuse a buffer that nothing else holds.
+pub(crate) fn execute_consuming(
+    context: &Context,
+    call: &Call,
+    inputs: impl ExactSizeIterator<Item: Borrow<Handle>>,
+    options: Options,
+) -> Result<Outputs> {
     if call.signature.uses_refs {
         let message =
             "needs TensorFlow 1's reference variables; use the Resource or V2 form of the op";
@@ -128,7 +139,7 @@ pub fn execute(
 pub(super) fn execute_once(context: &Context, call: &Call, inputs: &[&Handle]) -> Result<Outputs> {
     let op = ReusableOp::new(context)?;
     op.set_up(context, call, None)?;
-    op.run(context, call, inputs, None)
+    op.run(context, call, inputs.iter().copied(), None)
 }
 
 impl ReusableOp {
@@ -168,7 +179,7 @@ impl ReusableOp {
         &self,
         context: &Context,
         call: &Call,
-        inputs: &[&Handle],
+        inputs: impl Iterator<Item: Borrow<Handle>>,
         stop: Option<&Cancellation>,
     ) -> Result<Outputs> {
         let (op, status) = (self.raw, &self.status);
@@ -178,6 +189,7 @@ impl ReusableOp {
         // outputs, and each output gets exactly one owner, even if another is refused.
         unsafe {
             for input in inputs {
+                let input: &Handle = input.borrow();
                 input.check_reachable()?;
                 status.check(|status| c!(TFE_OpAddInput(op, input.raw, status)))?;
             }
@@ -255,7 +267,8 @@ mod tests {
         let op = ReusableOp::new(context).unwrap();
         op.set_up(context, &leaky, None).unwrap();
         for input in [-2.0, -4.0] {
-            let outputs = op.run(context, &leaky, &[&floats(&[input])], None).unwrap();
+            let inputs = [floats(&[input])].into_iter();
+            let outputs = op.run(context, &leaky, inputs, None).unwrap();
             assert_eq!(floats_in(&outputs[0]), [input / 2.0]);
             assert!(!op.holds_inputs());
         }

@@ -1,17 +1,23 @@
 //! A graph frozen into a TensorFlow function, which is called like any other op.
 
 use std::ffi::CStr;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
+
+use prost::Message;
 
 use super::api::{c, filled_buffer, TF_Function};
 use super::attr::Attr;
-use super::context::Context;
+use super::context::{config, Context};
 use super::registry::Signature;
 use super::status::checked;
 use super::xla;
-use crate::error::Result;
+use crate::error::{invalid, Result};
 use crate::proto::graph::FunctionDef;
+use crate::proto::ops::OpDef;
+
+/// A call that brings a config has its graph optimised by Grappler first.
+static CONFIG: LazyLock<Attr> = LazyLock::new(|| Attr::Text(config(0).encode_to_vec()));
 
 pub struct Function {
     pub(super) raw: *mut TF_Function,
@@ -19,6 +25,7 @@ pub struct Function {
     /// The functions that its body calls.
     pub(super) callees: Vec<Arc<Function>>,
     jit_compile: bool,
+    optimized: AtomicBool,
     /// The id of the context that holds it, or 0.
     registered_in: AtomicU32,
 }
@@ -42,8 +49,34 @@ impl Function {
             signature: Arc::new(signature),
             callees,
             jit_compile,
+            optimized: AtomicBool::new(false),
             registered_in: AtomicU32::new(0),
         }
+    }
+
+    /// From a SavedModel. `callees` are the functions that it names.
+    pub(crate) fn import(definition: &FunctionDef, callees: Vec<Arc<Function>>) -> Result<Self> {
+        let declared = OpDef::decode(definition.signature.clone());
+        let signature = Signature::new(&declared.map_err(|error| invalid!("{error}"))?)?;
+        let bytes = definition.encode_to_vec();
+        // SAFETY: the bytes outlive the call, which gives an owned function of that signature.
+        let function = unsafe {
+            let raw = checked(|status| {
+                c!(TF_FunctionImportFunctionDef(
+                    bytes.as_ptr().cast(),
+                    bytes.len(),
+                    status
+                ))
+            })?;
+            Self::from_raw(raw, signature, callees, false)
+        };
+        function.optimize();
+        Ok(function)
+    }
+
+    /// Has TensorFlow fold and fuse its ops before the next eager call, which takes longer for it.
+    pub fn optimize(&self) {
+        self.optimized.store(true, Relaxed);
     }
 
     pub fn name(&self) -> &CStr {
@@ -52,9 +85,12 @@ impl Function {
 
     pub(super) fn call_attrs(&self, in_graph: bool) -> impl Iterator<Item = (&CStr, &Attr)> {
         let compile = self.jit_compile && (in_graph || xla::reserve());
-        compile
-            .then_some((xla::MUST_COMPILE, &Attr::Bool(true)))
-            .into_iter()
+        let optimize = !in_graph && self.optimized.load(Relaxed);
+        let attrs = [
+            compile.then_some((xla::MUST_COMPILE, &Attr::Bool(true))),
+            optimize.then(|| (c"config_proto", &*CONFIG)),
+        ];
+        attrs.into_iter().flatten()
     }
 
     /// Adds it to the context, again after each fork.

@@ -95,27 +95,32 @@ impl GraphCost {
         for feed in feeds {
             graph.0.remove(node_name(feed));
         }
-        let Some(mut waiting) = graph.callees(fetches.iter().map(String::as_str)) else {
+        let callees = graph.callees(fetches.iter().map(String::as_str));
+        callees.is_some_and(|names| functions_follow_shapes(&self.functions, names))
+    }
+}
+
+/// Whether these functions do, with all that they call.
+pub(crate) fn functions_follow_shapes(
+    functions: &HashMap<String, FunctionDef>,
+    mut waiting: Vec<String>,
+) -> bool {
+    // A function that called itself would need a branch to stop, and no op that we know branches.
+    let mut seen = HashSet::new();
+    while let Some(name) = waiting.pop() {
+        let Some(function) = functions.get(&name) else {
             return false;
         };
-        // A function that called itself would need a branch to stop, and no op that we know
-        // branches.
-        let mut seen = HashSet::new();
-        while let Some(name) = waiting.pop() {
-            let Some(function) = self.functions.get(&name) else {
-                return false;
-            };
-            if !seen.insert(name) {
-                continue;
-            }
-            let every_node = function.node_def.iter().map(|node| node.name.as_str());
-            let Some(callees) = Body::new(&function.node_def).callees(every_node) else {
-                return false;
-            };
-            waiting.extend(callees);
+        if !seen.insert(name) {
+            continue;
         }
-        true
+        let every_node = function.node_def.iter().map(|node| node.name.as_str());
+        let Some(callees) = Body::new(&function.node_def).callees(every_node) else {
+            return false;
+        };
+        waiting.extend(callees);
     }
+    true
 }
 
 /// The nodes of a graph or a function, by name, without those that are fed.

@@ -19,6 +19,6 @@ pub mod session;
 pub mod shape;
 mod status;
 pub mod variable;
-mod xla;
+pub(crate) mod xla;
 
 pub use self::status::FAILURES;

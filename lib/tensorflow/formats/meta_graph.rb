@@ -1,12 +1,10 @@
 # frozen_string_literal: true
 
 module TensorFlow
-  module Serving
-    # One tagged graph of a saved_model.pb, with what it takes to start and to call it.
+  module Formats
+    # One tagged graph of a saved_model.pb, with what it takes to start it.
     class MetaGraph
       INIT_SIGNATURE = "__saved_model_init_op"
-      # TensorFlow 1 adds this to the number of a reference's dtype.
-      REFERENCE_OFFSET = 100
 
       # With no tags given: the graph for serving, or the only one.
       def self.choose(bytes, tags)
@@ -29,11 +27,26 @@ module TensorFlow
       def self.split_tags(tags) = [*tags].flat_map { |tag| tag.to_s.split(",") }.uniq.sort
       private_class_method :split_tags
 
+      # The shape in a TensorShapeProto.
+      def self.shape(proto)
+        return if proto.nil? || proto[:unknown_rank]
+
+        proto[:dim].map { |dim| dim[:size] unless dim[:size].negative? }
+      end
+
       # Takes the fields of a MetaGraphDef.
       def initialize(message) = @message = message
 
       def tags = @message.dig(:meta_info_def, :tags).to_a.uniq.sort
       def graph_def = @message[:graph_def]
+
+      # The fields of its SavedObjectGraph, or nil for a model in the manner of TensorFlow 1.
+      def object_graph = @message[:object_graph_def]
+
+      # The fields of each SignatureDef that a user can call, by name.
+      def signatures
+        @message[:signature_def].reject { |name, _| name.start_with?("__saved_model_") }
+      end
 
       # The tensor that takes the checkpoint's path and the op that restores from it, or nil.
       def saver
@@ -53,22 +66,11 @@ module TensorFlow
         listed.dig(:node_list, :value, -1).to_s if listed
       end
 
-      # Tensor names, and the name of the file that each is fed.
+      # For each asset in order: the name of the tensor that takes its path, and that of its file.
       def assets
         files = @message[:asset_file_def]
         files = assets_in_collection if files.empty?
-        files.to_h { |file| [file.dig(:tensor_info, :name).to_s, file[:filename]] }
-      end
-
-      # Each Signature, and the tensors that it feeds and fetches.
-      # Those with sparse or ragged tensors are left out.
-      def plans
-        plans = @message[:signature_def].filter_map do |name, definition|
-          plan(name, definition) if !name.start_with?("__saved_model_") && plain?(definition)
-        end
-        return plans.to_h if plans.any?
-
-        raise NotFoundError, "it has no signature of plain tensors; export it with signatures="
+        files.map { |file| [file.dig(:tensor_info, :name).to_s, file[:filename]] }
       end
 
       private
@@ -76,35 +78,6 @@ module TensorFlow
       def assets_in_collection
         packed = @message.dig(:collection_def, "saved_model_assets", :any_list, :value).to_a
         packed.map { |any| Native.decode_proto(:AssetFileDef, any[:value]) }
-      end
-
-      # A sparse or ragged tensor has no name of its own.
-      def plain?(definition)
-        infos = definition[:inputs].values + definition[:outputs].values
-        infos.all? { |info| info[:name] }
-      end
-
-      def plan(name, definition)
-        sides = definition.values_at(:inputs, :outputs).map { |infos| infos.sort.to_h }
-        inputs, outputs = sides.map { |infos| infos.map { |key, info| spec(key, info) } }
-        tensor_names = sides.map { |infos| infos.values.map { |info| info[:name] } }
-        defaults = parse_defaults(definition[:defaults], inputs)
-        [Model::Signature.new(name, inputs, outputs, defaults:), tensor_names]
-      end
-
-      def spec(key, info)
-        TensorSpec.new(shape(info[:tensor_shape]), info[:dtype] % REFERENCE_OFFSET, name: key)
-      end
-
-      def shape(proto)
-        return if proto.nil? || proto[:unknown_rank]
-
-        proto[:dim].map { |dim| dim[:size] unless dim[:size].negative? }
-      end
-
-      def parse_defaults(stored, inputs)
-        optional = inputs.select { |spec| stored.key?(spec.name) }
-        optional.to_h { |spec| [spec.name, Tf::IO.parse_tensor(stored[spec.name], spec.dtype)] }
       end
     end
   end

@@ -1,0 +1,123 @@
+# frozen_string_literal: true
+
+require_relative "imported_function"
+require_relative "saved_objects"
+require_relative "saved_values"
+
+module TensorFlow
+  module Formats
+    # A TensorFlow 2 SavedModel brought back to life: its variables, tables and functions, in the
+    # same context as everything else. It needs its files no more.
+    class RestoredModel
+      include Dispatch::Support
+
+      class << self
+        # What keeps these SavedObjects from being restored, in words, or nil.
+        def obstacle(objects)
+          odd_variable(objects) || odd_resource(objects) || odd_op(objects.op_types)
+        end
+
+        private
+
+        def odd_variable(objects)
+          odd = objects.ids(:variable).find do |id|
+            dtype, shape = objects.variable_spec(id)
+            (dtype in nil | :variant | :resource) || !Dispatch::Shapes.known?(shape)
+          end
+          "its variable #{objects[odd].dig(:variable, :name)} is no tensor of one shape" if odd
+        end
+
+        def odd_resource(objects)
+          plain = objects.ids(:resource).all? { |id| objects.table_op(id) }
+          return "it has a resource other than a plain lookup table" unless plain
+
+          ids = objects.ids(:variable) + objects.ids(:resource)
+          saver = ids.map { |id| objects[id][:registered_saver] }.find { |name| !name.empty? }
+          "its checkpoint needs Python's #{saver}" if saver
+        end
+
+        # Models in one context would share a resource that has a name, and never free it.
+        def odd_op(types)
+          known = types.map(&:to_sym) & Native.op_names
+          odd = known.find { |type| Native.describe_op(type)[2].assoc(:shared_name) }
+          "its functions make resources of their own, with #{odd}" if odd
+        end
+      end
+
+      # `objects` are the SavedObjects.
+      attr_reader :objects, :variables
+
+      def initialize(folder, objects)
+        @objects = objects
+        @functions = {}
+        @values = {}
+        refuse_unknown_ops
+        Dispatch::Scope.eagerly { restore(folder) }
+      end
+
+      def trainable_variables = @variables.select(&:trainable?)
+
+      # The ImportedFunction of that name.
+      def function(name) = @functions[name] ||= ImportedFunction.new(self, name)
+
+      # The Variable or the tensor that a function takes for an object.
+      def value(id) = @values.fetch(id) { @objects.damaged!("object #{id} has no value") }
+
+      private
+
+      # Ops whose names start with "_" are TensorFlow's private ones, which it does not list.
+      def refuse_unknown_ops
+        missing = @objects.op_types.grep_v(/\A_/).map(&:to_sym) - Native.op_names
+        raise NotFoundError, ModelFile.missing_op(missing.first) if missing.any?
+      end
+
+      def restore(folder)
+        shown = shown_variable_ids
+        needed = shown | (@objects.bound_ids & @objects.ids(:variable))
+        tables = @objects.ids(:resource)
+        stored = folder.restoring { SavedValues.new(@objects, folder.prefix).read(needed, tables) }
+        restore_variables(stored.slice(*needed))
+        restore_constants(folder.assets.map(&:last))
+        restore_tables(tables, stored)
+        @variables = @values.values_at(*shown).freeze
+      end
+
+      # Keras's own list leaves out the optimizer and the metrics.
+      def shown_variable_ids
+        @objects.listed_variables("variables") || (@objects.ids(:variable) - @objects.slots.keys)
+      end
+
+      # A frozen Keras layer's variables may call themselves trainable, so its list decides.
+      def restore_variables(stored)
+        listed = @objects.listed_variables("trainable_variables")&.to_h { |id| [id, true] }
+        stored.each do |id, (value)|
+          name, trainable = @objects[id][:variable].values_at(:name, :trainable)
+          unless value.shape == @objects.variable_spec(id).last
+            raise DataLossError, "its variables are another model's: #{name} has another shape"
+          end
+
+          @values[id] = Variable.new(value, name:, trainable: listed ? listed[id] : trainable)
+        end
+      end
+
+      def restore_constants(asset_paths)
+        @objects.ids(:constant).each do |id|
+          @values[id] = @objects.library.constant(@objects[id].dig(:constant, :operation))
+        end
+        @objects.ids(:asset).each do |id|
+          path = asset_paths[@objects[id].dig(:asset, :asset_file_def_index)]
+          @values[id] = tensor(path || @objects.damaged!("an asset has no file"))
+        end
+      end
+
+      def restore_tables(ids, stored)
+        @values.merge!(ids.to_h { |id| [id, op(*@objects.table_op(id))] })
+        ids.each do |id|
+          op(:LookupTableImportV2, @values[id], *stored[id]) if stored[id]&.any?
+          initializer = @objects.function_in(id, "_initialize")
+          ImportedFunction.new(self, initializer).invoke([]) if initializer
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,28 @@
+# frozen_string_literal: true
+
+require_relative "engine"
+
+module TensorFlow
+  module Serving
+    # A TensorFlow 2 SavedModel, whose signatures are calls of its restored functions.
+    class RestoredEngine < Engine
+      # `calls` has a SignatureCall for each signature.
+      def initialize(model, calls)
+        super()
+        @signatures = calls.keys
+        @calls = calls.compare_by_identity
+        @model = model
+        # Now, so that forked children share them.
+        calls.each_value { |call| model.function(call.function_name) }
+      end
+
+      def run(signature, given)
+        call = @calls.fetch(signature)
+        signature.label(call.run(restored.function(call.function_name), signature.convert(given)))
+      end
+
+      def restored = @model || raise_closed
+      def close = @model = nil
+    end
+  end
+end
