@@ -111,7 +111,8 @@ module TensorFlow
       end
 
       def restore_tables(ids, stored)
-        @values.merge!(ids.to_h { |id| [id, op(*@objects.table_op(id))] })
+        tables = ids.to_h { |id| [id, Dispatch::TableHandle.new(*@objects.table_op(id))] }
+        @values.merge!(tables.transform_values(&:handle))
         ids.each do |id|
           op(:LookupTableImportV2, @values[id], *stored[id]) if stored[id]&.any?
           initializer = @objects.function_in(id, "_initialize")

@@ -9,12 +9,9 @@ module TensorFlow
     # the Hash of a SavedObject.
     class SavedObjects
       ROOT = 0
-      # An anonymous table lives as long as its handle, and a forked child can use that handle too.
-      ANONYMOUS_TABLES = {
-        HashTableV2: :AnonymousHashTable,
-        MutableHashTableV2: :AnonymousMutableHashTable,
-        MutableHashTableOfTensorsV2: :AnonymousMutableHashTableOfTensors
-      }.then { |ops| ops.merge(ops.values.to_h { |op| [op, op] }) }.freeze
+      ANONYMOUS_TABLES = Dispatch::TableHandle::ANONYMOUS_OPS.then do |ops|
+        ops.merge(ops.values.to_h { |op| [op, op] }).freeze
+      end
       TABLE_ATTRS = %i[key_dtype value_dtype value_shape].freeze
 
       # The Native::FunctionLibrary with the bodies of its functions.

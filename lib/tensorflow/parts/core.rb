@@ -33,6 +33,7 @@ require_relative "../dispatch/guards"
 require_relative "../dispatch/scope"
 require_relative "../dispatch/device_name"
 require_relative "../dispatch/conversion"
+require_relative "../dispatch/table_handle"
 
 require_relative "../tensor"
 require_relative "../symbolic_tensor"
