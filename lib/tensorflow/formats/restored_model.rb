@@ -3,6 +3,7 @@
 require_relative "imported_function"
 require_relative "saved_objects"
 require_relative "saved_values"
+require_relative "structured_value"
 
 module TensorFlow
   module Formats
