@@ -12,6 +12,9 @@ module TensorFlow
       include Dispatch::Support
 
       INDEX = ".index"
+      # The key of the graph of its objects, and what that graph calls the value of a variable.
+      GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
+      VALUE_ATTRIBUTE = "VARIABLE_VALUE"
       # TensorFlow's number for each dtype.
       DTYPE_CODES = %i[
         float double int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32 bfloat16

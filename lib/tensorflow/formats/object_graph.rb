@@ -1,14 +1,15 @@
 # frozen_string_literal: true
 
 require_relative "../tracking/state"
+require_relative "bundle"
 
 module TensorFlow
   module Formats
     # The map inside a checkpoint, from the names of things to the keys of their values. Node 0 is
     # the root.
     class ObjectGraph
-      KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
-      ATTRIBUTE = "VARIABLE_VALUE"
+      KEY = Bundle::GRAPH_KEY
+      ATTRIBUTE = Bundle::VALUE_ATTRIBUTE
       Node = Struct.new(:children, :key)
 
       class << self

@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require_relative "bundle"
-require_relative "object_graph"
 
 module TensorFlow
   module Formats
@@ -19,7 +18,7 @@ module TensorFlow
         return {} if variable_ids.empty? && !@bundle.exist?
 
         @bundle.reading do |read|
-          match(read.call(ObjectGraph::KEY => :string).fetch(ObjectGraph::KEY).value.to_s)
+          match(read.call(Bundle::GRAPH_KEY => :string).fetch(Bundle::GRAPH_KEY).value.to_s)
           wanted = variable_ids.to_h { |id| [id, variable_key(id)] }
           wanted.merge!(table_ids.to_h { |id| [id, table_keys(id)] })
           tensors = read.call(wanted.values.flat_map(&:to_a).to_h)
@@ -61,7 +60,7 @@ module TensorFlow
 
       # This and `table_keys` give a dtype for each key.
       def variable_key(id)
-        value = stored(id, :attributes).find { |own| own[:name] == ObjectGraph::ATTRIBUTE }
+        value = stored(id, :attributes).find { |own| own[:name] == Bundle::VALUE_ATTRIBUTE }
         return {value[:checkpoint_key] => @objects.variable_spec(id).first} if value
 
         raise DataLossError, "there is no value for #{@objects[id].dig(:variable, :name)}"
