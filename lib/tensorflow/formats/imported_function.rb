@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "inlining"
+
 module TensorFlow
   module Formats
     # One concrete function of a RestoredModel, on flat tensors.
@@ -7,6 +9,7 @@ module TensorFlow
       include Dispatch::Support
 
       def initialize(model, name)
+        @model = model
         @library = model.objects.library
         @name = name
         @captured = model.objects.concrete(name)[:bound_inputs].map { |id| model.value(id) }
@@ -19,14 +22,23 @@ module TensorFlow
       def invoke(inputs)
         scope = Dispatch::Scope.current
         return @program.run(inputs + @handles) if @program && scope.equal?(Dispatch::Scope::EAGER)
+        return run(scope, inputs) if scope.builder.nil? && scope.tapes.empty?
 
-        call = bind_op(native_function, *inputs, *captured_tensors)
-        scope.perform(call, Operation.hints(endless: true)).outputs
+        # As part of the caller's trace, its gathers and loops are right under the caller's tape.
+        # A Graph would not keep its stateful ops in order.
+        scope.builder && !scope.builder.for_session? ? inline(inputs) : traced.call(*inputs)
       end
 
       private
 
-      def captured_tensors = @captured.map { |own| own.is_a?(Variable) ? own.handle : own }
+      def run(scope, inputs)
+        call = bind_op(native_function, *inputs, *captured_tensors)
+        scope.perform(call, Operation.hints(endless: true)).outputs
+      end
+
+      def inline(inputs) = Inlining.call(@model, @name, inputs + @captured)
+      def traced = @traced ||= Tf::Function.new(reduce_retracing: true) { |*inputs| inline(inputs) }
+      def captured_tensors = Inlining.tensors(@captured)
       def native_function = @native_function ||= @library.function(@name)
     end
   end
