@@ -23,6 +23,17 @@ class KerasAnyLengthTest < Minitest::Test
     end
   end
 
+  def test_a_large_batch_runs_in_parts
+    fused, plain = twins(2, 3, return_sequences: true, return_state: true)
+    x = wave([37, 4, 3], 0)
+    state = Array.new(2) { wave([37, 2], _1) }
+    [nil, wave([37, 4], 1) > 0].each do |mask|
+      traced = Tf.function { with_gradients(fused, _1, state, mask) }
+
+      assert_all_close with_gradients(plain, x, state, mask), traced.call(x)
+    end
+  end
+
   def test_what_a_masked_step_holds_reaches_no_result_and_no_gradient
     layer, = twins(2, 1)
     results = [0.0, Float::NAN].map do |filler|
@@ -62,6 +73,11 @@ class KerasAnyLengthTest < Minitest::Test
 
     assert_equal [0, 3], model.call(empty).shape
     assert_equal [0, 3], model.layers.last.call(empty, mask: Tf.zeros([0, 4], dtype: :bool)).shape
+    20.times do
+      gradients = with_gradients(model.layers.last, empty, [Tf.zeros([0, 3], dtype: :float)] * 2, nil)
+
+      assert_equal [0], gradients.flat_map { _1.to_a.flatten }.uniq
+    end
     assert_refused(/at least one step/) { model.predict(Tf.zeros([1, 0, 2], dtype: :float)) }
   end
 

@@ -17,6 +17,7 @@ module TensorFlow
         # 0 means one for each core.
         def threads = @settings.threads
 
+        def pool_size = @settings.pool_size
         def onednn? = @settings.onednn?
         def thread_count(threads) = Settings.thread_count(threads)
 

@@ -60,6 +60,11 @@ module TensorFlow
         saved&.each { |name, value| ENV[name] = value }
       end
 
+      def pool_size
+        Loading.library("etc")
+        @threads.nonzero? || ENV["TF_NUM_INTRAOP_THREADS"].to_i.nonzero? || Etc.nprocessors
+      end
+
       private
 
       def onednn_flag(onednn)
@@ -86,11 +91,6 @@ module TensorFlow
       def asks_for_onednn?(values)
         flag = values.fetch(ONEDNN) { ENV.fetch(ONEDNN) }
         !%w[0 false].include?(flag.downcase)
-      end
-
-      def pool_size
-        Loading.library("etc")
-        @threads.nonzero? || ENV["TF_NUM_INTRAOP_THREADS"].to_i.nonzero? || Etc.nprocessors
       end
     end
   end

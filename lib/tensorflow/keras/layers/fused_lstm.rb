@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "batch_parts"
 require_relative "lstm_kernel"
 
 module TensorFlow
@@ -18,6 +19,17 @@ module TensorFlow
             return false if training && layer.recurrent_dropout.positive?
 
             [layer.activation, layer.recurrent_activation] == %i[tanh sigmoid] && kernel_allowed?
+          end
+
+          # Gives all outputs or only the last, and the last state.
+          def run(layer, x, mask, first_state)
+            parts = BatchParts.new(Backend.dims(x)[1])
+            states = first_state.map { |part| parts.split(part, 0) }.transpose
+            results = parts.split(x, 1).zip(parts.split(mask, 1), states).map do |*inputs, state|
+              new(layer, *inputs).run(state)
+            end
+            outputs, last_states = results.transpose
+            [parts.join(outputs, -2), last_states.transpose.map { |own| parts.join(own, 0) }]
           end
 
           private
@@ -39,14 +51,13 @@ module TensorFlow
           @count, @batch = dims(x)
         end
 
-        # Gives all outputs or only the last, and the last state.
         def run(first_state)
           check(@count > 0, "a sequence needs at least one step")
           return run_masked(first_state) if @mask
 
           states = each_state(@x, first_state)
           last_state = states.map { |part| part[-1] }
-          [@layer.return_sequences ? states.first : last_state.first, last_state]
+          [sequences? ? states.first : last_state.first, last_state]
         end
 
         private

@@ -34,7 +34,14 @@ module TensorFlow
             given = or_zeros(gradients, operation, STATES)
             known = operation.inputs + operation.outputs
             call = bind_op(:BlockLSTMGradV2, *known, *given, use_peephole: false)
-            at_places(perform(call, :differentiate_again).values_at(*GRADIENTS), ARGUMENTS)
+            found = perform(call, :differentiate_again).values_at(*GRADIENTS)
+            of_x, of_c, of_h, of_weights, of_bias = found
+            at_places([of_x, of_c, of_h, cleared_if_empty(of_weights, of_c), of_bias], ARGUMENTS)
+          end
+
+          # With no samples, the kernel leaves whatever was in memory as the weights' gradient.
+          def cleared_if_empty(gradient, samples)
+            samples.shape.first&.positive? ? gradient : Tf.where(Tf.size(samples) > 0, gradient, 0)
           end
 
           # No kernel has the second derivative, so it comes from the same maths in plain ops.

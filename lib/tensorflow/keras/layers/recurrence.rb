@@ -55,7 +55,7 @@ module TensorFlow
         def all_steps(x, state, training)
           Backend.invalid!("a sequence needs at least one step") if x.shape.first&.zero?
           if FusedLSTM.fits?(@layer, training)
-            return FusedLSTM.new(@layer, @cell.with_dropout(x), @mask).run(state)
+            return FusedLSTM.run(@layer, @cell.with_dropout(x), @mask, state)
           end
 
           steps = @cell.project(x)
