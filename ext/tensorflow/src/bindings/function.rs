@@ -18,8 +18,7 @@ pub struct Function {
 
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<Function>(ruby, native, "Function")?;
-    class.define_method("name", method!(Function::name, 0))?;
-    class.define_method("optimize", method!(Function::optimize, 0))
+    class.define_method("name", method!(Function::name, 0))
 }
 
 impl Function {
@@ -32,9 +31,5 @@ impl Function {
 
     fn name(&self) -> String {
         self.inner.signature.name.clone()
-    }
-
-    fn optimize(&self) {
-        self.inner.optimize();
     }
 }

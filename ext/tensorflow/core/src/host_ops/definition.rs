@@ -2,8 +2,8 @@
 //! `input: T, axes: Tidx -> output: T; keep_dims: bool = false; T: floats; Tidx: indices = int32`.
 //!
 //! An input's type is a dtype or an attr, and `N * T` is a list. An attr's kind is `type` for any
-//! dtype, the dtypes and groups that it allows, `bool`, `int` or `list(int)`. `>= 2` is a minimum.
-//! The text is our own, so a mistake in it panics, and a test compares each with the library's.
+//! dtype, the dtypes and groups that it allows, the quoted texts that it allows, `bool`, `int` or
+//! `list(int)`. `>= 2` is a minimum. The text is our own, so a mistake in it panics, and a test compares each with the library's.
 
 use crate::proto::ops::{ArgDef, AttrDef, AttrValue, OpDef};
 use crate::tf::attr::Attr;
@@ -50,14 +50,19 @@ fn attr(text: &str) -> AttrDef {
     let (name, rest) = text.split_once(": ").expect("an attr has a kind");
     let (rest, default) = split_off(rest, " = ");
     let (kind, minimum) = split_off(rest, " >= ");
-    let lists_dtypes = !["type", "bool", "int", "list(int)"].contains(&kind);
+    let lists_values = !["type", "bool", "int", "list(int)"].contains(&kind);
+    let listed_kind = if kind.starts_with('\'') {
+        "string"
+    } else {
+        "type"
+    };
     AttrDef {
         name: name.into(),
-        kind: if lists_dtypes { "type" } else { kind }.into(),
+        kind: if lists_values { listed_kind } else { kind }.into(),
         default_value: default.map(|text| proto(&value(text))),
         has_minimum: minimum.is_some(),
         minimum: minimum.map_or(0, |text| text.parse().expect("a minimum is an integer")),
-        allowed_values: lists_dtypes.then(|| proto(&Attr::List(dtypes(kind)))),
+        allowed_values: lists_values.then(|| proto(&Attr::List(values(kind)))),
     }
 }
 
@@ -68,9 +73,9 @@ fn split_off<'a>(text: &'a str, separator: &str) -> (&'a str, Option<&'a str>) {
     }
 }
 
-fn dtypes(names: &str) -> Vec<Attr> {
+fn values(names: &str) -> Vec<Attr> {
     let expand = |name| match GROUPS.iter().find(|(group, _)| *group == name) {
-        Some((_, members)) => dtypes(members),
+        Some((_, members)) => values(members),
         None => vec![value(name)],
     };
     names.split(' ').flat_map(expand).collect()
@@ -81,6 +86,7 @@ fn value(text: &str) -> Attr {
         "[]" => Attr::List(Vec::new()),
         "0" => Attr::Int(0),
         "true" | "false" => Attr::Bool(text == "true"),
+        quoted if quoted.starts_with('\'') => Attr::Text(quoted.trim_matches('\'').into()),
         name => Attr::Type(DType::from_name(name).expect("a value is a dtype")),
     }
 }

@@ -1,7 +1,8 @@
 //! The loops of the elementwise ops. A rule gives one element's result, or `None` to decline.
 
+use super::arithmetic::float;
 use super::layout::{broadcast, broadcast_start, common_shape};
-use super::number::{Number, Truth};
+use super::number::{Float, Number, Truth};
 use super::vector_units::with_vector_units;
 use super::{small_count, small_output, Arguments};
 use crate::host::HostTensor;
@@ -61,6 +62,17 @@ pub fn binary<T: Number, U: Number>(
         },
     );
     is_sure.then(|| output.finish())
+}
+
+/// An addition that broadcasts only a vector, along the last axis.
+pub fn bias_add<T: Float>(arguments: &Arguments) -> Option<HostTensor> {
+    let is_channels_last = arguments.attr("data_format")?.as_text()? == b"NHWC";
+    match (arguments.inputs[0].dims(), arguments.inputs[1].dims()) {
+        ([_, .., channels], [length]) if is_channels_last && channels == length => {
+            binary::<T, _>(arguments, float::add)
+        }
+        _ => None,
+    }
 }
 
 /// A loop with a branch could not be vectorised, so a rule that declines only leaves no headroom.

@@ -4,7 +4,7 @@
 
 use super::arithmetic::{float, integer};
 use super::cast::cast;
-use super::elementwise::{binary, select, unary};
+use super::elementwise::{bias_add, binary, select, unary};
 use super::matmul::matmul;
 use super::number::{by_dtype, Float, Truth};
 use super::{joining, reductions, shaping, slicing, softmax, Arguments, Kernel};
@@ -118,6 +118,11 @@ pub static ROWS: &[Row] = &[
         each!(unary, floats => |x| float::unless_nan(Float::round_ties_even(x)))),
     row("Relu", "features: T -> activations: T; T: reals qint8",
         each!(unary, floats => |x| float::maximum(x, 0.0))),
+    row("Relu6", "features: T -> activations: T; T: reals",
+        each!(unary, floats => |x| float::maximum(x, 0.0).map(|y| if y < 6.0 { y } else { 6.0 }))),
+    row("BiasAdd",
+        "value: T, bias: T -> output: T; T: numbers quantized; data_format: 'NHWC' 'NCHW' = 'NHWC'",
+        typed!(floats => bias_add::<T>)),
     row("ReluGrad", "gradients: T, features: T -> backprops: T; T: reals",
         |arguments| {
             // This op does not broadcast.

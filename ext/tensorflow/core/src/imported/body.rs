@@ -59,7 +59,7 @@ fn unsupported(problem: String) -> Error {
 /// Reads the bodies of one library.
 pub struct Reader<'a> {
     library: &'a Library,
-    context: &'a Context,
+    pub(super) context: &'a Context,
     registry: &'a Registry,
     /// Nodes of one op share a signature, by which a thread finds the op object that it has kept.
     signatures: HashMap<String, Arc<Signature>>,
@@ -102,8 +102,20 @@ impl<'a> Reader<'a> {
 
     /// A call of the op, with no attr set.
     pub(super) fn call(&mut self, op: &str) -> Result<Call> {
+        self.call_by(op, Registry::signature)
+    }
+
+    pub(super) fn private_call(&mut self, op: &str) -> Result<Call> {
+        self.call_by(op, Registry::private_signature)
+    }
+
+    fn call_by(
+        &mut self,
+        op: &str,
+        find: fn(&Registry, &str) -> Result<Signature>,
+    ) -> Result<Call> {
         if !self.signatures.contains_key(op) {
-            let signature = Arc::new(self.registry.signature(op)?);
+            let signature = Arc::new(find(self.registry, op)?);
             self.signatures.insert(op.into(), signature);
         }
         Ok(Call::new(Arc::clone(&self.signatures[op]), None))

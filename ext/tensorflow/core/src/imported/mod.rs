@@ -4,7 +4,9 @@
 //! again, or a `Program` that runs op by op on the caller's thread.
 
 pub mod body;
+mod fusion;
 pub mod library;
+mod planner;
 pub mod program;
 pub mod run;
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use smallvec::SmallVec;
 
+use super::fusion::Fusion;
 use super::program::{Program, Read, Step};
 use crate::eager::EagerTensor;
 use crate::error::{invalid, Result};
@@ -73,10 +74,9 @@ impl<'a> Run<'a> {
     /// Takes steps until none is left, which gives true, or until one ends with `stop` set.
     pub fn advance(&mut self, context: &Context, stop: &AtomicBool) -> Result<bool> {
         while let Some(step) = self.program.steps.get(self.next_step) {
-            self.take(context, step).map_err(|error| {
+            self.next_step += self.take(context, step).map_err(|error| {
                 error.within(format_args!("{} {}", step.call.signature.name, step.name))
             })?;
-            self.next_step += 1;
             if stop.load(Relaxed) {
                 return Ok(false);
             }
@@ -92,20 +92,42 @@ impl<'a> Run<'a> {
         self.program.outputs.iter().map(output).collect()
     }
 
-    fn take(&mut self, context: &Context, step: &Step) -> Result<()> {
+    /// Gives how many steps that was.
+    fn take(&mut self, context: &Context, step: &Step) -> Result<usize> {
+        let (mut taken, mut count) = (step, 1);
         match self.on_host(step) {
             Some(Outcome::Tensor(output)) => self.store(step, [output]),
             Some(Outcome::Pair(outputs)) => self.store(step, *outputs),
             Some(Outcome::Nothing) => {}
             None => {
-                let outputs = self.in_tensorflow(context, step)?;
-                self.store(step, outputs);
+                if let Some(fusion) = step.fusion.as_ref().filter(|own| self.suits(own)) {
+                    (taken, count) = (&fusion.step, fusion.step_count);
+                }
+                let outputs = self.in_tensorflow(context, taken)?;
+                self.store(taken, outputs);
             }
         }
-        for &slot in &step.frees {
+        for &slot in &taken.frees {
             self.slots[slot] = Slot::Empty;
         }
-        Ok(())
+        Ok(count)
+    }
+
+    fn values(&self, step: &Step) -> Option<SmallVec<[&EagerTensor; 4]>> {
+        let mut values = SmallVec::new();
+        for &slot in &step.inputs {
+            match &self.slots[slot] {
+                Slot::Value(value) => values.push(value),
+                _ => return None,
+            }
+        }
+        Some(values)
+    }
+
+    fn suits(&self, fusion: &Fusion) -> bool {
+        self.values(&fusion.step).is_some_and(|values| {
+            fusion.suits(&Vec::from_iter(values.iter().map(|value| value.dims())))
+        })
     }
 
     fn store(&mut self, step: &Step, outputs: impl IntoIterator<Item: Into<EagerTensor>>) {
@@ -116,13 +138,7 @@ impl<'a> Run<'a> {
 
     fn on_host(&self, step: &Step) -> Option<Outcome> {
         step.call.signature.host_kernel?;
-        let mut values = SmallVec::<[_; 4]>::new();
-        for &slot in &step.inputs {
-            match &self.slots[slot] {
-                Slot::Value(value) => values.push(value),
-                _ => return None,
-            }
-        }
+        let values = self.values(step)?;
         host_ops::run(&step.call, values.into_iter(), Options::default())
     }
 

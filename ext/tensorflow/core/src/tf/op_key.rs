@@ -10,7 +10,7 @@ use super::attr::Attr;
 use super::call::Call;
 use super::registry::Signature;
 
-const MAX_WORDS: usize = 32;
+const MAX_WORDS: usize = 48;
 
 /// What the lowest bits of an attr's first word say about it.
 enum Kind {

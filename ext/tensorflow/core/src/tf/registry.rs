@@ -21,12 +21,15 @@ impl Registry {
         let bytes = unsafe { take_buffer(c!(TF_GetAllOpList())) };
         let list = OpList::decode(&bytes[..])
             .map_err(|error| Error::Library(format!("unreadable op list: {error}")))?;
-        let public_ops = list.op.into_iter().filter(|op| !op.name.starts_with('_'));
-        Ok(Self(public_ops.map(|op| (op.name.clone(), op)).collect()))
+        let by_name = list.op.into_iter().map(|op| (op.name.clone(), op));
+        Ok(Self(by_name.collect()))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.0
+            .keys()
+            .map(String::as_str)
+            .filter(|name| is_public(name))
     }
 
     #[cfg(test)]
@@ -35,14 +38,25 @@ impl Registry {
     }
 
     pub fn signature(&self, name: &str) -> Result<Signature> {
-        let missing = || {
-            Error::Status(
-                tensorflow::Code::NotFound,
-                format!("the loaded library has no op {name}"),
-            )
-        };
-        Signature::new(self.0.get(name).ok_or_else(missing)?)
+        match is_public(name) {
+            true => self.private_signature(name),
+            false => Err(missing(name)),
+        }
     }
+
+    /// Also for the ops that only TensorFlow's optimiser puts into a graph.
+    pub(crate) fn private_signature(&self, name: &str) -> Result<Signature> {
+        Signature::new(self.0.get(name).ok_or_else(|| missing(name))?)
+    }
+}
+
+fn is_public(name: &str) -> bool {
+    !name.starts_with('_')
+}
+
+fn missing(name: &str) -> Error {
+    let message = format!("the loaded library has no op {name}");
+    Error::Status(tensorflow::Code::NotFound, message)
 }
 
 #[derive(Default)]

@@ -57,6 +57,12 @@ pub fn random(random: &mut Rng, op: &str, dtype: DType) -> Case {
             let cases = of_one_operand(op, maker.tensor(&dims));
             maker.random.choice(cases).unwrap()
         }
+        "BiasAdd" => {
+            let format = if maker.rarely() { "NCHW" } else { "NHWC" };
+            let last = &dims[dims.len().saturating_sub(1)..];
+            Case::of([maker.tensor(&dims), maker.tensor(last)])
+                .with("data_format", Attr::Text(format.into()))
+        }
         "SelectV2" => maker.select(&dims),
         "Sum" | "Mean" | "Prod" | "Max" | "Min" | "All" | "Any" => maker.reduction(&dims),
         "ArgMax" | "ArgMin" => Case::of([maker.tensor(&dims), maker.axis_tensor(dims.len())])
