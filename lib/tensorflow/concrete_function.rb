@@ -59,7 +59,7 @@ module TensorFlow
 
     private
 
-    def retrace_for_xla? = @retrace && @trace.builder.updates_rows?
+    def retrace_for_xla? = @retrace && @trace.builder.beyond_xla?
 
     def run(scope, inputs)
       return op(native_function, *inputs) unless @endless

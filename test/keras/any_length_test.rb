@@ -62,8 +62,9 @@ class KerasAnyLengthTest < Minitest::Test
     model.predict(x)
 
     assert_includes graph.operations.map(&:type), :BlockLSTMV2
-    assert_all_close with_gradients(layer, x, state, nil),
-                     Tf.function(jit_compile: true) { with_gradients(layer, _1, state, nil) }.call(x)
+    traced = Tf.function { with_gradients(layer, _1, state, nil) }
+
+    assert_all_close traced.call(x), Tf.function(jit_compile: true) { traced.call(_1) }.call(x)
     Dir.mktmpdir { |folder| refute_includes File.binread("#{model.export("#{folder}/m")}/saved_model.pb"), "BlockLSTM" }
   end
 
@@ -78,7 +79,9 @@ class KerasAnyLengthTest < Minitest::Test
 
       assert_equal [0], gradients.flat_map { _1.to_a.flatten }.uniq
     end
-    assert_refused(/at least one step/) { model.predict(Tf.zeros([1, 0, 2], dtype: :float)) }
+    [model, Keras::Sequential.new([Keras::Input([nil, 2]), Layers::GRU.new(3)])].each do |own|
+      assert_refused(/at least one step/) { own.predict(Tf.zeros([1, 0, 2], dtype: :float)) }
+    end
   end
 
   def test_an_input_of_any_length_is_traced_once

@@ -31,7 +31,7 @@ module TensorFlow
         builder = Dispatch::Scope.current.builder
         return change if builder.for_xla?
 
-        builder.updates_rows!
+        builder.beyond_xla!
         perform(bind_op(:DisableCopyOnRead, @variable.handle), after: [change])
       end
 

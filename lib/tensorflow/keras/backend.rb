@@ -10,8 +10,9 @@ module TensorFlow
       # Keras's bound on probabilities and divisors.
       EPSILON = 1e-7
 
-      public_class_method :as_rows, :axis_in, :brief, :cast_to, :dims, :float?, :floor_div,
-                          :greater_of, :invalid!, :op, :product, :rank_of, :shape_of, :tensor
+      public_class_method :as_rows, :axis_in, :brief, :cast_to, :check, :dims, :float?,
+                          :floor_div, :greater_of, :invalid!, :op, :product, :rank_of, :shape_of,
+                          :tensor
 
       class << self
         # As a float32 tensor.

@@ -26,7 +26,7 @@ module TensorFlow
         @suffixes = Hash.new(0)
         @captures = {}.compare_by_identity
         @variables = {}.compare_by_identity
-        @updates_rows = false
+        @beyond_xla = false
       end
 
       def operations = @nodes.values
@@ -36,9 +36,10 @@ module TensorFlow
         @variables[handle] = variable
       end
 
-      # Whether it, or a body that it calls, updates rows with an op that XLA cannot compile.
-      def updates_rows? = @updates_rows
-      def updates_rows! = @updates_rows = true
+      # Whether it, or a body that it calls, has an op that XLA lacks, in place of slower ones that
+      # a trace for XLA would get.
+      def beyond_xla? = @beyond_xla
+      def beyond_xla! = @beyond_xla = true
 
       def add(call, hints, device) = add_node(call, hints, device)
 

@@ -30,7 +30,7 @@ module TensorFlow
 
       # Lets tapes and outer traces know of the variables, as calling the block itself would have.
       def announce_variables
-        Dispatch::Scope.current.builder&.updates_rows! if @builder.updates_rows?
+        Dispatch::Scope.current.builder&.beyond_xla! if @builder.beyond_xla?
         @builder.variables.each(&:handle)
       end
 

@@ -17,7 +17,9 @@ module TensorFlow
         def initialize(batch)
           most = (batch.is_a?(Integer) ? batch : USUAL_BATCH) / LEAST_SAMPLES
           @count = side_by_side? ? most.clamp(1, Dispatch::Runtime.pool_size) : 1
-          @sizes = Array.new(@count) { |part| Backend.floor_div(batch + part, @count) } if @count > 1
+          return if @count == 1
+
+          @sizes = Array.new(@count) { |part| Backend.floor_div(batch + part, @count) }
         end
 
         # An Array with each part of `x`, which may be nil.

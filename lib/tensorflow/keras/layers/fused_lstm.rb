@@ -48,11 +48,10 @@ module TensorFlow
           @layer = layer
           @x = x
           @mask = mask
-          @count, @batch = dims(x)
+          _, @batch = dims(x)
         end
 
         def run(first_state)
-          check(@count > 0, "a sequence needs at least one step")
           return run_masked(first_state) if @mask
 
           states = each_state(@x, first_state)

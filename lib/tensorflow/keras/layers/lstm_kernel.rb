@@ -18,6 +18,7 @@ module TensorFlow
           # The c and the h of each step. `x` is [steps, batch, features], and `weights` has the
           # rows of the kernel and then those of the recurrent kernel.
           def run(x, c, h, weights, bias)
+            Dispatch::Scope.current.builder&.beyond_xla!
             steps = cast_to(dims(x).first, :int64)
             unused_peepholes = [Tf.zeros([bias.shape.first / 4], dtype: :float)] * 3
             call = bind_op(:BlockLSTMV2, steps, x, c, h, weights, *unused_peepholes, bias)

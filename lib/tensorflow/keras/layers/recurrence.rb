@@ -53,7 +53,7 @@ module TensorFlow
 
         # All outputs or only the last, and the last state.
         def all_steps(x, state, training)
-          Backend.invalid!("a sequence needs at least one step") if x.shape.first&.zero?
+          Backend.check(Backend.dims(x).first > 0, "a sequence needs at least one step")
           if FusedLSTM.fits?(@layer, training)
             return FusedLSTM.run(@layer, @cell.with_dropout(x), @mask, state)
           end
