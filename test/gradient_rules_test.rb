@@ -80,7 +80,26 @@ class GradientRulesTest < Minitest::Test
       unique_with_counts: Objective.new(pair.first(1)) { |(x)| Tf.unique_with_counts(x) },
       check_numerics: raw(:check_numerics, message: "x"), snapshot: raw(:snapshot), deep_copy: raw(:deep_copy),
       zeros_like: raw(:zeros_like), ones_like: raw(:ones_like), projective_transform: quarter_turn
-    }.merge(list_objectives(pair))
+    }.merge(list_objectives(pair), composite_objectives)
+  end
+
+  def self.composite_objectives
+    values = Tf.sin(Tf.cast(Tf.reshape(Tf.range(6), [3, 2]), :double))
+    complex = Tf.complex(values, Tf.cos(values))
+    sparse = ->(x) { Tf::SparseTensor.new([[0, 1], [1, 0], [2, 2]], x[true, 0], [3, 3]) }
+    products = [false, true].product([false, true]).to_h do |adjoint_a, adjoint_b|
+      objective = Objective.new([complex, adjoint_b ? Tf.transpose(complex) : complex * 2]) do |(x, b)|
+        Tf::Sparse.sparse_dense_matmul(sparse.call(x), b, adjoint_a:, adjoint_b:)
+      end
+      ["sparse_dense_matmul #{adjoint_a} #{adjoint_b}", objective]
+    end
+    products.merge(
+      to_dense: Objective.new([values]) { |(x)| Tf::Sparse.to_dense(sparse.call(x), default_value: x[0, 1]) },
+      to_tensor: Objective.new([values]) do |(x)|
+        rows = Tf::RaggedTensor.from_nested_row_splits(x, [[0, 1, 3], [0, 2, 2, 3]])
+        [nil, [3, nil, 1, 2], [1, 2, 3, nil]].map { |shape| rows.to_tensor(default_value: x[0, 0], shape:) }
+      end
+    )
   end
 
   # The rule is exact only where whole pixels move.

@@ -22,8 +22,10 @@ module TensorFlow
       @backward_functions = {}
     end
 
-    # Runs the trace. It takes the tensor arguments alone, flat and in order.
+    # Runs the trace. It takes the tensor arguments alone, flat and in order. A ragged or a sparse
+    # tensor stands for its components.
     def call(*inputs)
+      inputs = inputs.flat_map { |x| Dispatch::Composites.composite?(x) ? x.components : [x] }
       specs = input_specs
       unless inputs.size == specs.size
         invalid!("this function takes #{specs.size} tensors, got #{inputs.size}")

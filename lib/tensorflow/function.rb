@@ -32,6 +32,7 @@ module TensorFlow
       @block = block
       @jit_compile = jit_compile ? true : false
       @signature = input_signature
+      @takes_composites = Dispatch::Composites.any?(input_signature)
       @reduce_retracing = reduce_retracing
       @traces = {}
       @lock = Concurrency::Lock.new
@@ -112,6 +113,7 @@ module TensorFlow
 
     # Converts the arguments to the signature's specs, adds them to `inputs`, and gives the key.
     def conform(arguments, inputs)
+      arguments = Dispatch::Composites.convert(@signature, arguments) if @takes_composites
       values = Dispatch::Structure.flatten_like(@signature, arguments)
       unless values
         raise InvalidArgumentError, "the arguments do not match the input_signature #{@signature}"

@@ -66,6 +66,10 @@ module TensorFlow
     #   tape = Tf::GradientTape.new
     #   tape.jacobian(tape.record { x * x[0] }, x) # => [[4.0, 0.0], [3.0, 2.0]]
     def jacobian(target, sources, unconnected_gradients: :none)
+      if Dispatch::Composites.any?(sources)
+        raise InvalidArgumentError, "jacobian takes dense sources; pass the values of this one"
+      end
+
       differentiate(sources) do |backprop|
         Autodiff::Jacobian.new(backprop, target, unconnected_gradients).full
       end
@@ -107,6 +111,11 @@ module TensorFlow
       refuse_if_spent
       leaves = Dispatch::Structure.flatten(sources)
       unfit = leaves.find { |leaf| without_gradient?(leaf) }
+      # Every composite has integers among its components.
+      if unfit && Dispatch::Composites.any?(sources)
+        return Dispatch::Composites.differentiate(sources) { |dense| differentiate(dense, &) }
+      end
+
       warn_of_integers(unfit, caller_locations(2, 1)&.first) if unfit
       Dispatch::Structure.pack(sources, backpropagate(leaves, &))
     end

@@ -15,7 +15,9 @@ module TensorFlow
     Part = Struct.new(:needs, :constants)
     # Each is a file in parts/.
     PARTS = {
-      ops: Part.new([], %i[Audio Bitwise Image IO Linalg Math NN Random RawOps Signal Strings]),
+      ops: Part.new([], %i[Audio Bitwise Image IO Linalg Math NN Random RawOps Signal Strings
+                           Ragged RaggedTensor RaggedTensorSpec
+                           Sparse SparseTensor SparseTensorSpec]),
       transforms: Part.new(%i[ops], %i[ConcreteFunction Function GradientTape Graph Session]),
       state: Part.new(%i[transforms], %i[Module SavedModel Train]),
       data: Part.new(%i[transforms], %i[Data]),

@@ -6,13 +6,15 @@ module TensorFlow
   module Dispatch
     # The extension converts numbers, Strings and Arrays of them to tensors by itself. It calls this
     # for the rest, the "foreign" values: tensors, variables, Numo arrays, paths, and Arrays that
-    # hold any of those.
+    # hold any of those. Ragged and sparse tensors come here too, to be refused with advice.
     module Conversion
       extend Support
 
       class << self
         def foreign?(value)
-          value.is_a?(Tensor) || value.is_a?(Readable) || NumoBridge.array?(value) || path?(value)
+          return true if value.is_a?(Tensor) || value.is_a?(Readable)
+
+          NumoBridge.array?(value) || path?(value) || Composites.composite?(value)
         end
 
         def foreign(value, dtype)
@@ -20,6 +22,7 @@ module TensorFlow
           return NumoBridge.to_tensor(value, dtype) if NumoBridge.array?(value)
           return Native.convert(value.to_path, dtype) if path?(value)
 
+          refuse_composite(value) if Composites.composite?(value)
           result = value.is_a?(Readable) ? value.read_value : value
           return result if dtype.nil? || result.dtype == dtype
 
@@ -29,6 +32,11 @@ module TensorFlow
         private
 
         def path?(value) = defined?(::Pathname) && value.is_a?(::Pathname)
+
+        def refuse_composite(value)
+          advice = "; #{value.densifying_advice}" if value.respond_to?(:densifying_advice)
+          invalid!("expected a dense tensor, got a #{value.class}#{advice}")
+        end
 
         def pack(rows, dtype)
           refuse_deep_nesting(rows)

@@ -4,14 +4,27 @@ require_relative "structure/kinds"
 
 module TensorFlow
   module Dispatch
-    # Nested containers: Arrays, Hashes, and Structs that hold tensors. Anything else is a leaf.
-    # Everything that takes tensors in a structure walks it here, so a new kind of container is
-    # added in Kinds.
+    # Nested containers: Arrays, Hashes, Structs that hold tensors, and composites. Anything else is
+    # a leaf. Everything that takes tensors in a structure walks it here, so a new kind of container
+    # is added in Kinds.
     module Structure
       MAX_DEPTH = 64
 
       # A leaf with a dtype and a shape: a tensor, a variable, or what stands in for one.
       module TensorLike
+      end
+
+      # A ragged or a sparse tensor, or the spec of one: a container of its `components`, which are
+      # dense tensors or their specs. It also has its `type_spec`, and `with_components(parts)`,
+      # which gives a value for tensors and a spec for specs.
+      module Composite
+        # @api private
+        # The other's components if it is of the same kind, as a value or as a spec.
+        def components_of(other)
+          return unless other.is_a?(Composite) && other.type_spec.instance_of?(type_spec.class)
+
+          other.components if other.components.size == components.size
+        end
       end
 
       class << self

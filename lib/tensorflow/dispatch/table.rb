@@ -64,6 +64,7 @@ module TensorFlow
 
       # Hashes or Structs that hold single values, or many of them with the same keys.
       def records?
+        return false if @items.any?(Structure::Composite)
         return false unless @items.all? { |item| !item.is_a?(Array) && Structure.container?(item) }
 
         first = Structure.entries(@items.first).to_h

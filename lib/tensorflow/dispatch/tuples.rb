@@ -13,19 +13,20 @@ module TensorFlow
 
       class << self
         # The value with tensors for its leaves. `sliced:` says that they will be cut along their
-        # first axis.
+        # first axis. A ragged or a sparse tensor is refused, unless `composites:` lets it pass.
         #
         # Keys are sorted, since a function takes the leaves as one flat list. Every container is
         # new, since the caller may go on to change its own.
-        def tensors(value, depth = 0, sliced: false)
+        def tensors(value, depth = 0, sliced: false, composites: false)
           Structure.check_depth(depth)
-          return from_array(value, depth, sliced) if value.is_a?(Array)
+          return from_array(value, depth, sliced, composites) if value.is_a?(Array)
 
           kind = Structure::Kinds.of(value)
           return Native.convert(value, nil) unless kind
+          return composites ? value : Native.convert(value, nil) if Composites.composite?(value)
 
           value = Structure.sorted_hash(value) if value.is_a?(Hash)
-          kind.rebuild(value) { |item| tensors(item, depth + 1, sliced:) }
+          kind.rebuild(value) { |item| tensors(item, depth + 1, sliced:, composites:) }
         end
 
         # The tensors' common first dimension.
@@ -47,11 +48,11 @@ module TensorFlow
           kinds.uniq.size > 1 || kinds.any? { |_, leaf| leaf == :other }
         end
 
-        def from_array(items, depth, sliced)
+        def from_array(items, depth, sliced, composites)
           return one_tensor(items) unless tuple?(items)
 
           Table.new(items).check_tuple(sliced:)
-          items.map { |item| tensors(item, depth + 1, sliced:) }
+          items.map { |item| tensors(item, depth + 1, sliced:, composites:) }
         end
 
         def one_tensor(rows)

@@ -45,6 +45,7 @@ module TensorFlow
         values = Dispatch::Structure.flatten_like(@variables, result)
         invalid!("the loop body must give the structure of loop_vars") unless values
 
+        check_composites(result) if @composite_specs
         values.unshift(state.first + 1) if @limit
         values.zip(state).map { |value, before| tensor(value, before.dtype) }
       end
@@ -57,6 +58,7 @@ module TensorFlow
 
       # The shape that each tensor of the state keeps through all rounds.
       def shapes(invariants)
+        invariants = describe_composites(invariants) if Dispatch::Composites.any?(@variables)
         return @initial.map(&:shape) unless invariants
 
         given = Dispatch::Structure.flatten_like(@variables, invariants)
@@ -67,6 +69,41 @@ module TensorFlow
       end
 
       private
+
+      # From here on each ragged or sparse variable is known only by its spec, which leaves open
+      # how many values it holds. Returns the invariants, with such a spec for each.
+      def describe_composites(invariants)
+        items = Dispatch::Composites.flatten(@variables)
+        given = invariants ? Dispatch::Composites.flatten_like(@variables, invariants) : []
+        return invariants unless given
+
+        shapes = items.zip(given).map do |item, invariant|
+          next composite_spec(item, invariants ? invariant : item) if composite?(item)
+
+          invariants ? invariant : tensor(item).shape
+        end
+        @composite_specs = shapes.map { |shape| shape if composite?(shape) }
+        described = @composite_specs.zip(items).map { |spec, item| spec || item }
+        @variables = Dispatch::Composites.pack(@variables, described)
+        Dispatch::Composites.pack(@variables, shapes)
+      end
+
+      def composite?(item) = Dispatch::Composites.composite?(item)
+
+      def composite_spec(item, invariant)
+        shape = invariant.respond_to?(:shape) ? invariant.shape : invariant
+        item.type_spec.with_shape(shape).tap { |spec| spec.convert(item) }
+      end
+
+      def check_composites(result)
+        items = Dispatch::Composites.flatten_like(@variables, result)
+        @composite_specs.zip(items) do |spec, item|
+          next if spec.nil? || Dispatch::Shapes.common(spec.shape, item.shape) == spec.shape
+
+          invalid!("a loop variable of shape #{spec.shape} becomes #{item.shape.inspect} " \
+                   "in the body; pass shape_invariants: with nil for what varies")
+        end
+      end
 
       # A body with one variable may return it without the Array around it.
       def bare_variable?(result)

@@ -23,6 +23,7 @@ require_relative "../concurrency/process_local"
 require_relative "../loading"
 
 require_relative "../dispatch/structure"
+require_relative "../dispatch/composites"
 require_relative "../dispatch/shapes"
 require_relative "../dispatch/readable"
 require_relative "../dispatch/runtime"

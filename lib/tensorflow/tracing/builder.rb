@@ -76,7 +76,8 @@ module TensorFlow
       def add_cond(predicate, true_fn, false_fn)
         traces = [true_fn, false_fn].map { |branch| Trace.new { branch.call } }
         node = Conditional.new(traces).add(Tf.reshape(predicate, []))
-        traces.first.pack(node.outputs) || (node if for_session?)
+        result = traces.first.pack(node.outputs)
+        Dispatch::Composites.widen(result, traces.last.structure) || (node if for_session?)
       end
 
       # `Tf.while_loop`.
@@ -89,7 +90,9 @@ module TensorFlow
         targets&.grep(SymbolicTensor) do |target|
           raise target.out_of_scope_error unless sees?(target)
         end
-        Autodiff::Backprop.between(operations, targets, sources, seeds, unconnected, stops:)
+        Dispatch::Composites.differentiate(sources) do |dense|
+          Autodiff::Backprop.between(operations, targets, dense, seeds, unconnected, stops:)
+        end
       end
 
       # Computes one of its tensors now, which works if that depends on no placeholder.
@@ -130,6 +133,7 @@ module TensorFlow
       # Whether its results are settled before the graph runs.
       def constant_call?(call, hints)
         return false if call.stateful? || hints.endless || call.type == :Placeholder
+        return false if hints.after&.any?
 
         call.inputs.grep(SymbolicTensor).all?(&:constant?)
       end

@@ -11,13 +11,14 @@ module TensorFlow
       class << self
         # The key for a structure of arguments. Its tensors are added to `inputs`.
         def of(structure, inputs)
-          Dispatch::Structure.map(structure) do |leaf|
+          Dispatch::Composites.map(structure) do |leaf|
             leaf = Native.convert(leaf, nil) if Dispatch::NumoBridge.array?(leaf)
             case leaf
             when Tensor, TensorSpec
               inputs << leaf
               Slot.new(leaf.dtype, leaf.shape, inputs.size)
             when String then -leaf # a frozen copy, which the caller cannot change later
+            when Dispatch::Structure::Composite then of_composite(leaf, inputs)
             else leaf
             end
           end
@@ -42,10 +43,26 @@ module TensorFlow
 
             relax_slot(leaf, earlier.map { |others| others[index] }.grep(Slot), &)
           end
-          Dispatch::Structure.pack(key, leaves)
+          widen(Dispatch::Structure.pack(key, leaves), earlier_keys)
         end
 
         private
+
+        # The slots follow its spec, which leaves open how many values it holds.
+        def of_composite(composite, inputs)
+          spec = composite.type_spec
+          slots = composite.components.zip(spec.components).map do |component, wanted|
+            inputs << component
+            Slot.new(wanted.dtype, wanted.shape, inputs.size)
+          end
+          spec.with_components(slots)
+        end
+
+        def widen(key, earlier_keys)
+          return key unless Dispatch::Composites.any?(key)
+
+          earlier_keys.reduce(key) { |wider, other| Dispatch::Composites.widen(wider, other) }
+        end
 
         def relax_slot(slot, others)
           same_rank = others.map(&:shape).select { |shape| shape&.size == slot.shape&.size }

@@ -45,6 +45,18 @@ module TensorFlow
           end
         end
 
+        # Ragged and sparse tensors, and their specs.
+        module Composites
+          class << self
+            def keys(composite) = composite.components.each_index.to_a
+            def values(composite) = composite.components
+            def map(composite, &) = composite.with_components(composite.components.map(&))
+            alias rebuild map
+
+            def values_like(composite, other) = composite.components_of(other)
+          end
+        end
+
         # Instances of `Struct`, and of `Data` from Ruby 3.2 on. They are read and made by Ruby's
         # own methods, since a member may have any name and `initialize` any parameters.
         class Records
@@ -90,7 +102,7 @@ module TensorFlow
             return true if before.equal?(after)
 
             kind = Kinds.of(before)
-            return false if kind.nil? || kind.is_a?(Records)
+            return false unless [Arrays, Hashes].include?(kind)
 
             kind.values(before).zip(kind.values(after)).all? { |pair| same_leaves?(*pair) }
           end
@@ -139,6 +151,7 @@ module TensorFlow
             when Array then Arrays
             when Hash then Hashes
             when TensorLike, Numeric, String then nil
+            when Composite then Composites
             when Struct then STRUCTS
             when DATA_CLASS then DATA
             end
