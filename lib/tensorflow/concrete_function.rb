@@ -59,6 +59,12 @@ module TensorFlow
       @trace.pack(scope.perform(bind_op(differentiable_function, *inputs), hints).outputs)
     end
 
+    # @api private
+    # The trace that an export makes its functions of. Only a call can ask for XLA.
+    def exported_trace
+      @jit_compile ? Tracing::Trace.new(input_specs) { |inputs| invoke(inputs) } : @trace
+    end
+
     private
 
     def retrace_for_xla? = @retrace && @trace.builder.beyond_xla?

@@ -66,6 +66,9 @@ module TensorFlow
     end
 
     # @api private
+    def input_signature = @signature
+
+    # @api private
     # For an export: each spec's name, or else its parameter's. nil without an input_signature.
     def input_names
       @signature&.each_with_index&.flat_map do |specs, position|

@@ -15,6 +15,9 @@ module TensorFlow
       # `signatures:` is a {Function} with an `input_signature:`, a {ConcreteFunction}, or a Hash of
       # them by name. Without it, `obj` is such a function, holds exactly one, or is a Keras model.
       #
+      # In Python, the loaded object has the variables of `obj` under their names, and the default
+      # signature's function as `serve`.
+      #
       # @example
       #   double = Tf.function(input_signature: [Tf::TensorSpec.new([nil], :float)]) { |x| x * 2 }
       #   Tf::SavedModel.save(double, "double")
@@ -23,11 +26,10 @@ module TensorFlow
         signatures ||= only_function(obj)
         signatures = {serving_default: signatures} unless signatures.is_a?(Hash)
         folder = Formats::ExportFolder.new(export_dir)
-        export = Dispatch::Scope.eagerly do
-          traced = signatures.to_h { |key, function| [key.to_s, with_input_names(key, function)] }
-          Formats::Export.new(traced)
+        Dispatch::Scope.eagerly do
+          export = Formats::Export.new(obj, signatures.transform_keys(&:to_s))
+          folder.write(export.bytes, export.tensors)
         end
-        folder.write(export.bytes, export.tensors)
         folder.path
       end
 
@@ -46,18 +48,6 @@ module TensorFlow
         return found.first if found.one?
 
         raise InvalidArgumentError, "pass signatures:, as the object holds #{found.size} functions"
-      end
-
-      # A concrete function, and the names of its inputs.
-      def with_input_names(key, function)
-        if function.is_a?(ConcreteFunction)
-          [function, function.input_specs.each_index.map { |index| "input_#{index}" }]
-        elsif function.is_a?(Function) && function.input_names
-          [function.concrete_function, function.input_names]
-        else
-          raise InvalidArgumentError, "signature #{key} must be a Tf.function with an " \
-                                      "input_signature, or a concrete function"
-        end
       end
     end
   end

@@ -2,6 +2,7 @@
 
 require "test_helper"
 require_relative "../support/custom_classes"
+require_relative "../support/exported_models"
 
 # Python reads what this gem writes. `rake test:python` sets PYTHON.
 class PythonReadsTest < Minitest::Test
@@ -26,6 +27,18 @@ class PythonReadsTest < Minitest::Test
 
     cases.each { |name, (model, inputs)| assert_same_answers(model, inputs, answers.fetch(name), name) }
     puts "#{cases.size} models agree"
+  end
+
+  def test_exports_serve_save_again_and_fine_tune
+    cases = ExportedModels.all.each do |name, (model, x)|
+      Tf::SavedModel.save(model, "#{@folder}/#{name}")
+      input = ExportedModels::Structure.map(x) { {tensor: _1.value} }
+      named = ExportedModels.named_inputs(model, x).transform_values(&:value)
+      File.write("#{@folder}/#{name}.json", {input:, named:}.to_json)
+    end
+    answers = python("models", script: "read_exports.py")
+
+    cases.each { |name, (model, x)| assert_same_uses(model, x, answers.fetch(name.name), name) }
   end
 
   def test_registered_classes_predict_and_train_the_same
@@ -73,6 +86,22 @@ class PythonReadsTest < Minitest::Test
     end
     state = model.optimizer&.variables || []
     assert_equal state.map { _1.cast(:double).sum.value.round(4) }, answers["optimizer"]
+  end
+
+  def assert_same_uses(model, x, answers, name)
+    expected = ExportedModels.named_outputs(model.call(x))
+    calls = answers["calls"].map do |found|
+      next found if found.is_a?(Hash)
+
+      expected.keys.zip(expected.one? ? [found] : found).to_h
+    end
+    (calls + answers["signatures"]).product(expected.to_a) do |found, (key, value)|
+      assert_close value, found.fetch(key), 1e-5, name
+    end
+    gradients = ExportedModels.gradients(model.trainable_variables) { model.call(x) }
+    gradients.zip(answers["gradients"]) { |want, got| assert_close want, got, 1e-4, "#{name}'s gradient" }
+
+    assert_equal [gradients.size, true], answers.values_at("trainable", "learns"), name
   end
 
   def single_layers

@@ -21,4 +21,12 @@ class StoredStateTest < Minitest::Test
   def test_an_export_of_the_first_format_predicts
     assert_close PREDICTION, Tf.load_model(STORED).predict(EveryLayer::INPUT)[:output_0], 1e-6
   end
+
+  # The same weights, exported with an object graph.
+  def test_an_export_of_the_second_format_predicts_and_has_its_variables
+    model = Tf.load_model("#{ROOT}/test/fixtures/stored/version2")
+
+    assert_close PREDICTION, model.predict(EveryLayer::INPUT)[:output_0], 1e-6
+    assert_equal EveryLayer.model.weights.map(&:shape), model.variables.map(&:shape)
+  end
 end

@@ -22,6 +22,29 @@ module TensorFlow
         # Every tensor of the root's checkpoint, by key.
         def tensors(root) = Dispatch::Scope.eagerly { read_all(root) }
 
+        # The same from the fields of its nodes, and from its variables by key.
+        def tensors_with(nodes, variables)
+          graph = Native.encode_proto(:TrackableObjectGraph, nodes:)
+          {KEY => Native.convert(graph, nil), **variables.transform_values(&:read_value)}
+        end
+
+        # Of the variable that these keys lead to.
+        def key(path)
+          escaped = path.map { |name| name.gsub(%r{[./]}, "." => "..", "/" => ".S") }
+          [*escaped, ".ATTRIBUTES", ATTRIBUTE].join("/")
+        end
+
+        # The fields of an object's node. `children` has ids by name.
+        def fields(object, path, children)
+          {
+            children: references(children),
+            attributes: attributes(object, path),
+            has_checkpoint_values: {value: true}
+          }
+        end
+
+        def references(children) = children.map { |name, id| {node_id: id, local_name: name} }
+
         private
 
         def read_all(root)
@@ -33,14 +56,7 @@ module TensorFlow
             node(object, paths[object], children.transform_values(&ids))
           end
           variables = paths.select { |object, _| object.is_a?(Variable) }
-          values = variables.map { |variable, path| [key(path), variable.read_value] }
-          graph = Native.encode_proto(:TrackableObjectGraph, nodes:)
-          {KEY => Native.convert(graph, nil), **values.to_h}
-        end
-
-        def key(path)
-          escaped = path.map { |name| name.gsub(%r{[./]}, "." => "..", "/" => ".S") }
-          [*escaped, ".ATTRIBUTES", ATTRIBUTE].join("/")
+          tensors_with(nodes, variables.to_h { |variable, path| [key(path), variable] })
         end
 
         def node(object, path, children)
@@ -49,11 +65,7 @@ module TensorFlow
                                            "restore, so its values would be lost"
           end
 
-          {
-            children: children.map { |name, id| {node_id: id, local_name: name} },
-            attributes: attributes(object, path),
-            has_checkpoint_values: {value: true}
-          }
+          fields(object, path, children)
         end
 
         def attributes(object, path)

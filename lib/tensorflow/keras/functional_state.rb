@@ -53,6 +53,7 @@ module TensorFlow
 
       def flat_inputs = Dispatch::Structure.flatten(@given_inputs)
       def pack_inputs(tensors) = @input_specs.one? ? tensors.first : tensors
+      def served_inputs = @given_inputs.is_a?(Hash) ? @given_inputs : pack_inputs(flat_inputs)
 
       # MultiHeadAttention takes the masks off its inputs, so with masks the order matters.
       def nodes_for(inputs)

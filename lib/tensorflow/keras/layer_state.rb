@@ -123,6 +123,8 @@ module TensorFlow
         @construction.snapshot_for_others&.children || Tracking::Tree.merge(@weights, super)
       end
 
+      def exported_children = Tracking::Tree.merge(children, variable_lists)
+
       def variables_pending? = !@construction.weights_made?
 
       # Version 1 also left out what @output holds, and a weight whose name an instance variable
@@ -133,6 +135,12 @@ module TensorFlow
       end
 
       private
+
+      # Under the names that Python's exports have for them.
+      def variable_lists
+        {"variables" => owner.weights, "trainable_variables" => owner.trainable_weights,
+         "non_trainable_variables" => owner.non_trainable_weights}
+      end
 
       def build_for(specs)
         shapes = Dispatch::Structure.map(specs) { |spec| spec&.shape }

@@ -111,13 +111,21 @@ module TensorFlow
       # A subclass of Sequential or Functional still leaves the work to its layers.
       def suits_xla? = declaration.suits_xla
 
+      # The optimizer and the metrics stay behind.
+      def exported_children = variable_lists
+
+      # It takes all inputs in one argument, as Keras's `serve` does.
       def serving_function
-        Tf.function(input_signature: input_specs) do |*inputs|
-          owner.call(pack_inputs(inputs), training: false)
+        specs = input_specs
+        Tf.function(input_signature: [Dispatch::Structure.pack(served_inputs, specs)]) do |inputs|
+          owner.call(pack_inputs(Dispatch::Structure.flatten(inputs)), training: false)
         end
       end
 
       private
+
+      # Something with the structure of its inputs.
+      def served_inputs = build_specs.first
 
       def only_trains?
         owner.respond_to?(:train_step) || LayerWrapper.owner_of(owner.class, :call) == Layer

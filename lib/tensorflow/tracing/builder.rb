@@ -26,6 +26,7 @@ module TensorFlow
         @suffixes = Hash.new(0)
         @captures = {}.compare_by_identity
         @variables = {}.compare_by_identity
+        @inner_builders = {}.compare_by_identity
         @beyond_xla = false
       end
 
@@ -35,6 +36,10 @@ module TensorFlow
       def use_variable(variable, handle)
         @variables[handle] = variable
       end
+
+      # Those of the functions, branches and loops that it calls.
+      def inner_builders = @inner_builders.keys
+      def use_builder(inner) = @inner_builders[inner] = true
 
       # Whether it, or a body that it calls, has an op that XLA lacks, in place of slower ones that
       # a trace for XLA would get.

@@ -16,11 +16,16 @@ module TensorFlow
 
       @count = 0
 
-      def self.next_name = "ruby_function_#{@count += 1}"
+      def self.next_name(role) = "ruby_#{role}_#{@count += 1}"
+
+      # nil unless `next_name` gave that name.
+      def self.role_of(name) = name[/\Aruby_([a-z_]+)_\d+\z/, 1]&.to_sym
 
       # In a backward function: how to compute the forward functions' tensors again, oldest first.
       attr_accessor :replays
       attr_reader :created_variables
+      # For each native function that was made of it: its name, and the tensors that it captured.
+      attr_reader :functions
 
       # `parent` is the builder in force around this one, if any.
       def initialize(parent, for_xla: false)
@@ -31,6 +36,7 @@ module TensorFlow
         @arguments = {}.compare_by_identity
         @replays = []
         @created_variables = []
+        @functions = []
       end
 
       def for_session? = false
@@ -82,11 +88,13 @@ module TensorFlow
       end
 
       # A native function of the placeholders and then the captured tensors.
-      def to_function(placeholders, captured, outputs, jit_compile: false)
+      def to_function(placeholders, captured, outputs, jit_compile: false, role: :function)
         outputs = outputs.map { |output| local(output).endpoint }
         inputs = (placeholders + captured.map { |tensor| argument(tensor) }).map(&:endpoint)
         must_run = [@last_stateful&.name].compact
-        @native.to_function(FunctionBuilder.next_name, inputs, outputs, must_run, jit_compile)
+        name = FunctionBuilder.next_name(role)
+        @functions << [name, captured]
+        @native.to_function(name, inputs, outputs, must_run, jit_compile)
       end
 
       # The placeholder that stands for an outside tensor.

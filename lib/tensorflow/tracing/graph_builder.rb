@@ -6,6 +6,12 @@ module TensorFlow
   module Tracing
     # The nodes of a Graph. Nothing is chained here: a session runs only what its fetches need.
     class GraphBuilder < Builder
+      # A variable's name may hold characters that a node's may not.
+      def self.variable_name(variable)
+        legal = variable&.name.to_s.b.gsub(%r{\A[^A-Za-z0-9.]+|[^\w./-]}, "")
+        legal.empty? ? "Variable" : legal
+      end
+
       def initialize
         super
         @assertions = []
@@ -84,16 +90,10 @@ module TensorFlow
         raise UnimplementedError, "of resources, a Graph takes only variables" unless dtype
 
         variable = @variables[handle]
-        name = unique_name(legal_name(variable&.name || ""))
+        name = unique_name(GraphBuilder.variable_name(variable))
         @variables_by_node[name] = variable if variable
         call = bind_op(:VarHandleOp, dtype:, shape:, shared_name: name)
         add_node(call, Operation.hints(name:)).outputs.first
-      end
-
-      # A variable's name may hold characters that a node's may not.
-      def legal_name(name)
-        legal = name.b.gsub(%r{\A[^A-Za-z0-9.]+|[^\w./-]}, "")
-        legal.empty? ? "Variable" : legal
       end
     end
   end

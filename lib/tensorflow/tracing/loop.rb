@@ -83,8 +83,11 @@ module TensorFlow
       def functions
         passed_on = @captured.map { |tensor| @step.builder.argument(tensor) }
         outputs = @step.outputs + passed_on
-        {cond: @test.builder.to_function(@test.placeholders, @captured, @test.outputs),
-         body: @step.builder.to_function(@step.placeholders, @captured, outputs)}
+        {cond: compile(@test, @test.outputs, :loop_test), body: compile(@step, outputs, :loop_body)}
+      end
+
+      def compile(trace, outputs, role)
+        trace.builder.to_function(trace.placeholders, @captured, outputs, role:)
       end
 
       # The results pass through an IdentityN op, beside all that their gradient needs.

@@ -30,7 +30,9 @@ module TensorFlow
 
       # Lets tapes and outer traces know of the variables, as calling the block itself would have.
       def announce_variables
-        Dispatch::Scope.current.builder&.beyond_xla! if @builder.beyond_xla?
+        outer = Dispatch::Scope.current.builder
+        outer&.use_builder(@builder)
+        outer&.beyond_xla! if @builder.beyond_xla?
         @builder.variables.each(&:handle)
       end
 

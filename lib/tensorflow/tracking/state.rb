@@ -60,6 +60,9 @@ module TensorFlow
         State.instance_variables_of(owner).transform_keys { |name| name.name.delete_prefix("@") }
       end
 
+      # What an export finds in the owner, by key.
+      def exported_children = children
+
       # Whether the owner makes its variables later. It then calls `variables_made`.
       def variables_pending? = false
 

@@ -50,6 +50,12 @@ module TensorFlow
 
         def container?(object) = !kind_of(object).nil?
 
+        # What a container holds directly, as pairs of a key and a value.
+        def entries(object)
+          kind = kind_of(object)
+          kind ? kind.keys(object).zip(kind.values(object)) : []
+        end
+
         # Whether it is a variable or a module, or a container with one somewhere inside.
         def holds_state?(object) = state_in([object]).any?
 
@@ -102,11 +108,6 @@ module TensorFlow
         def other_kind(object)
           kinds = Dispatch::Structure::Kinds
           kinds.record_kind(object) || kinds.of(object) || (Sets if set?(object))
-        end
-
-        def entries(object)
-          kind = kind_of(object)
-          kind ? kind.keys(object).zip(kind.values(object)) : []
         end
 
         # Depth first. It goes into each container once, or only into those that `enter` accepts.

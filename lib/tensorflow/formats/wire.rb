@@ -1,0 +1,72 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Formats
+    # The fields of a protocol buffer as bytes. It reads only what TensorFlow has just written.
+    class Wire
+      # How a field's value is laid out. This is in the lowest three bits of its tag.
+      VARINT = 0
+      FIXED64 = 1
+      SIZED = 2
+      FIXED32 = 5
+
+      class << self
+        # The value is an Integer, true, a Float or a String.
+        def field(number, value)
+          case value
+          when true then field(number, 1)
+          when Integer then tag(number, VARINT) << varint(value)
+          when Float then tag(number, FIXED32) << [value].pack("e")
+          else tag(number, SIZED) << varint(value.bytesize) << value.b
+          end
+        end
+
+        private
+
+        def tag(number, layout) = varint((number << 3) | layout)
+
+        # Seven bits a byte, lowest first. The eighth says that more follow.
+        def varint(number)
+          *first, last = (number % (2**64)).digits(128)
+          [*first.map { |bits| bits | 128 }, last].pack("C*")
+        end
+      end
+
+      def initialize(bytes)
+        @bytes = bytes
+        @place = 0
+      end
+
+      # Yields each field's number, its value, and all its bytes.
+      def each_field
+        while @place < @bytes.bytesize
+          start = @place
+          number, layout = varint.divmod(8)
+          yield number, value(layout), @bytes.byteslice(start...@place)
+        end
+      end
+
+      private
+
+      def value(layout)
+        case layout
+        when VARINT then varint
+        when SIZED then take(varint)
+        else take(layout == FIXED64 ? 8 : 4)
+        end
+      end
+
+      def take(count) = @bytes.byteslice(@place, count).tap { @place += count }
+
+      def varint
+        number = 0
+        (0..).step(7) do |shift|
+          byte = @bytes.getbyte(@place)
+          @place += 1
+          number |= (byte & 127) << shift
+          return number if byte < 128
+        end
+      end
+    end
+  end
+end

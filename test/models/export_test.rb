@@ -1,0 +1,158 @@
+# frozen_string_literal: true
+
+require "test_helper"
+require_relative "../support/exported_models"
+
+# test/slow/python.rb has what Python makes of the same exports.
+class ExportTest < Minitest::Test
+  Formats = Tf.const_get(:Formats)
+  ROW = [Tf::TensorSpec.new([nil])].freeze
+
+  def setup = @folder = Dir.mktmpdir
+  def teardown = FileUtils.rm_rf(@folder)
+
+  def test_each_model_is_restored_and_also_runs_in_a_session
+    ExportedModels.all.each do |name, (model, input)|
+      loaded = Tf.load_model(Tf::SavedModel.save(model, @folder))
+      given = ExportedModels.named_inputs(model, input)
+      expected = ExportedModels.named_outputs(model.call(input))
+
+      [loaded, in_session].product(expected.to_a) do |served, (key, value)|
+        assert_close value, served.predict(given)[key], 1e-5, name
+      end
+      assert_equal ["serving_default"], loaded.signatures.keys
+      assert_equal model.variables.map(&:value), loaded.variables.map(&:value)
+      assert_equal model.trainable_variables.size, loaded.trainable_variables.size
+    end
+  end
+
+  def test_a_keras_model_has_the_children_of_pythons_and_no_optimizer
+    model, x = ExportedModels.dense
+    model.compile(optimizer: :adam, loss: :mse).train_on_batch(x, [1, 2, 3])
+    model.export(@folder)
+
+    assert_equal %w[__call__ _all_variables non_trainable_variables serve signatures trainable_variables variables],
+                 objects.children(0).keys.sort
+    assert_equal 4, objects.ids(:variable).size
+  end
+
+  def test_serve_takes_and_gives_the_models_structures
+    ExportedModels.hash_input.first.export(@folder)
+    (given,), = structure(:canonicalized_input_signature)
+
+    assert_equal({"a-1" => [nil, 2], "z" => [nil, 2]}, given.transform_values(&:shape))
+    assert_equal({"b" => [nil, 2], "y" => [nil, 1]}, structure(:output_signature).transform_values(&:shape))
+  end
+
+  def test_a_module_has_its_variables_and_its_function_under_their_names
+    Tf::SavedModel.save(ExportedModels::Plain.new, @folder)
+    top = objects.children(0)
+
+    assert_equal "weight1", objects[top["weight"]].dig(:variable, :name)
+    assert_equal %w[scale spare], objects.children(top["parts"]).keys
+    assert_equal [top["run"]] * 2, top.values_at("serve", "__call__")
+    assert_equal 1, objects.ids(:constant).size
+  end
+
+  def test_a_module_may_use_the_names_that_an_export_adds
+    root = Tf::Module.new
+    variables = %i[@signatures @serve @_all_variables].map { root.instance_variable_set(_1, Tf::Variable.new(2.0)) }
+    sum = Tf.function(input_signature: ROW) { |x| variables.reduce(x, :+) }
+    loaded = Tf.load_model(Tf::SavedModel.save(root, @folder, signatures: sum))
+
+    assert_equal [[7], 3], [loaded.predict([1])[:output_0].value, loaded.variables.size]
+  end
+
+  def test_each_load_has_variables_of_its_own
+    weight = Tf::Variable.new(2.0)
+    Tf::SavedModel.save(Tf.function(input_signature: ROW) { |x| x * weight }, @folder)
+    first, second = Array.new(2) { Tf.load_model(@folder) }
+    first.variables.first.assign(5)
+
+    assert_equal [[5], [2]], [first, second].map { _1.predict([1])[:output_0].value }
+    assert_equal 2, weight.value
+  end
+
+  def test_names_that_python_would_change_and_tensors_that_come_twice
+    specs = %w[lambda a-b a_b 9].map { Tf::TensorSpec.new([], name: _1) }
+    mixed = Tf.function(input_signature: specs) { |*all| {z: all[0], same: all[0], a: all[1] - all[2], n: all[3]} }
+    Tf::SavedModel.save(mixed, @folder)
+
+    [Tf.load_model(@folder), in_session].each do |model|
+      outputs = model.predict({"lambda" => 1, "a-b" => 5, "a_b" => 3, "9" => 4})
+
+      assert_equal({"a" => 2, "n" => 4, "same" => 1, "z" => 1}, outputs.to_h.transform_values(&:value))
+    end
+  end
+
+  def test_compiled_and_concrete_functions
+    weight = Tf::Variable.new(2.0)
+    compiled = Tf.function(input_signature: ROW, jit_compile: true) { |x| x * weight }
+    concrete = Tf.function { |x, y| x - y }.concrete_function(*ROW, *ROW)
+    model = Tf.load_model(Tf::SavedModel.save(nil, @folder, signatures: {compiled:, concrete:}))
+
+    assert objects.library.body(objects.function_names(objects.signatures["compiled"]).first)[:compiled]
+    assert_equal [6], model.predict([3], signature: :compiled)[:output_0].value
+    assert_equal [2], model.predict(input_0: [3], input_1: [1], signature: :concrete)[:output_0].value
+    assert_empty model.variables - model.trainable_variables
+  end
+
+  def test_gradients_flow_through_a_loaded_export
+    %i[plain gru].each do |name|
+      model, x = ExportedModels.send(name)
+      loaded = Tf.load_model(Tf::SavedModel.save(model, @folder))
+      expected = ExportedModels.gradients(model.trainable_variables) { model.call(x) }
+      found = ExportedModels.gradients(loaded.trainable_variables) { loaded.predict(x).to_h }
+
+      expected.zip(found) { |want, got| assert_close want, got, 1e-4, name }
+    end
+  end
+
+  def test_a_custom_gradient_is_not_replaced_by_the_plain_one
+    halved = Tf.custom_gradient { |x| [x * 1, ->(gradient) { gradient / 2 }] }
+    weight = Tf::Variable.new(2.0)
+    Tf::SavedModel.save(Tf.function(input_signature: ROW) { |x| halved.call(x * weight) }, @folder)
+    loaded = Tf.load_model(@folder)
+
+    assert_equal [2], loaded.predict([1])[:output_0].value
+    assert_refused(/custom gradient/, Tf::UnimplementedError) do
+      ExportedModels.gradients(loaded.variables) { loaded.predict([1]).to_h }
+    end
+  end
+
+  def test_a_loaded_model_exports_again_with_its_table
+    words = Tf.load_model("#{ROOT}/test/fixtures/models/words")
+    spec = Tf::TensorSpec.new([nil], :string)
+    Tf::SavedModel.save(Tf.function(input_signature: [spec]) { |text| words.predict(text).to_h }, @folder)
+
+    [Tf.load_model(@folder), in_session].each { assert_equal [1, -1], _1.predict(%w[python perl])[:ids].value }
+    assert_empty Tf.load_model(@folder).variables
+  end
+
+  def test_other_resources_are_refused
+    queue = Tf::RawOps.fifo_queue_v2(component_types: [:float], shared_name: "export_test")
+    size = Tf.function(input_signature: []) { Tf::RawOps.queue_size_v2(queue) }
+
+    assert_refused(/only variables and lookup tables/, Tf::UnimplementedError) { Tf::SavedModel.save(size, @folder) }
+  end
+
+  private
+
+  def objects = Formats::SavedModelFolder.open(@folder, nil) { Formats::SavedObjects.new(_1.graph) }
+
+  def structure(field)
+    Formats::StructuredValue.read(objects.concrete(objects.function_in(0, "serve"))[field])
+  end
+
+  # As a loader does that knows only the flat graph.
+  def in_session
+    native = Tf.const_get(:Native)
+    saved = native.decode_proto(:SavedModel, File.binread("#{@folder}/saved_model.pb"))
+    saved[:meta_graphs].first[:object_graph_def] = nil
+    FileUtils.mkdir_p(copy = "#{@folder}/flat")
+    FileUtils.rm_rf("#{copy}/variables")
+    FileUtils.cp_r("#{@folder}/variables", copy)
+    File.binwrite("#{copy}/saved_model.pb", native.encode_proto(:SavedModel, saved))
+    Tf.load_model(copy)
+  end
+end
