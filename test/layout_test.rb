@@ -13,7 +13,7 @@ class LayoutTest < Minitest::Test
     %w[files],
     %w[dispatch operation],
     %w[tensor symbolic_tensor tensor_spec variable tensor_methods serialization raw_ops functions top_level
-       audio bitwise image io linalg math nn random signal strings
+       audio bitwise image io linalg lookup math nn random signal strings
        ragged ragged_tensor ragged_tensor_spec sparse sparse_tensor sparse_tensor_spec],
     %w[autodiff gradient_tape top_level/gradients],
     %w[tracing function concrete_function graph session top_level/tracing],

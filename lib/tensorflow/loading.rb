@@ -16,7 +16,7 @@ module TensorFlow
     # Each is a file in parts/.
     PARTS = {
       ops: Part.new([], %i[Audio Bitwise Image IO Linalg Math NN Random RawOps Signal Strings
-                           Ragged RaggedTensor RaggedTensorSpec
+                           Lookup Ragged RaggedTensor RaggedTensorSpec
                            Sparse SparseTensor SparseTensorSpec]),
       transforms: Part.new(%i[ops], %i[ConcreteFunction Function GradientTape Graph Session]),
       state: Part.new(%i[transforms], %i[Module SavedModel Train]),

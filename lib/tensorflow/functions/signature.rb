@@ -19,12 +19,17 @@ module TensorFlow
       def call(arguments, keywords)
         arguments.pop while PythonArguments::OMITTED.equal?(arguments.last)
         node_name = keywords.delete(:name) unless @keywords.include?(:name)
-        unless rest
-          move_to_keywords(arguments, keywords)
-          move_to_positions(arguments, keywords)
-        end
+        arrange(arguments, keywords)
         result = yield(arguments, keywords)
         node_name ? named(result, node_name) : result
+      end
+
+      # Changes both, so that each argument is where the function wants it.
+      def arrange(arguments, keywords)
+        return if rest
+
+        move_to_keywords(arguments, keywords)
+        move_to_positions(arguments, keywords)
       end
 
       private

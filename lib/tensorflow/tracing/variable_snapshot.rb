@@ -7,10 +7,13 @@ module TensorFlow
     class VariableSnapshot
       include Dispatch::Support
 
-      # Whether each resource among them is a variable with no other handle.
+      # Whether each resource among them is a variable with no other handle, or a table that never
+      # changes.
       def self.possible?(tensors)
-        resources = tensors.select { |tensor| tensor.dtype == :resource }
-        resources.all? { |own| Native.variable_spec(own) && !Native.shared_variable?(own) }
+        tensors.select { |tensor| tensor.dtype == :resource }.all? do |own|
+          table = Dispatch::TableHandle.of(own)
+          table ? !table.mutable? : Native.variable_spec(own) && !Native.shared_variable?(own)
+        end
       end
 
       def initialize(tensors)

@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "../../files/vocabulary_file"
 require_relative "buckets"
 require_relative "vocabulary"
-require_relative "vocabulary_file"
 
 module TensorFlow
   module Keras
@@ -23,7 +23,7 @@ module TensorFlow
 
         # `given` is an Array or a tensor, with or without the special tokens, or a file's path.
         def listed(given)
-          given = special + parse(VocabularyFile.lines(given)) if path?(given)
+          given = special + parse(Files::VocabularyFile.lines(given)) if path?(given)
           given = given.value if given.is_a?(Tensor)
           given = given.map { _1.is_a?(Symbol) ? _1.name : _1 } if given.is_a?(Array)
           kind = @dtype == :string ? String : Integer
