@@ -21,6 +21,10 @@ class GuardsTest < Minitest::Test
     "Tf.zeros([2**40, 2**40])" => /too (many|large)|more than|overflow/i,
     "Tf.zeros([2**40, 2**40, 0])" => /too (many|large)|more than|overflow/i,
     "Tf.zeros([1] * 254)" => /rank 254/,
+    "Tf::IO.parse_example(Tf.as_string(floats(4)), {x: Tf::IO::FixedLenFeature.new([2**62], :int64)})" =>
+      /too short|too large|overflow/,
+    "Tf::IO.parse_single_example(Tf::IO.serialize_example(x: 1), {x: Tf::IO::FixedLenFeature.new([2**40], :int64)})" =>
+      /too short/,
     "Tf.reshape(floats(1), [1] * 254)" => /254/,
     "Tf.ensure_shape(floats(1), [2**40, 2**40])" => /too many/,
     "Tf.var_handle_op(:float, [1] * 254)" => /rank 254/,

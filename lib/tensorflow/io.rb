@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "io/example_parser"
+require_relative "io/example_writer"
+
 module TensorFlow
   # Files, image formats and other encodings, as in Python's `tf.io`.
   #
@@ -16,7 +19,11 @@ module TensorFlow
     functions do
       require_relative "io/files"
       require_relative "io/encodings"
+      require_relative "io/examples"
       require_relative "io/images"
     end
+
+    # It is not wrapped, since the wrapper would take a feature called `name:` for its own.
+    require_relative "io/serializing"
   end
 end

@@ -41,6 +41,18 @@ def words():
     tf.saved_model.save(module, OUT / "words", {"lookup": find.get_concrete_function(spec([None], tf.string))})
 
 
+def examples():
+    """Takes serialized tf.train.Example records."""
+    features = {"age": tf.io.FixedLenFeature([], tf.float32), "plan": tf.io.FixedLenFeature([], tf.string, "free")}
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string, "examples")], autograph=False)
+    def serve(examples):
+        parsed = tf.io.parse_example(examples, features)
+        return {"score": parsed["age"] / 2 + tf.where(parsed["plan"] == "pro", 100.0, 0.0)}
+
+    tf.saved_model.save(tf.Module(), OUT / "examples", serve)
+
+
 def compiled():
     module = tf.Module()
     module.cube = tf.function(lambda x: tf.abs(x * x * x), jit_compile=True, autograph=False)
@@ -92,6 +104,7 @@ with tempfile.TemporaryDirectory() as folder:
     OUT.mkdir()
     churn()
     words()
+    examples()
     compiled()
     legacy()
     frozen()

@@ -7,6 +7,7 @@ module TensorFlow
       # Their elements are objects, and not plain bytes.
       OBJECT_DTYPES = %i[string variant resource].freeze
       LARGEST_RATES = {half: 65_504, int32: 2**31, int64: 2**63, float: 3.4e38}.freeze
+      UNCHECKED_FEATURE_SIZE = 2**14
 
       {
         /Conv/ => [:batch_dims, 0..],
@@ -64,6 +65,19 @@ module TensorFlow
         next if attr_of(:OUTPUT_RAGGED_RANK) == wanted
 
         invalid!("OUTPUT_RAGGED_RANK must be #{wanted} for these inputs")
+      end
+
+      # The kernel allocates each result before it reads a record, and writes there even if that
+      # failed. A value takes a byte at least, so a shorter record cannot be right.
+      guard(/ParseExample(V2)?|ParseSingleExample/) do |serialized, *rest|
+        shapes = attr_of(:dense_shapes)
+        counts = shapes.zip(rest.last(shapes.size)).filter_map do |shape, default|
+          shape.reduce(1, :*) if Shapes.known?(shape) && default&.shape&.include?(0)
+        end
+        next if counts.none? { |count| count > UNCHECKED_FEATURE_SIZE }
+
+        lengths = cast_to(op(:StringLength, serialized), :double)
+        demand(lengths >= counts.max.to_f, "a record is too short for #{counts.max} values")
       end
 
       guard(/Xla(Variadic)?Reduce(V2)?/) do |x|
