@@ -17,11 +17,7 @@ module TensorFlow
         end
 
         # Says which feature an error of the block is about.
-        def about(name)
-          yield
-        rescue InvalidArgumentError => e
-          raise e.exception("the feature #{name.inspect}: #{e.message}"), cause: nil
-        end
+        def about(name, &) = refusals_about("the feature #{name.inspect}", &)
 
         private
 

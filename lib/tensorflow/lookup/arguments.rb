@@ -18,7 +18,7 @@ module TensorFlow
 
         # An eager tensor, since a table is filled once, when it is made.
         def constant(value, dtype, name)
-          given = named(name) { tensor(value, dtype) }
+          given = refusals_about(name) { tensor(value, dtype) }
           return given unless given.is_a?(SymbolicTensor)
 
           given.constant ||
@@ -49,16 +49,8 @@ module TensorFlow
         # Yields the keys as one tensor, and lays the block's values out as the keys were.
         def map_keys(keys, dtype)
           composite = keys.is_a?(Dispatch::Structure::Composite)
-          values = yield named("keys") { tensor(composite ? keys.elements : keys, dtype) }
+          values = yield refusals_about("keys") { tensor(composite ? keys.elements : keys, dtype) }
           composite ? keys.with_elements(values) : values
-        end
-
-        private
-
-        def named(name)
-          yield
-        rescue InvalidArgumentError => e
-          raise e.exception("#{name}: #{e.message}"), cause: nil
         end
       end
     end

@@ -53,6 +53,13 @@ module TensorFlow
           raise UnimplementedError, "the option #{name}: is not implemented" if name
         end
 
+        # Puts the subject in front of the message of any input that the block refuses.
+        def refusals_about(subject)
+          yield
+        rescue InvalidArgumentError => e
+          raise e.exception("#{subject}: #{e.message}"), cause: nil
+        end
+
         # A value for an error message, without its contents if those could be long.
         def brief(value)
           return "an Array of #{value.size}" if value.is_a?(Array)
