@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require_relative "support/loaded_ops"
 require_relative "support/recorded_call"
 
 # Checks each rule against central differences along a random direction, eagerly and traced with unknown dimensions.
@@ -127,11 +128,16 @@ class GradientRulesTest < Minitest::Test
     }
   end
 
-  OBJECTIVES = RecordedCall.all.select(&:smooth?).to_h { [_1.source, objective_for(_1)] }.merge(extra_objectives).freeze
+  def self.loaded_objectives
+    LoadedOps.calls.transform_values { |point, call| Objective.new(point) { |inputs| call.call(*inputs) } }
+  end
+
+  OBJECTIVES = RecordedCall.all.select(&:smooth?).to_h { [_1.source, objective_for(_1)] }
+                           .merge(extra_objectives, loaded_objectives).freeze
   # TensorFlow has no kernel for the gradient of their gradient, and that of cumprod is exact at a zero only to
   # first order.
   FIRST_ORDER_ONLY = /cumprod\(T|igamma|local_response|dilation2d|erosion2d|argmax|crop_and|antialias|lanczos|gaussian|
-                      mitchell|\[\[0,\ 0\],\ \[1,\ 0\],\ \[0,\ 1/x
+                      mitchell|quant|block_lstm|\[\[0,\ 0\],\ \[1,\ 0\],\ \[0,\ 1/x
 
   OBJECTIVES.each do |source, objective|
     define_method(:"test_#{source}") do

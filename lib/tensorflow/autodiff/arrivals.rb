@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../functions/tensor_list"
 require_relative "row_gradient"
 
 module TensorFlow
@@ -8,10 +9,12 @@ module TensorFlow
     class Arrivals
       extend Native::Dispatch
 
-      # AddV2 is the quicker op, but cannot add lists.
+      # AddV2 is the quicker op.
       def self.sum(parts)
-        pair = parts.size == 2 && parts.first.dtype != :variant
-        RowGradient.note_sum(pair ? op(:AddV2, *parts) : op(:AddN, parts), parts)
+        lists = parts.first.dtype == :variant
+        return parts.reduce { |sum, part| Functions::TensorList.add(sum, part) } if lists
+
+        RowGradient.note_sum(parts.size == 2 ? op(:AddV2, *parts) : op(:AddN, parts), parts)
       end
 
       # The gradient of a tensor in `kept` stays after it is taken. One in `stops` is never taken.

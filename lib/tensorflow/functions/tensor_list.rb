@@ -32,7 +32,26 @@ module TensorFlow
           Dispatch::Shapes.enforce(shape && [length, *shape], rows)
         end
 
+        # The sum of two lists of gradients. Where the second has only one item, as the gradient of
+        # reading an item does, it costs the same for any length.
+        def add(list, other)
+          return op(:AddN, [list, other]) unless one_item?(other)
+
+          _unset, index, item = other.node.inputs
+          before = op(:TensorListGetItem, list, index, op(:Shape, item), element_dtype: item.dtype)
+          op(:TensorListSetItem, list, index, op(:AddV2, before, item))
+        end
+
         private
+
+        def one_item?(list)
+          return false unless made_by?(list, :TensorListSetItem)
+
+          before, _index, item = list.node.inputs
+          made_by?(before, :TensorListReserve) && item.dtype != :variant
+        end
+
+        def made_by?(list, type) = list.is_a?(SymbolicTensor) && list.node.type == type
 
         def item_shape(shape) = tensor(shape ? shape.map { _1 || UNKNOWN } : UNKNOWN, :int32)
       end

@@ -10,6 +10,9 @@ module TensorFlow
     # A history is an Array: the number of rounds, and then a list for each `kept` tensor, with its
     # value in each round. The state here is the other loop's state, and then its history.
     class LoopHistory
+      # The ops whose gradient may look at the list that they were given.
+      LIST_READERS = /\A(TensorList(GetItem|Gather|Resize|ScatterInto\w+)|(Stateless)?If|While)\z/
+
       # Each round's state, and what cannot be computed from it. A list is left out, since holding
       # on to one would make the next round copy it. The items that were read from it stand in.
       def self.kept(step)
@@ -18,8 +21,20 @@ module TensorFlow
         end
         values = step.placeholders + from_lists.flat_map(&:outputs)
         values = values.reject { |value| FunctionBuilder::OPAQUE_DTYPES.include?(value.dtype) }
-        values + step.builder.stateful_results
+        lists = step.placeholders.select { |own| own.dtype == :variant && read?(own, step) }
+        values + lists + step.builder.stateful_results
       end
+
+      # Whether the gradient needs this list of the state after all, or one that is made from it.
+      def self.read?(list, step)
+        step.builder.operations.any? do |own|
+          next false unless own.inputs.any? { |input| input.equal?(list) }
+          next true if LIST_READERS.match?(own.type) || own[:resize_if_index_out_of_bounds]
+
+          own.outputs.first&.dtype == :variant && read?(own.outputs.first, step)
+        end
+      end
+      private_class_method :read?
 
       attr_reader :initial
 

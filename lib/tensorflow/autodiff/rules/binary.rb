@@ -54,6 +54,18 @@ module TensorFlow
         [nil, -> { Tf.where(condition, g, 0) }, -> { Tf.where(condition, 0, g) }]
       end
 
+      # Its condition may also be a vector that picks whole rows.
+      rule(:Select) do |g, condition|
+        zeros = Tf.zeros_like(g)
+        [nil, -> { op(:Select, condition, g, zeros) }, -> { op(:Select, condition, zeros, g) }]
+      end
+
+      binary(:ClipByValue) do |g, x, low, high|
+        [-> { Tf.where((x < low) | (x > high), 0, g) },
+         -> { Tf.where(x < low, g, 0) },
+         -> { Tf.where(x > high, g, 0) }]
+      end
+
       binary(:Pow) do |g, x, y|
         has_log = complex?(x) ? x.ne(0) : x > 0
         [-> { g * conj(y * (x**(y - 1))) },

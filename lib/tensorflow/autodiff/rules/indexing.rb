@@ -41,7 +41,14 @@ module TensorFlow
         [nil, nil, nil, nil, op(:StridedSlice, g, *bounds, attrs(*SLICE_MASKS))]
       end
 
-      rule(:GatherV2) do |g, params, indices, axis|
+      rule(:TensorStridedSliceUpdate) do |g, _, *bounds, value|
+        masks = attrs(*SLICE_MASKS)
+        [-> { op(:TensorStridedSliceUpdate, g, *bounds, Tf.zeros_like(value), masks) },
+         nil, nil, nil,
+         -> { unbroadcast(op(:StridedSlice, g, *bounds, masks), value) }]
+      end
+
+      rule(:Gather, :GatherV2) do |g, params, indices, axis = 0|
         if known(axis).eql?(0)
           rows = params.shape&.first || Tf.shape(params)[0]
           dense = reshape_like(op(:UnsortedSegmentSum, g, indices, rows), params)
@@ -74,7 +81,7 @@ module TensorFlow
         reshape_like(Tf.dynamic_stitch(positions, or_zeros(gs)), x)
       end
 
-      rule(:DynamicStitch) do |g, *inputs|
+      rule(:DynamicStitch, :ParallelDynamicStitch) do |g, *inputs|
         indices = inputs.first(inputs.size / 2)
         ([nil] * indices.size) + indices.map { |own| -> { Tf.gather(g, own) } }
       end

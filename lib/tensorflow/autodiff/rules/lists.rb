@@ -9,6 +9,13 @@ module TensorFlow
 
         def item_dtype = attrs(:element_dtype)
         def row_shape(x) = op(:Shape, x)[1..]
+        def length_of(list) = op(:TensorListLength, list)
+        def rows_at(g, indices, x) = op(:TensorListGather, g, indices, row_shape(x), item_dtype)
+
+        # An item that was never set counts as zeros.
+        def unset_like(list)
+          op(:TensorListReserve, Functions::TensorList::UNKNOWN, length_of(list), item_dtype)
+        end
       end
 
       rule(:TensorListFromTensor) do |g, x|
@@ -24,18 +31,45 @@ module TensorFlow
 
       rule(:TensorListPopBack, several: true) { |gs| op(:TensorListPushBack, *or_zeros(gs)) }
 
-      rule(:TensorListSetItem) do |g, _, index, item|
-        no_gradient!("a list that grows") if attr(:resize_if_index_out_of_bounds)
+      rule(:TensorListSetItem) do |g, list, index, item|
         own = op(:TensorListGetItem, g, index, op(:Shape, item), item_dtype)
-        [-> { op(:TensorListSetItem, g, index, Tf.zeros_like(own)) },
-         nil,
-         Dispatch::Shapes.enforce(item.shape, own)]
+        by_list = lambda do
+          rest = op(:TensorListSetItem, g, index, Tf.zeros_like(own))
+          attr(:resize_if_index_out_of_bounds) ? op(:TensorListResize, rest, length_of(list)) : rest
+        end
+        [by_list, nil, Dispatch::Shapes.enforce(item.shape, own)]
       end
 
       rule(:TensorListGetItem) do |g, list, index|
-        length = op(:TensorListLength, list)
-        zeros = op(:TensorListReserve, Functions::TensorList::UNKNOWN, length, item_dtype)
-        op(:TensorListSetItem, zeros, index, g)
+        op(:TensorListSetItem, unset_like(list), index, g)
+      end
+
+      rule(:TensorListResize) { |g, list| op(:TensorListResize, g, length_of(list)) }
+
+      # An index may come twice.
+      rule(:TensorListGather) do |g, list, indices|
+        Functions::TensorList.from_rows(op(:UnsortedSegmentSum, g, indices, length_of(list)))
+      end
+
+      rule(:TensorListScatter, :TensorListScatterV2) do |g, x, indices|
+        reshape_like(rows_at(g, indices, x), x)
+      end
+
+      rule(:TensorListScatterIntoExistingList) do |g, list, x, indices|
+        by_list = lambda do
+          rest = op(:TensorListScatterIntoExistingList, g, Tf.zeros_like(x), indices)
+          op(:TensorListResize, rest, length_of(list))
+        end
+        [by_list, -> { reshape_like(rows_at(g, indices, x), x) }]
+      end
+
+      rule(:TensorListConcatV2) do |g|
+        op(:TensorListSplit, g, Functions::TensorList::UNKNOWN, outs.last)
+      end
+
+      rule(:TensorListSplit) do |g, x, _, lengths|
+        shape = Tf.concat([[Functions::TensorList::UNKNOWN], row_shape(x)], 0)
+        reshape_like(op(:TensorListConcatV2, g, shape, lengths, item_dtype).first, x)
       end
     end
   end

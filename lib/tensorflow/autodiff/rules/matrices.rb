@@ -27,7 +27,7 @@ module TensorFlow
         [by_a, by_b]
       end
 
-      rule(:BatchMatMulV2, broadcasts: true) do |g, a, b|
+      rule(:BatchMatMul, :BatchMatMulV2, :BatchMatMulV3, broadcasts: true) do |g, a, b|
         flip_a = attr(:adj_x)
         flip_b = attr(:adj_y)
         by_a = lambda do

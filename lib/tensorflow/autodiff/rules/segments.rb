@@ -29,6 +29,18 @@ module TensorFlow
         chosen * rows_for(share(g, chosen, ids), ids)
       end
 
+      # These gather rows and reduce them, as the lookup of a bag of embeddings does. Each row is
+      # divided by this power of its segment's size.
+      {Sum: 0.0, Mean: 1.0, SqrtN: 0.5}.each do |kind, power|
+        types = [:"SparseSegment#{kind}", :"SparseSegment#{kind}WithNumSegments"]
+        rule(*types) do |g, x, indices, ids|
+          rows = Tf.gather(g, ids)
+          sizes = op(:UnsortedSegmentSum, Tf.ones_like(rows), ids, Tf.shape(out)[0])
+          rows /= Tf.gather(sizes, ids)**power unless power.zero?
+          reshape_like(op(:UnsortedSegmentSum, rows, indices, Tf.shape(x)[0]), x)
+        end
+      end
+
       # A value past the last bin falls on the padding.
       rule(:DenseBincount) do |g, values, size|
         padded = Tf.pad(g, ([[0, 0]] * (rank_of(g) - 1)) + [[0, 1]])

@@ -7,7 +7,8 @@ module TensorFlow
       ROOT_PI = ::Math.sqrt(::Math::PI)
 
       rule(:Identity, :ReadVariableOp, :Snapshot, :DeepCopy) { |g| g }
-      rule(:EnsureShape, :GuaranteeConst, :CheckNumerics) { |g| g }
+      rule(:EnsureShape, :GuaranteeConst, :CheckNumerics, :CheckNumericsV2) { |g| g }
+      rule(:PlaceholderWithDefault) { |g| g }
       rule(:IdentityN, several: true) { |gs| gs }
       rule(:StopGradient, :ZerosLike, :OnesLike, :Floor, :Ceil, :Round, :Rint) { nil }
       rule(:Sign) { |_, x| complex?(x) ? no_gradient!("a complex input") : Tf.zeros_like(x) }
