@@ -49,7 +49,9 @@ module TensorFlow
         raise InvalidArgumentError, "give the inputs in one Hash, or all as keywords"
       end
 
-      engine.run(chosen, inputs.nil? ? named : inputs)
+      inputs = named if inputs.nil?
+      in_scope = Thread.current[Dispatch::Scope::KEY]
+      in_scope ? engine.run_in_scope(chosen, inputs) : engine.run(chosen, inputs)
     end
 
     # The {Variable}s of a TensorFlow 2 SavedModel. Its predictions follow what is assigned to them.

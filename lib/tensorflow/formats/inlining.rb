@@ -112,8 +112,8 @@ module TensorFlow
         return [node[:constant]] if node[:constant]
 
         inputs = node[:inputs].map { |own| own.is_a?(Array) ? values_at(own) : @values[own] }
-        return SavedGradient.new(self, node).add(inputs.flatten) if SavedGradient.of?(node)
         return callee(node[:function]).run(inputs) if node[:function]
+        return add_as_it_is(node, inputs, SavedGradient.new(self, node)) if node[:gradient_type]
 
         add_op(node, inputs)
       end
@@ -138,12 +138,12 @@ module TensorFlow
         op(:GatherNd, table, indices, attrs.slice(:bad_indices_policy))
       end
 
-      def add_as_it_is(node, inputs)
+      def add_as_it_is(node, inputs, rule = nil)
         functions = node[:functions].transform_values do |names|
           Dispatch::Structure.map(names) { |own| library.function(own) }
         end
         call = bind_op(node[:op], *Inlining.tensors(inputs), **node[:attrs], **functions)
-        functions.values.flatten.empty? ? perform(call) : perform(call, endless: true)
+        perform(call, rule:, endless: functions.values.flatten.any?)
       end
 
       def perform(call, **hints)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "opaque_run"
+
 module TensorFlow
   module Serving
     # What runs one model format behind Model#predict.
@@ -20,6 +22,13 @@ module TensorFlow
       # `signature.label`. Any number of threads may call it at once, also in a forked child.
       def run(_signature, _given) = raise(NotImplementedError, "#{self.class} must define run")
 
+      # As `run`, where a tape or a trace may be looking on.
+      def run_in_scope(signature, given)
+        return run(signature, given) unless tracing_obstacle
+
+        OpaqueRun.call(signature.convert(given), tracing_obstacle) { run(signature, given) }
+      end
+
       # Frees the model, but lets the runs that are under way finish.
       def close = raise(NotImplementedError, "#{self.class} must define close")
 
@@ -32,6 +41,9 @@ module TensorFlow
       def needs_reload? = false
 
       private
+
+      # For subclasses: why tapes and traces cannot see the model's ops, in words, or nil.
+      def tracing_obstacle = nil
 
       def raise_closed = raise(FailedPreconditionError, "this model is closed")
     end

@@ -32,6 +32,8 @@ module TensorFlow
 
       private
 
+      def tracing_obstacle = "it is a frozen graph"
+
       def read_nodes(graph_def)
         nodes = Native.decode_proto(:GraphDefOutline, graph_def)[:node]
         raise InvalidArgumentError, "it is no GraphDef, .tflite or .keras file" if nodes.empty?

@@ -32,6 +32,8 @@ module TensorFlow
 
       private
 
+      def tracing_obstacle = "it is a Lite model"
+
       def add_signature(stored)
         inputs = specs(stored.inputs)
         one_row_only = one_row_only?(stored)

@@ -21,6 +21,14 @@ module TensorFlow
         signature.label(call.run(restored.function(call.function_name), signature.convert(given)))
       end
 
+      # Python may have been told of shapes that the ops do not show.
+      def run_in_scope(signature, given)
+        outputs = super
+        outputs.merge(signature.outputs) do |_name, output, spec|
+          Dispatch::Shapes.enforce(spec.shape, output)
+        end
+      end
+
       def restored = @model || raise_closed
       def close = @model = nil
     end

@@ -57,6 +57,7 @@ module TensorFlow
 
       private
 
+      def tracing_obstacle = "it runs in a session of its own (#{@obstacle})"
       def weight_bytes = @folder.weight_bytes
       def files_changed? = @folder.stamps != @stamps_at_load
 

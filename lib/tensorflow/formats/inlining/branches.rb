@@ -4,6 +4,9 @@ module TensorFlow
   module Formats
     class Inlining
       # An If or a Case node as `Tf.cond`.
+      #
+      # The caller may know sizes that Python did not, and a branch that never runs for them need
+      # not suit them. So only the chosen branch is traced, or else the sizes are hidden from all.
       class Branches
         include Dispatch::Support
 
@@ -25,7 +28,7 @@ module TensorFlow
           plain = condition.dtype == :bool && condition.shape == []
           condition = op(:ToBool, condition) unless plain
           names = @functions.values_at(:then_branch, :else_branch)
-          Tf.cond(condition, *names.map { |name| -> { branch(name) } })
+          cond(condition, *names.map { |name| -> { branch(name) } })
         end
 
         # An index out of range takes the last branch.
@@ -39,12 +42,27 @@ module TensorFlow
           return branch(names.first) if names.size == 1
 
           half = names.size / 2
-          Tf.cond(index < first + half,
-                  -> { choose(index, names.first(half), first) },
-                  -> { choose(index, names.drop(half), first + half) })
+          cond(index < first + half,
+               -> { choose(index, names.first(half), first) },
+               -> { choose(index, names.drop(half), first + half) })
         end
 
-        def branch(name) = Inlining.tensors(@inlining.callee(name).run(@arguments))
+        def cond(condition, *branches)
+          settled = known(condition)
+          @undecided ||= settled.nil?
+          Tf.cond(settled.nil? ? condition : settled, *branches)
+        end
+
+        def branch(name)
+          arguments = @undecided ? @arguments.map { |own| without_sizes(own) } : @arguments
+          Inlining.tensors(@inlining.callee(name).run(arguments))
+        end
+
+        def without_sizes(value)
+          return value unless value.is_a?(SymbolicTensor) && !value.constant? && value.shape&.any?
+
+          op(:PlaceholderWithDefault, value, shape: value.shape.map { nil })
+        end
       end
     end
   end
