@@ -103,15 +103,21 @@ module TensorFlow
     # The names of one argument's specs. One without a name takes its key, or else `base`.
     def spec_names(specs, base)
       case specs
-      when TensorSpec then [specs.name || base]
+      when TensorSpec, Dispatch::Structure::Composite then tensor_names(specs, base)
       when Array
-        flat = Dispatch::Structure.flatten(specs)
-        flat.map.with_index { |spec, index| spec.name || "#{base}_#{index}" }
+        flat = Dispatch::Composites.flatten(specs)
+        flat.each_with_index.flat_map { |spec, index| tensor_names(spec, "#{base}_#{index}") }
       else
         Dispatch::Structure.entries(specs).flat_map do |key, inner|
-          Dispatch::Structure.flatten(inner).map { |spec| spec.name || key.to_s }
+          Dispatch::Composites.flatten(inner).flat_map { |spec| tensor_names(spec, key.to_s) }
         end
       end
+    end
+
+    # As in Python, the components of a ragged or a sparse "x" are "x", "x_1" and so on.
+    def tensor_names(spec, default)
+      name = spec.name || default
+      [name, *(1...Dispatch::Structure.flatten(spec).size).map { |place| "#{name}_#{place}" }]
     end
 
     # Converts the arguments to the signature's specs, adds them to `inputs`, and gives the key.

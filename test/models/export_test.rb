@@ -74,9 +74,7 @@ class ExportTest < Minitest::Test
   end
 
   def test_names_that_python_would_change_and_tensors_that_come_twice
-    specs = %w[lambda a-b a_b 9].map { Tf::TensorSpec.new([], name: _1) }
-    mixed = Tf.function(input_signature: specs) { |*all| {z: all[0], same: all[0], a: all[1] - all[2], n: all[3]} }
-    Tf::SavedModel.save(mixed, @folder)
+    Tf::SavedModel.save(ExportedModels.odd_names, @folder)
 
     [Tf.load_model(@folder), in_session].each do |model|
       outputs = model.predict({"lambda" => 1, "a-b" => 5, "a_b" => 3, "9" => 4})
@@ -118,6 +116,27 @@ class ExportTest < Minitest::Test
     assert_refused(/custom gradient/, Tf::UnimplementedError) do
       ExportedModels.gradients(loaded.variables) { loaded.predict([1]).to_h }
     end
+  end
+
+  def test_lookup_tables
+    loaded = Tf.load_model(Tf::SavedModel.save(ExportedModels.lookups, @folder))
+
+    [loaded, in_session].each do |model|
+      assert_equal({"id" => [1, 2000], "price" => [19, -2]}, model.predict(%w[w1 x]).to_h.transform_values(&:value))
+    end
+    assert_equal [2], loaded.variables.map(&:value)
+  end
+
+  def test_a_signature_takes_components_and_gives_ragged_and_sparse_tensors
+    Tf::SavedModel.save(ExportedModels.composites, @folder)
+    signature = Formats::SavedModelFolder.open(@folder, nil) { _1.graph.signatures["serving_default"] }
+    (given,) = structure(:canonicalized_input_signature)
+
+    assert_equal %w[marks marks_1 marks_2 rows rows_1], signature[:inputs].keys.sort
+    assert_equal 2, signature.dig(:outputs, "ragged", :composite_tensor, :components).size
+    assert signature.dig(:outputs, "sparse", :coo_sparse)
+    assert_equal [[:ragged, [[nil, nil], :float, 1, :int64]], [:sparse, [[nil, 3], :float]]],
+                 given.map { [_1.kind, _1.state] }
   end
 
   def test_a_loaded_model_exports_again_with_its_table

@@ -9,8 +9,16 @@ import numpy as np
 import tensorflow as tf
 
 
+def as_list(tensor):
+    if isinstance(tensor, (tf.RaggedTensor, tf.compat.v1.ragged.RaggedTensorValue)):
+        return tensor.to_list()
+    if isinstance(tensor, (tf.SparseTensor, tf.compat.v1.SparseTensorValue)):
+        tensor = tf.sparse.to_dense(tensor)
+    return np.asarray(tf.convert_to_tensor(tensor)).tolist()
+
+
 def plain(structure):
-    return tf.nest.map_structure(lambda tensor: np.asarray(tf.convert_to_tensor(tensor)).tolist(), structure)
+    return tf.nest.map_structure(as_list, structure)
 
 
 def tensors(given):
@@ -32,9 +40,10 @@ def gradients(call, variables):
 def in_session(path, named):
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
         signature = tf.compat.v1.saved_model.load(session, ["serve"], path).signature_def["serving_default"]
+        find = tf.compat.v1.saved_model.get_tensor_from_tensor_info
         feeds = {signature.inputs[key].name: value for key, value in named.items()}
-        found = session.run({key: info.name for key, info in signature.outputs.items()}, feeds)
-    return {key: value.tolist() for key, value in found.items()}
+        found = session.run({key: find(info) for key, info in signature.outputs.items()}, feeds)
+    return {key: as_list(value) for key, value in found.items()}
 
 
 def as_lite(path, x):
@@ -77,6 +86,35 @@ def answers(path, given):
 
 def models(folder):
     return {path.stem: answers(str(path.with_suffix("")), json.loads(path.read_text())) for path in sorted(folder.glob("*.json"))}
+
+
+def each_way(path, arguments, named, keywords=None):
+    """`keywords` stand for names that are no parameters in Python, which therefore cannot save them again."""
+    loaded = [tf.saved_model.load(path)]
+    if not keywords:
+        tf.saved_model.save(loaded[0], f"{path}_again", signatures=loaded[0].signatures)
+        loaded.append(tf.saved_model.load(f"{path}_again"))
+    found = [in_session(path, {key: value.numpy() for key, value in named.items()})]
+    for model in loaded:
+        found += plain([model.serve(*arguments), model.signatures["serving_default"](**(keywords or named))])
+    return found
+
+
+def functions(folder):
+    text = tf.constant(["w1", "x"])
+    rows, marks = tf.ragged.constant([[1.0, 2.0], [3.0]]), tf.sparse.from_dense([[0.0, 0.0, 5.0]])
+    parts = dict(rows=rows.values, rows_1=rows.row_splits, marks=marks.indices, marks_1=marks.values, marks_2=marks.dense_shape)
+    numbers = [tf.constant(number) for number in (1.0, 5.0, 3.0, 4.0)]
+    return {
+        "lookups": each_way(str(folder / "lookups"), [text], {"text": text}),
+        "composites": each_way(str(folder / "composites"), [rows, marks], parts),
+        "odd_names": each_way(
+            str(folder / "odd_names"),
+            numbers,
+            dict(zip(["lambda", "a-b", "a_b", "9"], numbers)),
+            dict(zip(["lambda_", "a_b", "a_b_", "arg_9"], numbers)),
+        ),
+    }
 
 
 print(json.dumps(globals()[sys.argv[1]](pathlib.Path(sys.argv[2]))))

@@ -41,6 +41,15 @@ class PythonReadsTest < Minitest::Test
     cases.each { |name, (model, x)| assert_same_uses(model, x, answers.fetch(name.name), name) }
   end
 
+  def test_exports_with_tables_composites_and_odd_names
+    %i[lookups composites odd_names].each { Tf::SavedModel.save(ExportedModels.send(_1), "#{@folder}/#{_1}") }
+    answers = python("functions", script: "read_exports.py")
+
+    assert_equal [{"id" => [1, 2000], "price" => [19, -2]}] * 5, answers["lookups"]
+    assert_equal [{"ragged" => [[2, 4], [6]], "sparse" => [[0, 0, 6]]}] * 5, answers["composites"]
+    assert_equal [{"a" => 2, "n" => 4, "same" => 1, "z" => 1}] * 3, answers["odd_names"]
+  end
+
   def test_registered_classes_predict_and_train_the_same
     models = CustomClasses.trained_models.each { |name, model| model.save("#{@folder}/#{name}.keras") }
     answers = python(script: "record_custom_objects.py")

@@ -59,6 +59,32 @@ module ExportedModels
 
     def plain = [Plain.new, Tf.constant(ROWS)]
 
+    # With two tables. The contents of one are too large to be part of a function.
+    def lookups
+      words = Array.new(2000) { "w#{_1}" }
+      ids = Tf::Lookup::KeyValueTensorInitializer.new(words, [*0...2000], value_dtype: :int64)
+      vocabulary = Tf::Lookup::StaticVocabularyTable.new(ids, 1)
+      prices = Tf::Lookup::StaticHashTable.new(Tf::Lookup::KeyValueTensorInitializer.new(%w[w1], [9.5]), -1)
+      rate = Tf::Variable.new(2.0)
+      Tf.function(input_signature: [Tf::TensorSpec.new([nil], :string)]) do |text|
+        {id: vocabulary.lookup(text), price: prices.lookup(text) * rate}
+      end
+    end
+
+    def composites
+      specs = [Tf::RaggedTensorSpec.new([nil, nil]), Tf::SparseTensorSpec.new([nil, 3])]
+      Tf.function(input_signature: specs) do |rows, marks|
+        {sparse: Tf::SparseTensor.new(marks.indices, marks.values + 1, marks.dense_shape),
+         ragged: Tf::RaggedTensor.from_row_splits(rows.flat_values * 2, rows.row_splits)}
+      end
+    end
+
+    # Python can have none of these names as a parameter's, or not both. Two outputs are an input.
+    def odd_names
+      specs = %w[lambda a-b a_b 9].map { Tf::TensorSpec.new([], name: _1) }
+      Tf.function(input_signature: specs) { |*all| {z: all[0], same: all[0], a: all[1] - all[2], n: all[3]} }
+    end
+
     # The flat inputs by their names in the signature.
     def named_inputs(model, input)
       return {"x" => input} unless model.is_a?(Keras::Model)

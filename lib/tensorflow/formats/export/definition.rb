@@ -66,9 +66,10 @@ module TensorFlow
 
         private
 
-        # With nothing but Arrays, and Hashes whose keys are sorted Strings.
+        # With nothing but Arrays, composites, and Hashes whose keys are sorted Strings.
         def as_in_python(value)
           return value unless Dispatch::Structure.container?(value)
+          return value if Dispatch::Composites.composite?(value)
           return value.map { |item| as_in_python(item) } if value.is_a?(Array)
 
           pairs = Dispatch::Structure.entries(value)
@@ -92,7 +93,9 @@ module TensorFlow
         def argument_specs = Tuple.new(specs(@arguments.values))
 
         def specs(structure)
-          Dispatch::Structure.map(structure) { |x| TensorSpec.from_tensor(x, name: @names[x]) }
+          Dispatch::Composites.map(structure) do |x|
+            x.is_a?(Tensor) ? TensorSpec.from_tensor(x, name: @names[x]) : x.type_spec
+          end
         end
 
         # The parameters go as Python's `inspect.getfullargspec` gives them.

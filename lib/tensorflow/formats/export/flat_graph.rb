@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
 require_relative "../meta_graph"
-require_relative "../structured_writer"
 require_relative "saver"
+require_relative "tensor_info"
 
 module TensorFlow
   module Formats
@@ -68,11 +68,8 @@ module TensorFlow
         end
 
         # `here` has this graph's tensor for each of the trace's.
-        def tensor_infos(by_name, here) = by_name.transform_values { |own| tensor_info(here[own]) }
-
-        def tensor_info(tensor)
-          {name: tensor.name, dtype: StructuredWriter.dtype(tensor.dtype),
-           tensor_shape: StructuredWriter.shape(tensor.shape)}
+        def tensor_infos(by_name, here)
+          Dispatch::Structure.map(by_name, &here).transform_values { |own| TensorInfo.of(own) }
         end
 
         # A loader runs it once, after it has restored the variables.

@@ -10,6 +10,7 @@ module TensorFlow
       class Signature
         include Dispatch::Support
 
+        Composite = Dispatch::Structure::Composite
         # Python refuses these as the names of parameters.
         RESERVED = %w[
           False None True and as assert async await break class continue def del elif else except
@@ -17,7 +18,8 @@ module TensorFlow
           while with yield
         ].freeze
 
-        # `inputs` and `outputs` have the trace's tensors by name.
+        # `inputs` and `outputs` have the trace's tensors by name. An output may be ragged or sparse.
+        # Such an input is there as its components.
         attr_reader :key, :function, :inputs, :outputs, :definition
 
         def initialize(key, function)
@@ -36,7 +38,7 @@ module TensorFlow
         # The Definition that Python calls as a method of the loaded object.
         def endpoint
           @endpoint ||= begin
-            pairs = arguments.map.with_index { |x, place| [@names[x] || "args_#{place}", x] }
+            pairs = arguments.map.with_index { |x, place| [name_of(x) || "args_#{place}", x] }
             define(arguments: by_parameter(pairs))
           end
         end
@@ -64,6 +66,11 @@ module TensorFlow
           Dispatch::Structure.pack(@function.input_signature, @trace.placeholders)
         end
 
+        # nil for an Array, a Hash or a Struct.
+        def name_of(argument)
+          @names[argument.is_a?(Composite) ? argument.components.first : argument]
+        end
+
         # The values of the pairs, under names that Python's parameters can have.
         def by_parameter(pairs)
           pairs.each_with_object({}) do |(name, value), found|
@@ -75,9 +82,9 @@ module TensorFlow
         end
 
         def named(result)
-          has_keys = Dispatch::Structure.container?(result) && !result.is_a?(Array)
+          has_keys = Dispatch::Structure.container?(result) && !(result in Array | Composite)
           outputs = has_keys ? by_key(result) : numbered(result)
-          return outputs if outputs.any? && outputs.each_value.all?(Tensor)
+          return outputs if outputs.any? && outputs.each_value.all? { _1 in Tensor | Composite }
 
           invalid!("a signature gives tensors, in a flat Hash or Array")
         end
@@ -85,7 +92,7 @@ module TensorFlow
         def by_key(result) = Dispatch::Structure.entries(result).to_h.transform_keys(&:to_s)
 
         def numbered(result)
-          tensors = Dispatch::Structure.flatten(result)
+          tensors = Dispatch::Composites.flatten(result)
           tensors.each_with_index.to_h { |tensor, index| ["output_#{index}", tensor] }
         end
       end
