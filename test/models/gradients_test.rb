@@ -96,6 +96,15 @@ class LoadedGradientsTest < Minitest::Test
     end
   end
 
+  def test_an_export_holds_loaded_functions_without_their_custom_gradients
+    x = Tf.constant(RECORDED["pieces"]["by_value"].first["x"])
+    again = exported_again(%i[by_value custom old_loop])
+
+    %i[by_value custom old_loop].each { |name| assert_close piece(name, x), again.predict(x, signature: name)[:y] }
+    assert_recorded(again, RECORDED["pieces"]["by_value"], :by_value)
+    assert_refused(/was not saved/, Tf::UnimplementedError) { differentiate(again, x, :custom) }
+  end
+
   def test_branches_and_loops_of_tensorflow_1_run_in_a_trace_and_have_no_gradient
     x = Tf.constant([[1.0, 2.0]])
     {old_branch: [[1.0, -1.0]], old_loop: [[8.0, 16.0]]}.each do |signature, expected|
@@ -127,6 +136,17 @@ class LoadedGradientsTest < Minitest::Test
   def pieces = self.class.pieces
   def load_own(name) = Tf.load_model(File.join(FOLDER, name))
   def piece(signature, x) = pieces.predict(x, signature:)[:y]
+
+  def exported_again(names)
+    holder = Tf::Module.new
+    holder.instance_variable_set(:@weights, pieces.variables)
+    input_signature = [Tf::TensorSpec.new([nil, 2], name: "x")]
+    signatures = names.to_h { |name| [name, Tf.function(input_signature:) { |x| {y: piece(name, x)} }] }
+    Dir.mktmpdir do |folder|
+      Tf::SavedModel.save(holder, "#{folder}/model", signatures:)
+      Tf.load_model("#{folder}/model")
+    end
+  end
 
   def opaque_models
     frozen, lite = %w[frozen.pb range.tflite].map { |name| load_fixture(name) }

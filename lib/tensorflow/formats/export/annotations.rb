@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../graph_proto"
+require_relative "../inlining"
 require_relative "../structured_writer"
 
 module TensorFlow
@@ -59,6 +60,8 @@ module TensorFlow
 
           def custom_gradient?(operation)
             rule = operation.hints.rule
+            return true if rule.is_a?(Inlining::SavedGradient)
+
             rule.is_a?(Method) && rule.receiver.is_a?(Autodiff::CustomGradient)
           end
         end

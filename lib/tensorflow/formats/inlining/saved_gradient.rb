@@ -21,7 +21,7 @@ module TensorFlow
 
         def call(operation, gradients, _wanted)
           name = @objects.library.gradient_function(@type)
-          refuse("was not saved; export it with experimental_custom_gradients=True") unless name
+          refuse("was not saved; Python saves it with experimental_custom_gradients") unless name
 
           function = @objects.concrete(name)
           captured = function[:bound_inputs].map { |id| captured_value(id) }
