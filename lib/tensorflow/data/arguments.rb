@@ -29,7 +29,7 @@ module TensorFlow
         # One structure of tensors. Several values make a tuple.
         def tensors(values, sliced:)
           tensors = Dispatch::Scope.eagerly do
-            values.map { |value| Dispatch::Tuples.tensors(value, sliced:) }
+            values.map { |value| Dispatch::Tuples.tensors(value, sliced:, composites: true) }
           end
           values.size == 1 ? tensors.first : tensors
         end

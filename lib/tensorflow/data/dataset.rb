@@ -3,6 +3,7 @@
 require_relative "../concurrency/cursor"
 require_relative "../dispatch/tuples"
 require_relative "arguments"
+require_relative "composite_rows"
 require_relative "failed_read_counter"
 require_relative "file_cache_writer"
 require_relative "file_readers"
@@ -14,12 +15,15 @@ require_relative "pipeline"
 require_relative "record_file"
 require_relative "source_file"
 require_relative "sources"
+require_relative "stacking"
 require_relative "stream"
 
 module TensorFlow
   module Data
     # A sequence of elements, each a tensor or an Array, Hash or Struct of tensors. Every step gives
     # a new dataset, and nothing is read until {#each}. One reading from the start is a *pass*.
+    #
+    # A tensor here may also be ragged or sparse, and is sliced and batched by its rows.
     #
     # @example
     #   evens = Tf::Data::Dataset.range(10).filter { |x| (x % 2).eq(0) }
@@ -179,6 +183,18 @@ module TensorFlow
       def batch(batch_size, drop_remainder: false)
         size = Arguments.integer(batch_size, "batch_size", min: 1)
         Dataset.new(@engine.batch(size, drop_remainder ? true : false))
+      end
+
+      # As {#batch}, for elements that differ in shape. Each tensor with an unknown size in
+      # {#element_spec} gives a {RaggedTensor}.
+      #
+      # @example
+      #   rows = Tf::Data::Dataset.range(3).map { |n| Tf.range(n) }
+      #   rows.ragged_batch(3).first.to_a # => [[], [0], [0, 1]]
+      def ragged_batch(batch_size, drop_remainder: false, row_splits_dtype: :int64)
+        size = Arguments.integer(batch_size, "batch_size", min: 1)
+        dtype = TensorMethods::Partitions.dtype(row_splits_dtype)
+        Dataset.new(@engine.ragged_batch(size, drop_remainder ? true : false, dtype))
       end
 
       # Goes through the elements `count` times. Without a count, or with -1, it never ends.

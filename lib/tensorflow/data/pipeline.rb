@@ -57,9 +57,10 @@ module TensorFlow
         end
       end
 
-      def map(block, parallel)
-        f = trace { |element| Dispatch::Tuples.tensors(block.call(element)) }
-        spec = f.result_specs
+      # `spec:` may say more about the results than their trace does.
+      def map(block, parallel, spec: nil)
+        f = trace { |element| Dispatch::Tuples.tensors(block.call(element), composites: true) }
+        spec ||= f.result_specs
         options = {f:, preserve_cardinality: true, use_inter_op_parallelism: true}
         return step(:MapDataset, f.captured_inputs, spec:, **options) unless parallel
 
@@ -84,13 +85,21 @@ module TensorFlow
       end
 
       def batch(size, drop_remainder)
+        return batch_encoded(@spec, size, drop_remainder) if Dispatch::Composites.any?(@spec)
         return huge_full_batches(size) if drop_remainder && size > MAX_BUFFER
 
-        rows = size if drop_remainder
-        spec = Dispatch::Structure.map(@spec) do |item|
-          TensorSpec.new(item.shape && [rows, *item.shape], item.dtype)
-        end
+        spec = batch_specs(@spec, size, drop_remainder)
         step(:BatchDatasetV2, size.clamp(..MAX_BATCH), drop_remainder, spec:)
+      end
+
+      def ragged_batch(size, drop_remainder, row_splits_dtype)
+        batch_encoded(CompositeRows.ragged_specs(@spec, row_splits_dtype), size, drop_remainder)
+      end
+
+      # Elements of these specs, from those that CompositeRows has encoded.
+      def decode(specs, stacked:)
+        decoder = CompositeRows.itemwise(specs) { |spec, x| CompositeRows.decode(spec, x, stacked:) }
+        map(decoder, nil, spec: specs)
       end
 
       def repeat(count)
@@ -127,6 +136,17 @@ module TensorFlow
           source = pass ? pass.reading_ahead { build(pass) } : build
           op(type, source, *inputs, **options, **attrs)
         end
+      end
+
+      def batch_specs(specs, size, drop_remainder)
+        rows = size if drop_remainder
+        Dispatch::Composites.map(specs) { |spec| CompositeRows.batch_spec(spec, rows) }
+      end
+
+      def batch_encoded(specs, size, drop_remainder)
+        encoder = CompositeRows.itemwise(specs) { |spec, x| CompositeRows.encode(spec, x) }
+        batches = map(encoder, nil).batch(size, drop_remainder)
+        batches.decode(batch_specs(specs, size, drop_remainder), stacked: true)
       end
 
       def trace(&) = Dispatch::Scope.eagerly { Function.new(&).concrete_function(@spec) }

@@ -8,13 +8,17 @@ module TensorFlow
 
       class << self
         def slices(tensors)
+          return composite_slices(tensors) if Dispatch::Composites.any?(tensors)
+
           rows = Dispatch::Tuples.rows(tensors)
-          spec = Dispatch::Structure.map(tensors) { |x| TensorSpec.new(x.shape.drop(1), x.dtype) }
+          spec = row_specs(tensors)
           from_tensors(:TensorSliceDataset, tensors, spec, rows)
         end
 
         def single(tensors)
-          spec = Dispatch::Structure.map(tensors) { |x| TensorSpec.from_tensor(x) }
+          spec = Dispatch::Composites.map(tensors) do |x|
+            x.is_a?(Tensor) ? TensorSpec.from_tensor(x) : x.type_spec
+          end
           from_tensors(:TensorDataset, tensors, spec, 1)
         end
 
@@ -34,6 +38,15 @@ module TensorFlow
         end
 
         private
+
+        def row_specs(tensors) = Dispatch::Composites.map(tensors) { CompositeRows.row_spec(_1) }
+
+        def composite_slices(tensors)
+          encoded = Dispatch::Scope.eagerly do
+            Dispatch::Composites.map(tensors) { |x| CompositeRows.encode_rows(x) }
+          end
+          slices(encoded).decode(row_specs(tensors), stacked: false)
+        end
 
         def from_tensors(type, tensors, spec, size)
           inputs = Dispatch::Structure.flatten(tensors)

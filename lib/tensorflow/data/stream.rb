@@ -13,10 +13,12 @@ module TensorFlow
       class << self
         # `source` is a lambda that gives the Enumerable for one pass.
         def from_source(source, signature)
+          outline = Dispatch::Composites.outline(signature)
+          specs = Dispatch::Composites.flatten(signature)
           new(signature) do |out|
             source.call.each do |*values|
               value = values.size == 1 ? values.first : values
-              out << Dispatch::Scope.eagerly { convert(value, signature) }
+              out << Dispatch::Scope.eagerly { convert(value, signature, outline, specs) }
             end
           end
         end
@@ -45,15 +47,14 @@ module TensorFlow
           end
         end
 
-        def convert(value, signature)
-          return Dispatch::Tuples.tensors(value) unless signature
+        def convert(value, signature, outline, specs)
+          return Dispatch::Tuples.tensors(value, composites: true) unless signature
 
-          values = Dispatch::Structure.flatten_like(signature, value)
+          values = Dispatch::Structure.flatten_like(outline, value)
           raise InvalidArgumentError, "an element does not match #{signature}" unless values
 
-          specs = Dispatch::Structure.flatten(signature)
           tensors = specs.zip(values).map { |spec, item| spec.convert(item) }
-          Dispatch::Structure.pack(signature, tensors)
+          Dispatch::Structure.pack(outline, tensors)
         end
       end
 
@@ -69,7 +70,7 @@ module TensorFlow
 
       def map(block, _parallel)
         function = Function.new(reduce_retracing: true) do |element|
-          Dispatch::Tuples.tensors(block.call(element))
+          Dispatch::Tuples.tensors(block.call(element), composites: true)
         end
         Stream.new do |out|
           each { |element| out << function.call(element) }
@@ -97,16 +98,10 @@ module TensorFlow
         end
       end
 
-      def batch(size, drop_remainder)
-        Stream.new do |out|
-          # each_slice would allocate the whole size up front.
-          group = []
-          each do |element|
-            group << element
-            out << stack(group.shift(size)) if group.size == size
-          end
-          out << stack(group) unless drop_remainder || group.empty?
-        end
+      def batch(size, drop_remainder) = batches(size, drop_remainder, &:itself)
+
+      def ragged_batch(size, drop_remainder, row_splits_dtype)
+        batches(size, drop_remainder) { CompositeRows.ragged_specs(_1, row_splits_dtype) }
       end
 
       def repeat(count)
@@ -168,28 +163,32 @@ module TensorFlow
 
       def with_same_spec(&) = Stream.new(@spec, &)
 
-      # Every dimension is left open, since later elements may differ.
       def spec_of_first_element
         first = @elements.first
-        invalid!("an empty dataset has no element_spec") unless first
-        Dispatch::Structure.map(first) { |x| TensorSpec.new([nil] * x.num_dims, x.dtype) }
+        first ? Stacking.open_specs(first) : invalid!("an empty dataset has no element_spec")
+      end
+
+      # The block gets the specs of the elements, and gives those to stack them by.
+      def batches(size, drop_remainder, &specs_for)
+        Stream.new do |out|
+          # each_slice would allocate the whole size up front.
+          group = []
+          each do |element|
+            group << element
+            out << stack(group.shift(size), specs_for) if group.size == size
+          end
+          out << stack(group, specs_for) unless drop_remainder || group.empty?
+        end
+      end
+
+      def stack(group, specs_for)
+        Stacking.stack(group, specs_for.call(@spec || Stacking.open_specs(group.first)))
       end
 
       def take_any(buffer, random)
         index = random.rand(buffer.size)
         buffer[index], buffer[-1] = buffer[-1], buffer[index]
         buffer.pop
-      end
-
-      def stack(group)
-        rows = group.map { |element| Dispatch::Structure.flatten_like(group.first, element) }
-        invalid!("the elements of a batch differ in structure") unless rows.all?
-        columns = rows.transpose
-        if columns.any? { |tensors| tensors.uniq(&:dtype).size > 1 }
-          invalid!("the elements of a batch differ in dtype; " \
-                   "give from_enumerable an output_signature:")
-        end
-        Dispatch::Structure.pack(group.first, columns.map { |tensors| Tf.stack(tensors) })
       end
     end
     private_constant :Stream

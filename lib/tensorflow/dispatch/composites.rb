@@ -22,6 +22,9 @@ module TensorFlow
           kind.map(structure) { |item| map(item, depth + 1, &) }
         end
 
+        # The same containers, in which Structure finds one leaf for each composite.
+        def outline(structure) = map(structure) { LEAF }
+
         def flatten(structure) = flatten_like(structure, structure)
         def pack(structure, items) = Structure.pack(outline(structure), items)
         def flatten_like(model, structure) = Structure.flatten_like(outline(model), structure)
@@ -53,10 +56,6 @@ module TensorFlow
           end
           pack(sources, results)
         end
-
-        private
-
-        def outline(structure) = map(structure) { LEAF }
       end
     end
   end

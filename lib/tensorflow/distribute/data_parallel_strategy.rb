@@ -56,7 +56,7 @@ module TensorFlow
 
       # Each worker's rows, and the fraction of the batch that they are.
       def split(batch)
-        tensors = Dispatch::Structure.flatten(batch)
+        tensors = Dispatch::Composites.flatten(batch)
         rows = tensors.first.shape.first
         sizes = share_sizes(rows)
         pieces = tensors.map { |tensor| tensor ? Tf.split(tensor, sizes) : [nil] * sizes.size }
@@ -76,7 +76,7 @@ module TensorFlow
       def sum_across(lists) = lists.transpose.map { |parts| Tf.add_n(parts) if parts.all? }
 
       def concat_across(structures)
-        lists = structures.map { |structure| Dispatch::Structure.flatten(structure) }
+        lists = structures.map { |structure| Dispatch::Composites.flatten(structure) }
         lists.transpose.map { |parts| Tf.concat(parts, 0) }
       end
     end

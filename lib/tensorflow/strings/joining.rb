@@ -12,13 +12,15 @@ module TensorFlow
       def join(inputs, separator: "") = op(:StringJoin, list(inputs, "inputs"), separator:)
 
       # Joins the strings along `axis:`, or all of them row by row. `keepdims:` keeps that axis with
-      # size 1.
+      # size 1. A ragged tensor joins along its last axis only.
       #
       # @example
       #   words = [%w[a b], %w[c d]]
       #   Tf::Strings.reduce_join(words, separator: " ") # => "a b c d"
       #   Tf::Strings.reduce_join(words, axis: 0) # => ["ac", "bd"]
       def reduce_join(inputs, axis: nil, keepdims: false, separator: "")
+        return join_rows(inputs, axis, keepdims, separator) if ragged_rows?(inputs)
+
         inputs = tensor(inputs, :string)
         # The op joins along the axes in the order given, so the last comes first.
         axis ||= [*0...rank_of(inputs)].reverse
@@ -36,7 +38,7 @@ module TensorFlow
       end
 
       # Joins each run of `ngram_width` neighbours along the last axis. With an Array of widths, the
-      # n-grams of one width follow those of the one before.
+      # n-grams of one width follow those of the one before. Ragged data gives a ragged result.
       #
       # - `pad_values:` is a String, or a pair for the left and the right, that pads each row.
       # - `padding_width:` is how often it does so on each side: by default, and at most, one less
@@ -48,18 +50,39 @@ module TensorFlow
       #   Tf::Strings.ngrams(%w[a b], 2, pad_values: %w[^ $]) # => ["^ a", "a b", "b $"]
       def ngrams(data, ngram_width, separator: " ", pad_values: nil, padding_width: nil,
                  preserve_short_sequences: false)
-        data = ranked(tensor(data, :string), 1.., "data")
-        padding = ngram_padding(pad_values, padding_width)
         ngram_widths = known_integers(ngram_width, "ngram_width")
-        *batch, length = dims(data)
-        rows = product(batch)
-        grams, = op(:StringNGrams, Tf.reshape(data, [-1]), row_bounds(rows, length),
-                    separator:, ngram_widths:, preserve_short_sequences:, **padding)
-        grams_in_row = floor_div(Tf.size(grams), greater_of(rows, 1))
-        Tf.reshape(grams, [*batch, grams_in_row])
+        attrs = {separator:, ngram_widths:, preserve_short_sequences:,
+                 **ngram_padding(pad_values, padding_width)}
+        return on_flat_values(data) { |dense| dense_ngrams(dense, attrs) } unless ragged_rows?(data)
+
+        along_last_ragged_axis(data) do |words, splits|
+          grams, bounds = op(:StringNGrams, words, splits, attrs)
+          RaggedTensor.over(grams, [bounds])
+        end
       end
 
       private
+
+      def join_rows(ragged, axis, keepdims, separator)
+        unless axis && axes_in(axis, ragged.shape.size) == [ragged.ragged_rank]
+          raise UnimplementedError, "a ragged tensor joins along its last axis only; pass axis: -1"
+        end
+
+        along_last_ragged_axis(ragged) do |words, splits|
+          rows = RaggedTensor.over(words, [splits])
+          joined = unsorted_segment_join(words, rows.value_rowids, rows.nrows, separator:)
+          keepdims ? Tf.expand_dims(joined, 1) : joined
+        end
+      end
+
+      def dense_ngrams(data, attrs)
+        data = ranked(tensor(data, :string), 1.., "data")
+        *batch, length = dims(data)
+        rows = product(batch)
+        grams, = op(:StringNGrams, Tf.reshape(data, [-1]), row_bounds(rows, length), attrs)
+        grams_in_row = floor_div(Tf.size(grams), greater_of(rows, 1))
+        Tf.reshape(grams, [*batch, grams_in_row])
+      end
 
       # The op's attrs. A width of -1 asks it for the most padding that each n-gram can hold.
       def ngram_padding(pad_values, padding_width)

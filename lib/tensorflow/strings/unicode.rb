@@ -4,7 +4,8 @@ module TensorFlow
   # Strings as characters.
   module Strings
     class << self
-      # The code points of one string, as an int32 vector. Several strings raise, as in `split`.
+      # The code points of one string, as an int32 vector. Several strings give a RaggedTensor, as
+      # in `split`.
       #
       # - `input_encoding` is a name that ICU knows, such as `"UTF-8"`.
       # - `errors:` says what becomes of malformed bytes: `:replace` puts the code point
@@ -28,27 +29,36 @@ module TensorFlow
       def unicode_decode_with_offsets(input, input_encoding, errors: "replace",
                                       replacement_char: 65_533, replace_control_characters: false)
         attrs = {input_encoding:, errors:, replacement_char:, replace_control_characters:}
-        _row_bounds, code_points, offsets = op(:UnicodeDecodeWithOffsets, one_string(input), attrs)
-        [code_points, offsets]
+        texts, outer = flat_strings(input)
+        splits, *results = op(:UnicodeDecodeWithOffsets, texts, attrs)
+        return results unless outer
+
+        nested = [*outer, one_row_each(splits, texts, input)]
+        results.map { |values| RaggedTensor.over(values, nested) }
       end
 
       # A string from each run of code points along the last axis, which the result drops.
       # `output_encoding` is `"UTF-8"`, `"UTF-16-BE"` or `"UTF-32-BE"`. `errors:` is as in
-      # `unicode_decode`, for numbers that are no valid code point.
+      # `unicode_decode`, for numbers that are no valid code point. The input may be ragged.
       #
       # @example
       #   Tf::Strings.unicode_encode([[97, 233], [104, 105]], "UTF-8") # => ["aé", "hi"]
       def unicode_encode(input, output_encoding, errors: "replace", replacement_char: 65_533)
-        code_points = ranked(tensor(input, :int32), 1.., "input")
-        *batch, length = dims(code_points)
-        bounds = row_bounds(product(batch), length)
-        encoded = op(:UnicodeEncode, Tf.reshape(code_points, [-1]), bounds,
-                     output_encoding:, errors:, replacement_char:)
-        Tf.reshape(encoded, batch)
+        attrs = {output_encoding:, errors:, replacement_char:}
+        if ragged_rows?(input)
+          return along_last_ragged_axis(input) { |*row| op(:UnicodeEncode, *row, attrs) }
+        end
+
+        on_flat_values(input) do |dense|
+          code_points = ranked(tensor(dense, :int32), 1.., "input")
+          *batch, length = dims(code_points)
+          bounds = row_bounds(product(batch), length)
+          Tf.reshape(op(:UnicodeEncode, Tf.reshape(code_points, [-1]), bounds, attrs), batch)
+        end
       end
 
-      # The characters of one string, as a vector of strings with one code point each. The encoding
-      # is one that `unicode_encode` takes, and the options are those of `unicode_decode`.
+      # The characters of each string, as strings with one code point each. The encoding is one that
+      # `unicode_encode` takes. The options and the result's shape are those of `unicode_decode`.
       #
       # @example
       #   Tf::Strings.unicode_split("aé", "UTF-8") # => ["a", "é"]
@@ -65,7 +75,9 @@ module TensorFlow
                                      replacement_char: 65_533)
         options = {errors:, replacement_char:}
         code_points, offsets = unicode_decode_with_offsets(input, input_encoding, **options)
-        characters = unicode_encode(Tf.expand_dims(code_points, -1), input_encoding, **options)
+        characters = on_flat_values(code_points) do |flat|
+          unicode_encode(Tf.expand_dims(flat, -1), input_encoding, **options)
+        end
         [characters, offsets]
       end
 

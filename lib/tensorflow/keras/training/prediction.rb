@@ -45,7 +45,7 @@ module TensorFlow
         def join(results)
           raise InvalidArgumentError, "there are no samples" if results.empty?
 
-          by_output = results.map { |result| Dispatch::Structure.flatten(result) }.transpose
+          by_output = results.map { |result| Dispatch::Composites.flatten(result) }.transpose
           Dispatch::Structure.pack(results.first, by_output.map { |parts| Tf.concat(parts, 0) })
         end
       end
