@@ -24,7 +24,7 @@ module TensorFlow
       @path = path
       @engine = engine
       @signatures = Outputs.by_name(engine.signatures.sort_by(&:name))
-      @default = @signatures.one? ? @signatures.values.first : @signatures[DEFAULT_SIGNATURE]
+      @default = choose_default(@signatures.values)
     end
 
     # A {TensorSpec} for each input of the default signature, by name. The default is
@@ -101,6 +101,12 @@ module TensorFlow
 
     def open_engine = @engine || raise(FailedPreconditionError, "this model is closed")
     def default_signature = @default || find_signature(DEFAULT_SIGNATURE)
+
+    # The only dense one goes first, since the first release saw no others.
+    def choose_default(all)
+      only = [all.select(&:dense?), all].find(&:one?)
+      only ? only.first : @signatures[DEFAULT_SIGNATURE]
+    end
 
     def find_signature(name)
       found = @signatures[name]

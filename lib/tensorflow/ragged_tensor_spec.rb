@@ -49,6 +49,9 @@ module TensorFlow
     attr_reader :components
 
     # @api private
+    def kind = :ragged
+
+    # @api private
     def components_of(other)
       ragged_rank.zero? && (other in Tensor | TensorSpec) ? [other] : super
     end

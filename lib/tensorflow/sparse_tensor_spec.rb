@@ -31,6 +31,9 @@ module TensorFlow
     attr_reader :components
 
     # @api private
+    def kind = :sparse
+
+    # @api private
     def with_shape(shape) = SparseTensorSpec.new(shape, dtype)
 
     private

@@ -29,7 +29,8 @@ module TensorFlow
 
       def row(side, spec)
         escaped_name = spec.name.inspect[1..-2]
-        [side, escaped_name, spec.dtype.name, spec.shape&.inspect || "any"]
+        dtype = spec.is_a?(TensorSpec) ? spec.dtype.name : "#{spec.kind} #{spec.dtype}"
+        [side, escaped_name, dtype, spec.shape&.inspect || "any"]
       end
 
       def aligned(rows)
@@ -52,9 +53,11 @@ module TensorFlow
 
       # 1 stands in for whatever is unknown.
       def zeros_call(spec)
-        shape = spec.shape ? spec.shape.map { |size| size || 1 } : [1]
+        shape = spec.shape ? spec.shape.map { |size| size || 1 } : [1] * least_rank(spec)
         "Tf.zeros(#{shape}, dtype: #{spec.dtype.inspect})"
       end
+
+      def least_rank(spec) = spec.respond_to?(:ragged_rank) ? spec.ragged_rank + 1 : 1
     end
   end
 end

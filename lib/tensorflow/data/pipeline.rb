@@ -98,7 +98,9 @@ module TensorFlow
 
       # Elements of these specs, from those that CompositeRows has encoded.
       def decode(specs, stacked:)
-        decoder = CompositeRows.itemwise(specs) { |spec, x| CompositeRows.decode(spec, x, stacked:) }
+        decoder = CompositeRows.itemwise(specs) do |spec, encoded|
+          CompositeRows.decode(spec, encoded, stacked:)
+        end
         map(decoder, nil, spec: specs)
       end
 

@@ -31,7 +31,11 @@ module TensorFlow
         end
 
         # Whether it is a Hash, or a Struct of tensors.
-        def named?(value) = !value.is_a?(Array) && Dispatch::Structure.container?(value)
+        def named?(value)
+          return false if value in Array | Dispatch::Structure::Composite
+
+          Dispatch::Structure.container?(value)
+        end
 
         # An Array of one tensor stands for that tensor.
         def unwrap(value)

@@ -11,9 +11,9 @@ module TensorFlow
     class Signature
       # What to pass as `signature:` to {Model#predict}.
       attr_reader :name
-      # A {TensorSpec} for each input, by name.
+      # A {TensorSpec} for each input, by name, or a {RaggedTensorSpec} or a {SparseTensorSpec}.
       attr_reader :inputs
-      # A {TensorSpec} for each output, by name.
+      # Such a spec for each output, by name.
       attr_reader :outputs
 
       # `defaults:` has the tensors of the inputs that may be left out. `accepted:` has the specs
@@ -27,26 +27,31 @@ module TensorFlow
         @output_names = @outputs.keys.freeze
         @defaults = defaults
         @accepted = accepted
+        @dense = (inputs + outputs).all?(TensorSpec)
         freeze
       end
 
-      # A checked tensor for each input, from a Hash or the only input's value.
+      # A checked tensor for each input, from a Hash or the only input's value. A ragged or a sparse
+      # input gives its components.
       #
       # @api private
       def convert(given)
-        return [@accepted.first.convert(given)] if @accepted.size == 1 && !given.is_a?(Hash)
-
-        named = @defaults.merge(given.is_a?(Hash) ? with_string_keys(given) : only_input(given))
-        values = @accepted.map do |spec|
-          named.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") }
-        end
-        @accepted.zip(values).map { |spec, value| spec.convert(value) }
+        values = converted(given)
+        @dense ? values : Dispatch::Structure.flatten(values)
       end
 
       # The Outputs for an engine's tensors, which come in the order of `outputs`.
       #
       # @api private
-      def label(tensors) = Outputs[@output_names.zip(tensors)]
+      def label(tensors)
+        tensors = Dispatch::Structure.pack(@outputs.values, tensors) unless @dense
+        Outputs[@output_names.zip(tensors)]
+      end
+
+      # Whether none of its inputs and outputs is ragged or sparse.
+      #
+      # @api private
+      def dense? = @dense
 
       # One line with the name, and the dtype and shape of each input and output.
       def to_s = "#{name}(#{list(inputs)}) -> {#{list(outputs)}}"
@@ -55,6 +60,16 @@ module TensorFlow
       def inspect = "#<#{self.class} #{self}>"
 
       private
+
+      def converted(given)
+        return [@accepted.first.convert(given)] if @accepted.size == 1 && !given.is_a?(Hash)
+
+        named = @defaults.merge(given.is_a?(Hash) ? with_string_keys(given) : only_input(given))
+        values = @accepted.map do |spec|
+          named.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") }
+        end
+        @accepted.zip(values).map { |spec, value| spec.convert(value) }
+      end
 
       def with_string_keys(given)
         named = given.transform_keys(&:to_s)
@@ -74,8 +89,11 @@ module TensorFlow
         raise InvalidArgumentError, "#{problem}; #{name} takes #{expected}"
       end
 
-      def list(specs)
-        specs.map { |key, spec| "#{key}: #{spec.dtype}#{spec.shape || " of any shape"}" }.join(", ")
+      def list(specs) = specs.map { |key, spec| "#{key}: #{describe(spec)}" }.join(", ")
+
+      def describe(spec)
+        kind = "#{spec.kind} " unless spec.is_a?(TensorSpec)
+        "#{kind}#{spec.dtype}#{spec.shape || " of any shape"}"
       end
     end
   end

@@ -25,7 +25,7 @@ module TensorFlow
       def run_in_scope(signature, given)
         outputs = super
         outputs.merge(signature.outputs) do |_name, output, spec|
-          Dispatch::Shapes.enforce(spec.shape, output)
+          spec.is_a?(TensorSpec) ? Dispatch::Shapes.enforce(spec.shape, output) : output
         end
       end
 

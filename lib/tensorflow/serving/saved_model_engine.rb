@@ -40,7 +40,7 @@ module TensorFlow
 
       # `obstacle` says why it needs a session.
       def initialize(folder, plans, obstacle)
-        raise NotFoundError, "it has no signature; export it with signatures=" if plans.empty?
+        refuse_without_signatures(folder.graph) if plans.empty?
 
         @folder = folder
         @obstacle = obstacle
@@ -60,6 +60,12 @@ module TensorFlow
       def tracing_obstacle = "it runs in a session of its own (#{@obstacle})"
       def weight_bytes = @folder.weight_bytes
       def files_changed? = @folder.stamps != @stamps_at_load
+
+      def refuse_without_signatures(graph)
+        reason = "it has no signature; export it with signatures=" if graph.signatures.empty?
+        reason ||= "its signatures have composite tensors that are neither ragged nor sparse"
+        raise NotFoundError, reason
+      end
 
       def start_session
         Files::Paths.explaining("Cannot load #{@folder.path}") do
