@@ -86,6 +86,8 @@ module TensorFlow
     # Whether a tensor, a variable or another spec has this dtype, and a shape that could be this
     # one. A plain value counts with the dtype that `Tf.constant` would give it.
     def compatible?(tensor)
+      return false if tensor.is_a?(Dispatch::Structure::Composite)
+
       tensor = Native.convert(tensor, nil) unless tensor.respond_to?(:dtype)
       dtype == tensor.dtype && Dispatch::Shapes.compatible?(shape, tensor.shape)
     end

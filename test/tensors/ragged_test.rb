@@ -119,5 +119,6 @@ class RaggedTest < Minitest::Test
     assert_refused(/ragged_rank nil/) { Tf::RaggedTensorSpec.new(nil) }
     assert_equal Tf::RaggedTensorSpec.new([3, nil], :int32), Tf::RaggedTensorSpec.from_value(rows)
     refute spec.compatible?(rows.to_sparse)
+    refute Tf::TensorSpec.new(nil, :int32).compatible?(rows)
   end
 end

@@ -89,6 +89,24 @@ class CompositesTest < Minitest::Test
     assert_equal [[0.0], [2.0]], gradient_of(ragged([[1.0], [2.0]])) { double(_1[1..]) }.to_a
   end
 
+  def test_graphs_give_them_and_their_gradients
+    graph = Tf::Graph.new
+    lengths = graph.as_default { Tf.placeholder(:int64, [nil]) }
+    fetches = graph.as_default do
+      rows = Tf::RaggedTensor.from_row_lengths(Tf.constant([1.0, 2.0]), lengths)
+      [rows, *Tf.gradients(rows.to_tensor * 3, rows)]
+    end
+
+    assert_equal [[[], [1.0, 2.0]], [[], [3.0, 3.0]]],
+                 Tf::Session.new(graph).run(fetches, feed: {lengths => [0, 2]}).map(&:to_a)
+  end
+
+  def test_map_fn_refuses_to_stack_their_components
+    assert_refused(/dense tensors only/, Tf::UnimplementedError) do
+      Tf.map_fn(method(:sparse), [[1], [2]], fn_output_signature: Tf::SparseTensorSpec.new([1], :int32))
+    end
+  end
+
   def stored
     [Tf::Ragged.constant([[%w[a], []], []], row_splits_dtype: :int32), sparse([[0.0, 1.5]]),
      Tf::RaggedTensorSpec.new([nil, nil, 2], :int64, ragged_rank: 1, name: "x"), Tf::SparseTensorSpec.new([nil, 4])]

@@ -36,9 +36,10 @@ module TensorFlow
               "Tf.gradients works in Graph#as_default or Tf.function; eagerly, use a GradientTape"
       end
 
-      targets, sources, seeds, stops = [ys, xs, grad_ys, stop_gradients].map do |items|
+      targets, seeds, stops = [ys, grad_ys, stop_gradients].map do |items|
         Dispatch::Structure.flatten(items) unless items.nil?
       end
+      sources = Dispatch::Composites.flatten(xs) unless xs.nil?
       builder.gradients(targets, sources, seeds, unconnected_gradients, stops: stops || [])
     end
   end

@@ -20,6 +20,10 @@ module TensorFlow
       Loading.load(:transforms)
       rows = Dispatch::Tuples.tensors(elems)
       signature = fn_output_signature || dtype || Dispatch::Structure.map(rows, &:dtype)
+      if Dispatch::Composites.any?(signature)
+        raise UnimplementedError, "map_fn gives dense tensors only; try Dataset#ragged_batch"
+      end
+
       specs = Dispatch::Structure.map(signature) do |leaf|
         leaf.is_a?(TensorSpec) ? leaf : TensorSpec.new(nil, leaf)
       end

@@ -80,6 +80,19 @@ module TensorFlow
         demand(lengths >= counts.max.to_f, "a record is too short for #{counts.max} values")
       end
 
+      # A sparse tensor's shape may be far larger than memory. These two abort if the size of their
+      # result overflows.
+      guard(/SparseTensorDenseMatMul/) do |_, _, a_shape, b|
+        rows = op(:Reshape, a_shape, [-1])[attr_of(:adjoint_a) ? 1..1 : 0..0]
+        columns = op(:Shape, b, out_type: :int64)[attr_of(:adjoint_b) ? 0..0 : 1..1]
+        size = cast_to(rows, :double) * cast_to(columns, :double)
+        demand(size < 2.0**56, "the result is too large")
+      end
+
+      guard(/SerializeManySparse/) do |_, _, shape|
+        demand(op(:Reshape, shape, [-1])[...1] < 2**56, "the sparse tensor has too many rows")
+      end
+
       guard(/Xla(Variadic)?Reduce(V2)?/) do |x|
         axes = attr_of(:dimensions_to_reduce)
         next if axes.intersection([*0...rank_of(x)]) == axes
