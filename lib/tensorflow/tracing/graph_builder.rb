@@ -16,6 +16,7 @@ module TensorFlow
         super
         @assertions = []
         @variables_by_node = {}
+        @tables_by_node = {}
       end
 
       # Whether nodes wait to be fetched. In a function, every stateful one runs on each call.
@@ -42,13 +43,14 @@ module TensorFlow
 
       def nodes_as_graph_def = @native.to_graph_def
 
-      # A copy of the graph, plus an "init" node that gives each variable its present value.
+      # A copy of the graph, plus an "init" node that gives each variable its present value and
+      # fills each table.
       def to_graph_def
         copy = GraphBuilder.new
         operations.each do |operation|
           copy.add_copy(operation, operation.inputs.map { |input| local(input) })
         end
-        copy.add_initializer(@variables_by_node) if @variables_by_node.any?
+        copy.add_initializer(@variables_by_node, @tables_by_node)
         copy.nodes_as_graph_def
       end
 
@@ -68,26 +70,42 @@ module TensorFlow
         add_node(operation.call.with_inputs(inputs), hints, operation.device)
       end
 
-      def add_initializer(variables)
+      def add_initializer(variables, tables)
         assignments = variables.map do |name, variable|
           value = Dispatch::Scope.eagerly { variable.read_value }
           call = bind_op(:AssignVariableOp, @nodes[name].outputs.first, value)
           add_node(call, Operation.hints(name: "#{name}/Assign"))
         end
-        add_node(bind_op(:NoOp), Operation.hints(name: "init", after: assignments))
+        imports = tables.map do |name, table|
+          call = bind_op(:LookupTableImportV2, @nodes[name].outputs.first, *table.contents)
+          add_node(call, Operation.hints(name: "#{name}/Import"))
+        end
+        after = assignments + imports
+        add_node(bind_op(:NoOp), Operation.hints(name: "init", after:)) if after.any?
       end
 
       private
 
       def capture(tensor)
         raise tensor.out_of_scope_error if tensor.is_a?(SymbolicTensor)
+        return constant(tensor) unless tensor.dtype == :resource
 
-        tensor.dtype == :resource ? variable_node(tensor) : constant(tensor)
+        table = Dispatch::TableHandle.of(tensor)
+        table ? table_node(table) : variable_node(tensor)
+      end
+
+      def table_node(table)
+        name = unique_name("table")
+        @tables_by_node[name] = table
+        call = bind_op(table.named_op, **table.attrs, shared_name: name)
+        add_node(call, Operation.hints(name:)).outputs.first
       end
 
       def variable_node(handle)
         dtype, shape = Native.variable_spec(handle)
-        raise UnimplementedError, "of resources, a Graph takes only variables" unless dtype
+        unless dtype
+          raise UnimplementedError, "of resources, a Graph takes only variables and lookup tables"
+        end
 
         variable = @variables[handle]
         name = unique_name(GraphBuilder.variable_name(variable))
