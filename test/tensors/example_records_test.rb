@@ -33,7 +33,7 @@ class ExampleRecordsTest < Minitest::Test
   end
 
   def test_datasets_parse_before_or_after_batching
-    RECORDED.select { _1["batch"]&.values&.all?(&:one?) }.each do |recorded|
+    RECORDED.select { _1["batch"] }.each do |recorded|
       features = features_of(recorded)
 
       assert_parsed(recorded["batch"], recorded) { dataset.batch(3).map { Tf::IO.parse_example(_1, features) }.first }
@@ -41,6 +41,13 @@ class ExampleRecordsTest < Minitest::Test
 
       assert_equal recorded["singles"], singles.to_a.map { described(_1) }
     end
+  end
+
+  def test_single_sparse_records_batch_as_a_parsed_batch
+    tags = {tags: Tf::IO::VarLenFeature.new(:string)}
+    singles = dataset.map { Tf::IO.parse_single_example(_1, tags) }
+
+    assert_equal Tf::IO.parse_example(people, tags), singles.batch(3).first
   end
 
   def test_a_trace_knows_the_shapes
