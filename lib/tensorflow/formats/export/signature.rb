@@ -18,8 +18,8 @@ module TensorFlow
           while with yield
         ].freeze
 
-        # `inputs` and `outputs` have the trace's tensors by name. An output may be ragged or sparse.
-        # Such an input is there as its components.
+        # `inputs` and `outputs` have the trace's tensors by name. An output may be ragged or
+        # sparse. Such an input is there as its components.
         attr_reader :key, :function, :inputs, :outputs, :definition
 
         def initialize(key, function)
