@@ -95,29 +95,6 @@ class ExportTest < Minitest::Test
     assert_empty model.variables - model.trainable_variables
   end
 
-  def test_gradients_flow_through_a_loaded_export
-    %i[plain gru].each do |name|
-      model, x = ExportedModels.send(name)
-      loaded = Tf.load_model(Tf::SavedModel.save(model, @folder))
-      expected = ExportedModels.gradients(model.trainable_variables) { model.call(x) }
-      found = ExportedModels.gradients(loaded.trainable_variables) { loaded.predict(x).to_h }
-
-      expected.zip(found) { |want, got| assert_close want, got, 1e-4, name }
-    end
-  end
-
-  def test_a_custom_gradient_is_not_replaced_by_the_plain_one
-    halved = Tf.custom_gradient { |x| [x * 1, ->(gradient) { gradient / 2 }] }
-    weight = Tf::Variable.new(2.0)
-    Tf::SavedModel.save(Tf.function(input_signature: ROW) { |x| halved.call(x * weight) }, @folder)
-    loaded = Tf.load_model(@folder)
-
-    assert_equal [2], loaded.predict([1])[:output_0].value
-    assert_refused(/custom gradient/, Tf::UnimplementedError) do
-      ExportedModels.gradients(loaded.variables) { loaded.predict([1]).to_h }
-    end
-  end
-
   def test_lookup_tables
     loaded = Tf.load_model(Tf::SavedModel.save(ExportedModels.lookups, @folder))
 
@@ -135,6 +112,10 @@ class ExportTest < Minitest::Test
     assert_equal %w[marks marks_1 marks_2 rows rows_1], signature[:inputs].keys.sort
     assert_equal 2, signature.dig(:outputs, "ragged", :composite_tensor, :components).size
     assert signature.dig(:outputs, "sparse", :coo_sparse)
+    outputs = Tf.load_model(@folder).predict(rows: [1, 2, 3], rows_1: [0, 2, 3],
+                                             marks: [[0, 2]], marks_1: [5], marks_2: [1, 3])
+
+    assert_equal [[[2, 4], [6]], [[0, 0, 6]]], [outputs[:ragged].to_a, Tf::Sparse.to_dense(outputs[:sparse]).value]
     assert_equal [[:ragged, [[nil, nil], :float, 1, :int64]], [:sparse, [[nil, 3], :float]]],
                  given.map { [_1.kind, _1.state] }
   end

@@ -8,15 +8,13 @@ module TensorFlow
       VARINT = 0
       FIXED64 = 1
       SIZED = 2
-      FIXED32 = 5
 
       class << self
-        # The value is an Integer, true, a Float or a String.
+        # The value is an Integer, true or a String.
         def field(number, value)
           case value
           when true then field(number, 1)
           when Integer then tag(number, VARINT) << varint(value)
-          when Float then tag(number, FIXED32) << [value].pack("e")
           else tag(number, SIZED) << varint(value.bytesize) << value.b
           end
         end

@@ -54,11 +54,15 @@ module TensorFlow
 
               shapes = operation.outputs.map { |output| StructuredWriter.shape(output.shape) }
               node[:attr]["_output_shapes"] = GraphProto.attr_value(list: {shape: shapes})
-              node[:attr]["_gradient_op_type"] = UNSAVED_GRADIENT if custom_gradient?(operation)
+              node[:attr]["_gradient_op_type"] = UNSAVED_GRADIENT if own_gradient?(operation)
             end
           end
 
-          def custom_gradient?(operation)
+          # An export has the LSTM kernel only under a tape of its own. Python's gradient of that
+          # takes the gates in another order.
+          def own_gradient?(operation)
+            return true if operation.type == :BlockLSTMV2
+
             rule = operation.hints.rule
             return true if rule.is_a?(Inlining::SavedGradient)
 

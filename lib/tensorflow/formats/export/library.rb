@@ -4,7 +4,6 @@ require_relative "../graph_proto"
 require_relative "annotations"
 require_relative "calls"
 require_relative "counted_loops"
-require_relative "lstm_gates"
 
 module TensorFlow
   module Formats
@@ -20,7 +19,6 @@ module TensorFlow
           functions.each_value do |function|
             Calls.partition(function, functions)
             CountedLoops.rewrite(function)
-            LSTMGates.reorder(function)
           end
         end
 
