@@ -63,6 +63,7 @@ class InstallerTest < Minitest::Test
     output, _, status = command("doctor")
 
     assert_includes output, Tf.library_path
+    assert_match(/^Threads:  \d+ within ops, \d+ between ops \(usable cores: \d+\)$/, output)
     assert_predicate status, :success?
   end
 

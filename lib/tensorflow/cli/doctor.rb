@@ -22,7 +22,11 @@ module TensorFlow
           puts "Library:  #{Tf.library_path}"
           puts "Version:  #{Tf.library_version}"
           puts "Devices:  #{Tf.devices.join(", ")}"
-          built_for_gpu = Tf.const_get(:Native).kernel_devices("MatMul").include?("GPU")
+          native = Tf.const_get(:Native)
+          within, between = native.pool_sizes(0)
+          puts "Threads:  #{within} within ops, #{between} between ops " \
+               "(usable cores: #{native.usable_cores})"
+          built_for_gpu = native.kernel_devices("MatMul").include?("GPU")
           exit Integer(ARGV.first) if built_for_gpu && Tf.devices.grep(/:GPU:/).empty?
         rescue LoadError => e
           abort "The extension is not built (#{e.message}). " \

@@ -14,7 +14,7 @@ module TensorFlow
         # Libraries to try before the usual search.
         attr_accessor :preferred
 
-        # 0 means one for each core.
+        # 0 leaves it to `Native.pool_sizes`.
         def threads = @settings.threads
 
         def pool_size = @settings.pool_size

@@ -25,7 +25,7 @@ module TensorFlow
               "threads: must be an Integer from 1 to #{MAX_THREADS}, got #{threads.inspect}"
       end
 
-      # 0 means one for each core.
+      # 0 leaves it to `Native.pool_sizes`.
       attr_reader :threads
 
       def initialize
@@ -60,10 +60,7 @@ module TensorFlow
         saved&.each { |name, value| ENV[name] = value }
       end
 
-      def pool_size
-        Loading.library("etc")
-        @threads.nonzero? || ENV["TF_NUM_INTRAOP_THREADS"].to_i.nonzero? || Etc.nprocessors
-      end
+      def pool_size = Native.pool_sizes(@threads).first
 
       private
 

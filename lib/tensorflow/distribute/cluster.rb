@@ -135,10 +135,8 @@ module TensorFlow
         job_defs = jobs.map do |name, addresses|
           {name:, tasks: addresses.each_index.zip(addresses).to_h}
         end
-        config = {
-          intra_op_parallelism_threads: Dispatch::Runtime.threads,
-          inter_op_parallelism_threads: Dispatch::Runtime.threads
-        }
+        within, between = Native.pool_sizes(Dispatch::Runtime.threads)
+        config = {intra_op_parallelism_threads: within, inter_op_parallelism_threads: between}
         Native.encode_proto(:ServerDef, cluster: {job: job_defs}, job_name: job, task_index: index,
                                         default_session_config: config, protocol: "grpc")
       end

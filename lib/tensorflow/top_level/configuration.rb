@@ -6,7 +6,7 @@ module TensorFlow
     # Changes the settings that TensorFlow reads once, as it loads. After first use it raises
     # FailedPreconditionError. A setting that is nil stays as it was.
     #
-    # - `threads:` is from 1 to 1024. By default TensorFlow goes by the number of cores.
+    # - `threads:` is from 1 to 1024. The default is the number of cores, within any CPU quota.
     # - `onednn:` is true to use oneDNN's kernels, which are off by default.
     # - `log_level:` is the least that TensorFlow prints: `:info`, `:warning`, `:error` or `:fatal`,
     #   or 0 to 3. The default is `:fatal`.

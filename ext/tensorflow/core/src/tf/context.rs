@@ -31,11 +31,31 @@ pub(super) fn keep_kernels_if_needed(call: &Call) {
     }
 }
 
-/// With 0 threads, TensorFlow takes one for each core.
+/// The cores that both the affinity mask and a container's CPU quota allow. TensorFlow itself looks
+/// only at the mask.
+pub fn usable_cores() -> i32 {
+    std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
+}
+
+/// The sizes of the pool within ops and of that between ops. With 0 threads, each is what the
+/// environment says, or else one for each usable core.
+pub fn pool_sizes(threads: i32) -> (i32, i32) {
+    let size = |variable| {
+        let set = || std::env::var(variable).ok()?.trim().parse().ok();
+        let mut choices = [Some(threads), set()].into_iter().flatten();
+        choices.find(|&size| size > 0).unwrap_or_else(usable_cores)
+    };
+    (
+        size("TF_NUM_INTRAOP_THREADS"),
+        size("TF_NUM_INTEROP_THREADS"),
+    )
+}
+
 pub(super) fn config(threads: i32) -> ConfigProto {
+    let (within_ops, between_ops) = pool_sizes(threads);
     ConfigProto {
-        intra_op_parallelism_threads: threads,
-        inter_op_parallelism_threads: threads,
+        intra_op_parallelism_threads: within_ops,
+        inter_op_parallelism_threads: between_ops,
         gpu_options: Some(GpuOptions { allow_growth: true }),
         allow_soft_placement: true,
         use_per_session_threads: false,
