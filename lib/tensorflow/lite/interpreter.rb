@@ -41,7 +41,8 @@ module TensorFlow
         self
       end
 
-      # Runs the model. An input that was never written holds zeros.
+      # Runs the model. An input that was never written holds zeros. A Timeout or a kill stops it
+      # between two kernels, after which a model that keeps state needs {#reset_all_variables}.
       def invoke
         @state.invoke
         self

@@ -107,27 +107,21 @@ module TensorFlow
 
       def run(inputs)
         current = runner
-        begin
-          @has_state = @source.keeps_state?
-          current.run(@signature.index, inputs)
-        rescue Error
-          # A runner whose run has failed cannot be used again.
-          drop_runner
-          raise
-        end
+        @has_state = @source.keeps_state?
+        current.run(@signature.index, inputs)
       end
 
       def runner
-        # A runner's threads do not survive a fork.
-        drop_runner if @runner&.inherited?
+        drop_runner if @runner&.spent?
         @runner ||= new_runner
       end
 
       def new_runner
         return @source.compile unless @has_state
 
-        raise FailedPreconditionError, "the model's state was lost in a failed run or a fork; " \
-                                       "call reset_all_variables to start again"
+        raise FailedPreconditionError,
+              "the model's state was lost in a failed run, an interrupted one or a fork; " \
+              "call reset_all_variables to start again"
       end
 
       def drop_runner

@@ -1,22 +1,21 @@
 # frozen_string_literal: true
 
 require_relative "engine"
+require_relative "lite_runners"
 require_relative "lite_source"
 
 module TensorFlow
   module Serving
-    # A .tflite file. A runner serves one call at a time, so each concurrent caller gets its own.
-    # Every run starts from the model's first state.
+    # A .tflite file. Every run starts from the model's first state.
     class LiteEngine < Engine
       def initialize(path)
         super()
-        @source = LiteSource.new(path, nil)
-        @idle_runners = [@source.compile]
-        @keeps_state = @source.keeps_state?
-        @reuses_runners = !@source.writes_resources?
+        source = LiteSource.new(path, nil)
+        @runners = LiteRunners.new(source)
+        @keeps_state = source.keeps_state?
         @indices = {}.compare_by_identity
         @one_row_only = {}.compare_by_identity
-        @signatures = @source.signatures.map { |stored| add_signature(stored) }
+        @signatures = source.signatures.map { |stored| add_signature(stored) }
       end
 
       def run(signature, given)
@@ -25,10 +24,7 @@ module TensorFlow
         signature.label(by_row ? run_each_row(signature, tensors) : run_once(signature, tensors))
       end
 
-      def close
-        @source = nil
-        @idle_runners.pop&.close until @idle_runners.empty?
-      end
+      def close = @runners.close
 
       private
 
@@ -71,23 +67,10 @@ module TensorFlow
       end
 
       def run_once(signature, tensors)
-        runner = take_runner
-        runner.reset_state_tensors if @keeps_state
-        outputs = runner.run(@indices[signature], tensors)
-      ensure
-        # Without outputs the run has failed, and without a source the model is closed.
-        if outputs && @reuses_runners && @source
-          @idle_runners.push(runner)
-        else
-          runner&.close
+        @runners.use do |runner|
+          runner.reset_state_tensors if @keeps_state
+          runner.run(@indices[signature], tensors)
         end
-      end
-
-      def take_runner
-        runner = @idle_runners.pop
-        # A runner's threads do not survive a fork.
-        runner = @idle_runners.pop while runner&.inherited?
-        runner || @source&.compile || raise_closed
       end
     end
   end

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "etc"
 require_relative "../formats/model_file"
 
 module TensorFlow
@@ -28,7 +27,7 @@ module TensorFlow
                             "Run `tensorflow-ruby install`."
       end
 
-      attr_reader :signatures
+      attr_reader :signatures, :threads
 
       def initialize(path, threads)
         @threads = threads ? Dispatch::Runtime.thread_count(threads) : default_threads
@@ -42,7 +41,7 @@ module TensorFlow
         @signatures = @model.signatures.map.with_index { |fields, index| describe(index, *fields) }
       end
 
-      def compile = Native::LiteRunner.new(@model, @threads)
+      def compile(threads = @threads) = Native::LiteRunner.new(@model, threads)
 
       # Whether a run can change what the next one gives.
       def keeps_state? = @model.keeps_state?
@@ -53,7 +52,7 @@ module TensorFlow
       private
 
       def default_threads
-        Dispatch::Runtime.threads.nonzero? || [Etc.nprocessors, MAX_DEFAULT_THREADS].min
+        Dispatch::Runtime.threads.nonzero? || [Native.usable_cores, MAX_DEFAULT_THREADS].min
       end
 
       def describe(index, key, *sides)
@@ -73,7 +72,7 @@ module TensorFlow
       end
 
       def allocated_shapes(signature)
-        runner = compile
+        runner = compile(1)
         begin
           runner.resize(signature.index, signature.inputs.map(&:shape))
         rescue InvalidArgumentError

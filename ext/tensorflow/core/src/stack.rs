@@ -28,6 +28,15 @@ pub(crate) fn on_large_stack<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
+/// Takes the spare stack away, for work that may pause on it. Meanwhile the thread gets another.
+pub(crate) fn take() -> Result<DefaultStack> {
+    STACK.take().map_or_else(new_stack, Ok)
+}
+
+pub(crate) fn put_back(stack: DefaultStack) {
+    STACK.set(Some(stack));
+}
+
 fn new_stack() -> Result<DefaultStack> {
     DefaultStack::new(STACK_BYTES)
         .map_err(|error| Error::Status(Code::ResourceExhausted, error.to_string()))

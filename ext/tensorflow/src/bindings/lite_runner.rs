@@ -6,6 +6,7 @@ use magnus::{function, method, prelude::*, RArray, RModule, Ruby};
 use smallvec::SmallVec;
 use tensorflow_core::host::HostTensor;
 use tensorflow_core::lite::runner::{Output, Runner};
+use tensorflow_core::process::Generation;
 
 use super::dispatch::model_inputs;
 use super::lite_model::LiteModel;
@@ -13,7 +14,7 @@ use super::tensor::Tensor;
 use crate::error::{closed, invalid, Result};
 use crate::vm::gvl::without_gvl;
 use crate::vm::memory::ReportedMemory;
-use crate::vm::quick_runs::{InputSizes, QuickRuns};
+use crate::vm::quick_runs::{in_stages, InputSizes, QuickRuns};
 
 /// Stands for its arena and threads. The packed weights are counted as the file's size.
 const RUNNER_BYTES: usize = 1 << 20;
@@ -23,6 +24,7 @@ type ShortList<T> = SmallVec<[T; 4]>;
 #[magnus::wrap(class = "TensorFlow::Native::LiteRunner", free_immediately)]
 struct LiteRunner {
     open: RefCell<Option<Open>>,
+    generation: Generation,
     /// One for each signature.
     quick_runs: Vec<QuickRuns>,
 }
@@ -41,7 +43,7 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
         "reset_state_tensors",
         method!(LiteRunner::reset_state_tensors, 0),
     )?;
-    class.define_method("inherited?", method!(LiteRunner::is_inherited, 0))?;
+    class.define_method("spent?", method!(LiteRunner::is_spent, 0))?;
     class.define_method("close", method!(LiteRunner::close, 0))
 }
 
@@ -56,6 +58,7 @@ impl LiteRunner {
                 runner,
                 _memory: memory,
             })),
+            generation: Generation::current(),
             quick_runs: signatures.map(|_| QuickRuns::default()).collect(),
         })
     }
@@ -82,20 +85,13 @@ impl LiteRunner {
 
         let runner = &mut *own.runner()?;
         let follows_shapes = runner.cost_follows_shapes();
-        let work = || {
-            runner
-                .run(signature, &views)?
-                .iter()
-                .map(Output::to_host)
-                .collect()
-        };
-        let outputs: ShortList<HostTensor> = match own.quick_runs.get(signature) {
-            Some(quick_runs) if follows_shapes => {
-                let sizes = views.iter().map(|(dims, bytes)| (*dims, bytes.len()));
-                quick_runs.run(ruby, InputSizes::new(sizes), work)??
-            }
-            _ => without_gvl(ruby, work)??,
-        };
+        let quick_runs = own.quick_runs.get(signature).filter(|_| follows_shapes);
+        let sizes = InputSizes::new(views.iter().map(|(dims, bytes)| (*dims, bytes.len())));
+        let mut run = runner.start(signature, &views)?;
+        let outputs: ShortList<HostTensor> = in_stages(ruby, quick_runs, sizes, |stop| {
+            let copy = |outputs: &[Output]| outputs.iter().map(Output::to_host).collect();
+            run.advance(stop)?.map(copy).transpose()
+        })??;
         Ok(ruby.ary_from_iter(outputs.into_iter().map(|host| Tensor::wrap(ruby, host))))
     }
 
@@ -103,8 +99,9 @@ impl LiteRunner {
         Ok(self.runner()?.reset_state_tensors()?)
     }
 
-    fn is_inherited(&self) -> bool {
-        self.runner().is_ok_and(|runner| runner.is_inherited())
+    /// After a run that failed or was cancelled, and in a forked child.
+    fn is_spent(&self) -> bool {
+        self.generation.is_inherited() || self.runner().is_ok_and(|runner| runner.has_failed())
     }
 
     /// One that is running is left to the garbage collector.
@@ -116,7 +113,7 @@ impl LiteRunner {
 
     fn runner(&self) -> Result<RefMut<'_, Runner>> {
         let Ok(open) = self.open.try_borrow_mut() else {
-            return Err(invalid!("another thread is using this interpreter"));
+            return Err(invalid!("this interpreter is in the middle of a run"));
         };
         RefMut::filter_map(open, |open| Some(&mut open.as_mut()?.runner)).map_err(|_| closed())
     }

@@ -34,6 +34,8 @@ fn run_released<T: Send>(
     let mut work = Some(work);
     loop {
         if let Some(work) = work.take_if(|_| fork_is_waiting()) {
+            // Work that keeps the GVL must soon give the forking thread its turn.
+            interrupted.inspect(|flag| flag.store(true, Relaxed));
             return Ok(work());
         }
         // It starts under the GVL, so no fork slips in. It ends before the wait to get the GVL

@@ -1,12 +1,13 @@
 //! Learns when a model may keep the GVL, which beside a busy thread takes 100 ms to get back.
 
 use std::cell::RefCell;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use magnus::{Error, Ruby};
 use smallvec::SmallVec;
 
-use super::gvl::without_gvl;
+use super::gvl::{until_interrupted, without_gvl};
 
 const QUICK: Duration = Duration::from_micros(200);
 
@@ -80,4 +81,36 @@ impl QuickRuns {
             .as_ref()
             .is_some_and(|quick| inputs.fit_within(quick))
     }
+}
+
+/// Calls `advance` until it gives a result. It gives `None` to pause, once its flag is set. Ruby then
+/// handles the thread's interrupts, and only one that raises or kills ends the work.
+pub fn in_stages<T: Send, E: Send>(
+    ruby: &Ruby,
+    quick_runs: Option<&QuickRuns>,
+    inputs: InputSizes,
+    mut advance: impl FnMut(&AtomicBool) -> Result<Option<T>, E> + Send,
+) -> Result<Result<T, E>, Error> {
+    let keeps_gvl = quick_runs.is_some_and(|runs| runs.is_known_quick(&inputs));
+    let mut duration = Duration::ZERO;
+    let mut timed = |stop: &AtomicBool| {
+        let start = Instant::now();
+        let outcome = advance(stop);
+        duration += start.elapsed();
+        outcome.transpose()
+    };
+    let result = loop {
+        let outcome = match keeps_gvl {
+            true => timed(&AtomicBool::new(false)),
+            false => until_interrupted(ruby, &mut timed)?,
+        };
+        match outcome {
+            Some(result) => break result,
+            None => ruby.thread_check_ints()?,
+        }
+    };
+    if let (Some(runs), Ok(_)) = (quick_runs, &result) {
+        runs.note(inputs, duration);
+    }
+    Ok(result)
 }

@@ -22,6 +22,7 @@ use crate::tf::{dtype::DType, shape::Dims};
 const NAME: &CStr = c"tensorflow_ruby";
 
 /// A copy of an output, made when the op that gives it had run.
+#[derive(Clone)]
 pub struct Output {
     pub element: &'static Element,
     pub dims: Vec<i32>,

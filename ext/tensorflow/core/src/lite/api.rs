@@ -62,6 +62,9 @@ functions! {
     LiteRtCompiledModelClearErrors(Raw) -> Status;
     LiteRtCompiledModelResizeInputTensorNonStrict(Raw, usize, usize, *const i32, usize) -> Status;
     LiteRtGetCompiledModelOutputTensorLayouts(Raw, usize, usize, Raw, bool) -> Status;
+    LiteRtSetCompiledModelCancellationFunction(
+        Raw, Raw, unsafe extern "C" fn(Raw) -> bool
+    ) -> Status;
     LiteRtRunCompiledModel(Raw, usize, usize, *const Raw, usize, *const Raw) -> Status;
 }
 

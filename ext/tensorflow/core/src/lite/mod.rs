@@ -17,6 +17,7 @@ mod flatbuffer;
 pub mod model;
 pub mod outline;
 mod rewrite;
+pub mod run;
 pub mod runner;
 mod schema;
 mod tflite;

@@ -9,6 +9,7 @@ use super::first_log;
 use super::flatbuffer::{damaged, Table};
 use super::outline::Outline;
 use super::rewrite::Image;
+use super::run::Gate;
 use crate::error::{Code, Error, Result};
 use crate::stack::on_large_stack;
 
@@ -33,6 +34,7 @@ pub(super) struct Compiled {
     pub interpreter: Owned,
     _options: Owned,
     pub access: Access,
+    pub gate: Arc<Gate>,
     _model: Arc<Model>,
 }
 
@@ -107,6 +109,8 @@ impl Model {
             error.within(format!("the model, which needs {needed}, does not compile"))
         })?;
         Ok(Compiled {
+            // SAFETY: `Compiled` drops its interpreter before its gate.
+            gate: unsafe { Gate::install(interpreter.raw())? },
             interpreter,
             _options: options,
             access,

@@ -12,6 +12,7 @@ pub use super::access::Output;
 use super::api::{api, check, Raw, Status, INVALID_ARGUMENT, SUCCESS};
 use super::model::{Compiled, Model};
 use super::outline::{Outline, Signature};
+use super::run::Run;
 use super::tflite::Tensor;
 use crate::error::{invalid, Result};
 use crate::process::Generation;
@@ -48,8 +49,12 @@ impl Runner {
         })
     }
 
-    pub fn is_inherited(&self) -> bool {
+    fn is_inherited(&self) -> bool {
         self.generation.is_inherited()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
     }
 
     /// Whether the inputs' shapes decide the time of a run, whatever their values. Known once it
@@ -119,10 +124,11 @@ impl Runner {
         Ok(())
     }
 
-    /// Resizes the model to the inputs, and runs it once.
-    /// If the run itself fails, the runner refuses all further use.
-    pub fn run(&mut self, index: usize, inputs: &[View]) -> Result<&[Output]> {
-        on_large_stack(move || self.run_once(index, inputs))
+    /// A run that resizes the model to the inputs, and computes once.
+    /// If it fails or is cancelled while it computes, the runner refuses all further use.
+    pub fn start<'a>(&'a mut self, index: usize, inputs: &'a [View]) -> Result<Run<'a>> {
+        let gate = Arc::clone(&self.compiled.gate);
+        Run::new(gate, move || self.run_once(index, inputs))
     }
 
     fn run_once(&mut self, index: usize, inputs: &[View]) -> Result<&[Output]> {
@@ -144,6 +150,8 @@ impl Runner {
         }
         let raw = self.compiled.interpreter.raw();
         let no_buffers: SmallVec<[Raw; 8]> = smallvec![null_mut(); inputs.len()];
+        // Until it has ended, in case it never does.
+        self.has_failed = true;
         let outputs = self.compiled.access.collect_outputs(index, || {
             let run = api().LiteRtRunCompiledModel;
             // SAFETY: LiteRT leaves an input alone where it is given null, and the graph has no
@@ -268,6 +276,8 @@ unsafe fn explain(compiled: Raw, status: Status) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::AtomicBool;
+
     use bytemuck::cast_slice;
 
     use super::*;
@@ -280,9 +290,44 @@ mod tests {
         Runner::new(&Arc::new(model), 1).unwrap()
     }
 
-    /// The first output for one float input.
-    fn run<'a>(runner: &'a mut Runner, dims: &[i64], values: &[f32]) -> &'a Output {
-        &runner.run(0, &[(dims, cast_slice(values))]).unwrap()[0]
+    /// The first output.
+    fn try_run(runner: &mut Runner, index: usize, inputs: &[View]) -> Result<Output> {
+        let outputs = runner.start(index, inputs)?.advance(&false.into())?;
+        Ok(outputs.unwrap()[0].clone())
+    }
+
+    fn run(runner: &mut Runner, dims: &[i64], values: &[f32]) -> Output {
+        try_run(runner, 0, &[(dims, cast_slice(values))]).unwrap()
+    }
+
+    #[test]
+    fn a_run_pauses_inside_a_loop_and_goes_on() {
+        let mut runner = runner("models/spin");
+        let inputs = [(&[1][..], cast_slice(&[50.0_f32]))];
+        let mut run = runner.start(0, &inputs).unwrap();
+        let mut pauses = 0;
+        let outputs = loop {
+            match run.advance(&AtomicBool::new(true)).unwrap() {
+                Some(outputs) => break outputs,
+                None => pauses += 1,
+            }
+        };
+        assert_eq!(outputs[0].bytes, 50.0_f32.to_ne_bytes());
+        assert!(pauses > 50);
+    }
+
+    #[test]
+    fn dropping_a_run_cancels_it_once_it_has_begun() {
+        let mut runner = runner("models/spin");
+        let endless = [(&[1][..], cast_slice(&[f32::INFINITY]))];
+        drop(runner.start(0, &endless).unwrap());
+        assert!(!runner.has_failed());
+        let mut run = runner.start(0, &endless).unwrap();
+        for _ in 0..10 {
+            assert!(run.advance(&AtomicBool::new(true)).unwrap().is_none());
+        }
+        drop(run);
+        assert!(runner.has_failed());
     }
 
     #[test]
@@ -314,7 +359,7 @@ mod tests {
     #[test]
     fn state_tensors_carry_over_until_they_are_reset() {
         let mut runner = runner("lite/fused_lstm");
-        let step = |runner: &mut Runner| run(runner, &[1, 1, 4], &[1.0; 4]).bytes.clone();
+        let step = |runner: &mut Runner| run(runner, &[1, 1, 4], &[1.0; 4]).bytes;
         let first = step(&mut runner);
         assert_ne!(step(&mut runner), first);
         runner.reset_state_tensors().unwrap();
@@ -325,7 +370,11 @@ mod tests {
     fn wrong_inputs_are_refused_before_any_is_written() {
         let mut runner = runner("models/positives");
         let mut refuses = |index, inputs: &[View], words| {
-            assert_fails(runner.run(index, inputs), Code::InvalidArgument, words);
+            assert_fails(
+                try_run(&mut runner, index, inputs),
+                Code::InvalidArgument,
+                words,
+            );
         };
         refuses(1, &[], "no signature 1");
         refuses(0, &[], "has 1 inputs, got 0");

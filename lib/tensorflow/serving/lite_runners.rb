@@ -1,0 +1,107 @@
+# frozen_string_literal: true
+
+module TensorFlow
+  module Serving
+    # The runners of one Lite model. A runner serves one call at a time, so each concurrent caller
+    # gets its own.
+    #
+    # LiteRT gives each runner a pool of its own, and cannot share one. So one model at a time has
+    # threads, and the others run on their caller's. The newest model takes them, and so does one
+    # that works for long while the model that has them is idle.
+    class LiteRunners
+      # The idle runners, and the number of threads of each.
+      Stock = Struct.new(:threads, :idle)
+      # Taking the threads costs both models a compilation, so the work must outweigh that.
+      COMPILATIONS_TO_OUTWEIGH = 5
+      # A shorter run gains nothing from threads.
+      LONG_RUN_SECONDS = 0.0005
+      ALL = ObjectSpace::WeakMap.new
+      # How long each model has worked without threads, since one last worked with them.
+      CLAIMS = {} # rubocop:disable Style/MutableConstant
+      # Held while the threads change hands.
+      LOCK = Concurrency::Lock.new
+
+      def initialize(source)
+        @source = source
+        @reuses_runners = !source.writes_resources?
+        # Its key in CLAIMS, which must not keep the model alive.
+        @claimant = Object.new
+        take_threads([compile(source.threads)])
+      end
+
+      # Yields a runner for one run.
+      def use(&)
+        stock = @stock
+        return lend(stock, &) if @source&.threads == 1
+        return lend_and_claim(&) if stock.threads == 1
+
+        CLAIMS.clear unless CLAIMS.empty?
+        lend(stock, &)
+      end
+
+      def close
+        @source = nil
+        restock(1)
+      end
+
+      protected
+
+      def give_up_threads
+        restock(1) if @stock.threads > 1
+      end
+
+      private
+
+      def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+
+      def compile(threads)
+        started = now
+        runner = @source&.compile(threads)
+        @compile_seconds = now - started
+        runner || raise(FailedPreconditionError, "this model is closed")
+      end
+
+      def take_threads(idle = [])
+        LOCK.synchronize do
+          threads = @source&.threads || 1
+          others = threads > 1 ? ALL.keys : []
+          others.each { |runners| runners.give_up_threads } # rubocop:disable Style/SymbolProc
+          CLAIMS.clear
+          restock(threads, idle)
+          ALL[self] = self
+        end
+      end
+
+      def restock(threads, idle = [])
+        old = @stock&.idle || []
+        @stock = Stock.new(threads, idle)
+        old.pop&.close until old.empty?
+      end
+
+      def lend_and_claim
+        take_threads if CLAIMS.fetch(@claimant, 0) > COMPILATIONS_TO_OUTWEIGH * @compile_seconds
+        lend(@stock) do |runner|
+          started = now
+          outputs = yield runner
+          seconds = now - started
+          CLAIMS[@claimant] = CLAIMS.fetch(@claimant, 0) + seconds if seconds > LONG_RUN_SECONDS
+          outputs
+        end
+      end
+
+      def lend(stock)
+        runner = stock.idle.pop
+        # A runner's threads do not survive a fork.
+        runner = stock.idle.pop while runner&.spent?
+        outputs = yield(runner ||= compile(stock.threads))
+      ensure
+        # Without outputs the run has failed or was stopped.
+        if outputs && @reuses_runners && @source && stock.equal?(@stock)
+          stock.idle.push(runner)
+        else
+          runner&.close
+        end
+      end
+    end
+  end
+end
