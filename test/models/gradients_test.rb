@@ -154,7 +154,7 @@ class LoadedGradientsTest < Minitest::Test
     row = Tf.constant([[1.0, 2.0, 3.0, 4.0]])
     {
       "frozen graph" => [->(x) { frozen.predict(x)[:y] }, row],
-      "session of its own" => [->(x) { legacy.predict(x, signature: :a)[:y] }, row[0]],
+      "flat graph" => [->(x) { legacy.predict(x, signature: :a)[:y] }, row[0]],
       "Lite model" => [->(x) { lite.predict(x).values.first }, Tf.constant([1.0])]
     }
   end

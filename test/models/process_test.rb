@@ -71,7 +71,7 @@ class ModelProcessTest < Minitest::Test
 
   def test_a_child_never_mixes_an_old_graph_with_new_variables
     Dir.mktmpdir do |folder|
-      FileUtils.cp_r("#{ROOT}/test/fixtures/stored/version1/.", folder)
+      FileUtils.cp_r("#{ROOT}/test/fixtures/flat/reference_counter/.", folder)
 
       assert_match(/has changed since it was loaded/, in_child(<<~RUBY))
         model = Tf.load_model("#{folder}")

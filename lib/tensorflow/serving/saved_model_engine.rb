@@ -10,7 +10,7 @@ require_relative "signature_defs"
 
 module TensorFlow
   module Serving
-    # A SavedModel in a session of its own, for one that cannot be restored from an object graph.
+    # A SavedModel as a flat graph, for one that cannot be restored from an object graph.
     class SavedModelEngine < SessionEngine
       OPTIONS = %i[tags].freeze
 
@@ -38,7 +38,7 @@ module TensorFlow
         end
       end
 
-      # `obstacle` says why it needs a session.
+      # `obstacle` says why it cannot be restored.
       def initialize(folder, plans, obstacle)
         refuse_without_signatures(folder.graph) if plans.empty?
 
@@ -52,12 +52,12 @@ module TensorFlow
         raise UnimplementedError, "this SavedModel can only predict, since #{@obstacle}"
       end
 
-      # A forked child starts a session of its own, which reads the variables and assets again.
-      def needs_reload? = @session.inherited? && files_changed?
+      # With a session, a forked child starts its own, which reads the variables and assets again.
+      def needs_reload? = !@session.nil? && @session.inherited? && files_changed?
 
       private
 
-      def tracing_obstacle = "it runs in a session of its own (#{@obstacle})"
+      def tracing_obstacle = "it runs as a flat graph (#{@obstacle})"
       def weight_bytes = @folder.weight_bytes
       def files_changed? = @folder.stamps != @stamps_at_load
 
@@ -67,7 +67,7 @@ module TensorFlow
         raise NotFoundError, reason
       end
 
-      def start_session
+      def start_session(graph_def)
         Files::Paths.explaining("Cannot load #{@folder.path}") do
           Files::FolderLock.reading(@folder.path) { super }
         end

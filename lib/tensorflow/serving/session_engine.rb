@@ -1,34 +1,36 @@
 # frozen_string_literal: true
 
 require_relative "engine"
+require_relative "graph_functions"
 
 module TensorFlow
   module Serving
-    # Runs a serialised graph's signatures in a session. A session's threads do not survive a fork,
-    # so each process starts its own.
+    # Runs a serialised graph's signatures: as GraphFunctions if the graph allows, and else in a
+    # session. A session's threads do not survive a fork, so each process starts its own.
     class SessionEngine < Engine
       # For each signature, `tensor_names` has those that it feeds and those that it fetches.
       def initialize(graph_def, tensor_names)
         super()
-        @graph_def = graph_def
         @signatures = tensor_names.keys
-        plans = Native::Plan.for_signatures(graph_def, tensor_names.values)
-        @plans = @signatures.zip(plans).to_h
         @lock = Concurrency::Lock.new
-        @session = start_session
+        @functions = GraphFunctions.cut(graph_def, tensor_names) do |readers, names|
+          read_variables(graph_def + readers, names)
+        end
+        keep_session(graph_def, tensor_names) unless @functions
       end
 
       def run(signature, given)
         tensors = signature.convert(given)
-        signature.label(session.run(@plans.fetch(signature), tensors))
+        outputs = @functions&.run(signature, tensors) || session.run(@plans[signature], tensors)
+        signature.label(outputs)
       rescue NotFoundError => e
         raise explain_missing_op(e), cause: nil
       end
 
       def close
         @lock.synchronize do
-          @session.close
-          @graph_def = nil
+          @session&.close
+          @graph_def = @functions = nil
         end
       end
 
@@ -40,18 +42,39 @@ module TensorFlow
       # For subclasses: gives a new session's variables and tables their values.
       def prepare(_session) = nil
 
+      # A session that is closed again at once gives them their values. One that nothing has
+      # assigned fails only the signatures that use it, which is left to a session.
+      def read_variables(graph_def, names)
+        session = start_session(graph_def)
+        begin
+          session.run(Native::Plan.new([], names, []), [])
+        rescue FailedPreconditionError, NotFoundError
+          nil
+        end
+      ensure
+        session&.close
+      end
+
+      def keep_session(graph_def, tensor_names)
+        @graph_def = graph_def
+        plans = Native::Plan.for_signatures(graph_def, tensor_names.values)
+        @plans = @signatures.zip(plans).to_h
+        @session = start_session(graph_def)
+      end
+
       def session
+        raise_closed unless @session
         return @session unless @session.inherited?
 
         @lock.synchronize do
           # Another thread may have started one meanwhile.
-          @session = start_session if @session.inherited?
+          @session = start_session(@graph_def) if @session.inherited?
           @session
         end
       end
 
-      def start_session
-        session = Native::Session.new(@graph_def, Dispatch::Runtime.threads, weight_bytes)
+      def start_session(graph_def)
+        session = Native::Session.new(graph_def, Dispatch::Runtime.threads, weight_bytes)
         prepare(session)
         prepared = true
         session

@@ -8,6 +8,7 @@ mod cancellation;
 mod dependents;
 mod dispatch;
 mod files;
+mod flat_graph;
 mod from_ruby;
 mod function;
 mod function_library;
@@ -49,6 +50,7 @@ pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
     dispatch::init(native)?;
     function::init(ruby, native)?;
     function_library::init(ruby, native)?;
+    flat_graph::init(native)?;
     program::init(ruby, native)?;
     graph::init(ruby, native)?;
     plan::init(ruby, native)?;

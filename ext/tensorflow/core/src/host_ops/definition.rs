@@ -29,7 +29,7 @@ pub fn parse(name: &str, text: &str) -> OpDef {
         input_arg: inputs.split(", ").map(argument).collect(),
         output_arg: outputs.split(", ").map(argument).collect(),
         attr: parts.map(attr).collect(),
-        is_stateful: false,
+        ..OpDef::default()
     }
 }
 

@@ -4,6 +4,7 @@
 //! again, or a `Program` that runs op by op on the caller's thread.
 
 pub mod body;
+pub mod flat;
 mod fusion;
 pub mod library;
 mod planner;

@@ -22,6 +22,8 @@ pub struct OpDef {
     pub output_arg: Vec<ArgDef>,
     #[prost(message, repeated, tag = 4)]
     pub attr: Vec<AttrDef>,
+    #[prost(bytes = "vec", optional, tag = 8)]
+    pub deprecation: Option<Vec<u8>>,
     #[prost(bool, tag = 17)]
     pub is_stateful: bool,
 }

@@ -66,6 +66,8 @@ pub struct Signature {
     pub inputs: Vec<Arg>,
     pub outputs: Vec<Arg>,
     pub attrs: Vec<AttrSpec>,
+    /// Whether only graphs from before some version of TensorFlow may use it.
+    pub is_removed: bool,
     pub stateful: bool,
     /// Whether it uses TensorFlow 1's reference variables, which abort eager execution.
     pub uses_refs: bool,
@@ -147,6 +149,7 @@ impl Signature {
             inputs,
             outputs: args(&def.output_arg),
             attrs,
+            is_removed: def.deprecation.is_some(),
             stateful: def.is_stateful,
             uses_refs: def
                 .input_arg

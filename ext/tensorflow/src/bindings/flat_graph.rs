@@ -1,0 +1,29 @@
+//! `Native.cut_graph`: the signatures of a flat graph as functions.
+
+use magnus::{function, prelude::*, RModule, RString, Ruby, Value};
+use tensorflow_core::imported::flat::{self, Ends};
+
+use super::ops;
+use super::runtime::context;
+use crate::error::Result;
+use crate::vm::gvl::without_gvl;
+use crate::vm::strings;
+
+pub fn init(native: RModule) -> Result<(), magnus::Error> {
+    native.define_singleton_method("cut_graph", function!(cut_graph, 2))
+}
+
+/// The fields of a `Cut` in order, or nil for a graph that needs a session.
+fn cut_graph(ruby: &Ruby, graph_def: RString, signatures: Vec<Ends>) -> Result<Option<Value>> {
+    context(ruby)?;
+    let (bytes, registry) = (strings::share(graph_def), ops::loaded_registry()?);
+    let Some(cut) = without_gvl(ruby, || flat::cut(&bytes, &signatures, &registry))? else {
+        return Ok(None);
+    };
+    let library = strings::new_binary(ruby, &cut.library)?;
+    let readers = strings::new_binary(ruby, &cut.readers)?;
+    let variables = cut.variables.into_iter();
+    let variables = Vec::from_iter(variables.map(|own| (own.value, own.is_resource)));
+    let fields = (library, cut.functions, variables, readers);
+    Ok(Some(ruby.into_value(fields)))
+}

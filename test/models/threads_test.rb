@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+require "etc"
+require "test_helper"
+
+# How many threads models and pools have.
+class ModelThreadsTest < Minitest::Test
+  parallelize_me!
+
+  def setup = linux_only
+
+  def test_ten_models_add_no_threads_to_those_of_one
+    assert_equal [0, [10, 8]], in_child(<<~RUBY)
+      Tf.configure(threads: 3)
+      calls = {"#{MODELS}/frozen.pb" => [[1] * 4], "#{MODELS}/pair.tflite" => {z: [[1] * 4], a: [[1]]},
+               "#{ROOT}/test/fixtures/flat/resource_counter" => [0]}
+      load = -> { calls.transform_keys { Tf.load_model(_1) } }
+      answers = ->(models) { models.map { |model, inputs| model.predict(inputs).min_by(&:first).last.sum.to_i } }
+      # Ruby keeps the threads of its ended Threads for a while, so only the libraries' count.
+      threads = -> { Dir["/proc/self/task/*/comm"].map { File.read(_1) rescue "" }.grep_v(/\\.rb:|\\*$|\\A\\z/).size }
+      all = [load.().tap(&answers)]
+      with_one = threads.()
+      9.times { all << load.().tap(&answers) }
+      results = all.map { answers.(_1).first(2) }.uniq
+      [threads.() - with_one, *results]
+    RUBY
+  end
+
+  def test_a_busy_lite_model_takes_the_threads_from_an_idle_one
+    assert_equal [[2, 0], [0, 2]], in_child(<<~RUBY)
+      Tf.configure(threads: 3)
+      tasks = -> { Dir.children("/proc/self/task") }
+      busy = Tf.load_model("#{MODELS}/spin.tflite")
+      before = tasks.()
+      idle = Tf.load_model("#{MODELS}/pair.tflite")
+      of_idle = tasks.() - before
+      census = -> { sleep(0.05) && [(tasks.() & of_idle).size, (tasks.() - before - of_idle).size] }
+      3.times { busy.predict([20_000]) && idle.predict(z: [[1] * 4], a: [[1]]) }
+      in_turns = census.()
+      200.times { busy.predict([20_000]) if (tasks.() & of_idle).any? }
+      [in_turns, census.()]
+    RUBY
+  end
+
+  def test_pool_sizes_follow_the_setting_then_the_environment_then_the_cores
+    env = {"TF_NUM_INTRAOP_THREADS" => "5", "TF_NUM_INTEROP_THREADS" => "none"}
+    cores, *sizes = in_child(<<~RUBY, env:)
+      Tf.const_get(:Native).then { [_1.usable_cores, _1.pool_sizes(0), _1.pool_sizes(7)] }
+    RUBY
+
+    assert_includes 1..Etc.nprocessors, cores
+    assert_equal [[5, cores], [7, 7]], sizes
+  end
+end
