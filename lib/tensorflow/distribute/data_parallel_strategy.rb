@@ -25,13 +25,7 @@ module TensorFlow
 
       # A Keras model that is made or compiled in the block trains on the workers. Returns what the
       # block returns.
-      def scope
-        outer = Thread.current[:tensorflow_strategy]
-        Thread.current[:tensorflow_strategy] = self
-        yield
-      ensure
-        Thread.current[:tensorflow_strategy] = outer
-      end
+      def scope(&) = Concurrency::FiberLocal.with(:tensorflow_strategy, self, &)
 
       # Shows the workers' devices.
       def inspect = "#<#{self.class} #{@devices}>"

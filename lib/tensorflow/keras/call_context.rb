@@ -15,20 +15,13 @@ module TensorFlow
 
         # Yields a new context. With `updates`, layers leave their changes of state in that Array,
         # as lambdas, and do not make them.
-        def open(updates = nil, &) = within(new(updates), &)
+        def open(updates = nil)
+          context = new(updates)
+          Concurrency::FiberLocal.with(KEY, context) { yield context }
+        end
 
         # Runs the block as if no call were running, so a layer that it calls is the outermost.
-        def outside(&) = within(nil, &)
-
-        private
-
-        def within(context)
-          outer = Thread.current[KEY]
-          Thread.current[KEY] = context
-          yield context
-        ensure
-          Thread.current[KEY] = outer
-        end
+        def outside(&) = Concurrency::FiberLocal.with(KEY, nil, &)
       end
 
       # Whether the running layer is training, and that layer.

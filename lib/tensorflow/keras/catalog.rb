@@ -15,13 +15,7 @@ module TensorFlow
         def dump(value) = Dispatch::Structure.map(value) { |leaf| dump_leaf(leaf) }
 
         # Within the block, `dump` leaves all as it is. That is for a config that no file will hold.
-        def keeping_objects
-          outer = Thread.current[KEEPING]
-          Thread.current[KEEPING] = true
-          yield
-        ensure
-          Thread.current[KEEPING] = outer
-        end
+        def keeping_objects(&) = Concurrency::FiberLocal.with(KEEPING, true, &)
 
         # The object's class and config, as Keras writes them.
         def describe(object)

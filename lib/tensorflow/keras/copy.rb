@@ -12,11 +12,8 @@ module TensorFlow
       def self.separate(copy, original)
         return if Thread.current[KEY]
 
-        begin
-          Thread.current[KEY] = true
+        Concurrency::FiberLocal.with(KEY, true) do
           Dispatch::Scope.eagerly { new(copy, original).finish }
-        ensure
-          Thread.current[KEY] = nil
         end
       end
 

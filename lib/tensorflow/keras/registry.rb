@@ -24,12 +24,8 @@ module TensorFlow
         end
 
         # Within the block, this fiber also finds these.
-        def with(custom_objects)
-          outer = Thread.current[GIVEN]
-          Thread.current[GIVEN] = checked(custom_objects) if custom_objects
-          yield
-        ensure
-          Thread.current[GIVEN] = outer
+        def with(custom_objects, &)
+          Concurrency::FiberLocal.with(GIVEN, custom_objects ? checked(custom_objects) : given, &)
         end
 
         # Such as "Custom>Scale", or nil. A class that code reloading has replaced keeps its name.

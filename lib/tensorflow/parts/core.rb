@@ -17,6 +17,7 @@ require_relative "../tensor_methods"
 require_relative "../tracing"
 require_relative "../tracking"
 
+require_relative "../concurrency/fiber_local"
 require_relative "../concurrency/fork_gate"
 require_relative "../concurrency/interruptible"
 require_relative "../concurrency/process_local"

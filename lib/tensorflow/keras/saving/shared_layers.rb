@@ -16,7 +16,7 @@ module TensorFlow
         class << self
           # The block describes a model. Gives that description, with ids where they are needed.
           def labelling(&)
-            described = with_table(DESCRIBED, {}.compare_by_identity, &)
+            described = Concurrency::FiberLocal.with(DESCRIBED, {}.compare_by_identity, &)
             places = {}
             collect(described, places)
             places.each_value { |entries| entries.first.delete(ID) if entries.size == 1 }
@@ -39,17 +39,9 @@ module TensorFlow
           end
 
           # Within the block, descriptions with one id give one layer.
-          def reusing(&) = with_table(MADE, {}, &)
+          def reusing(&) = Concurrency::FiberLocal.with(MADE, {}, &)
 
           private
-
-          def with_table(key, table)
-            outer = Thread.current[key]
-            Thread.current[key] = table
-            yield
-          ensure
-            Thread.current[key] = outer
-          end
 
           def collect(value, places)
             (places[value[ID]] ||= []) << value if value.is_a?(Hash) && value[ID]

@@ -12,13 +12,7 @@ module TensorFlow
         SPARE = 1 << 20
 
         class << self
-          def within(stored_count)
-            outer = Thread.current[LEFT]
-            Thread.current[LEFT] = stored_count + SPARE
-            yield
-          ensure
-            Thread.current[LEFT] = outer
-          end
+          def within(stored_count, &) = Concurrency::FiberLocal.with(LEFT, stored_count + SPARE, &)
 
           def spend(layer, shape)
             return unless Thread.current[LEFT]

@@ -20,13 +20,7 @@ module TensorFlow
         # Sequences of many lengths are usual here, and no mistake.
         def warn_of_retracing = nil
 
-        def trace(key)
-          outer = Thread.current[TRACING]
-          Thread.current[TRACING] = true
-          super
-        ensure
-          Thread.current[TRACING] = outer
-        end
+        def trace(key) = Concurrency::FiberLocal.with(TRACING, true) { super }
       end
     end
   end
