@@ -163,8 +163,7 @@ class KerasCustomObjectsTest < Minitest::Test
     assert_equal model.get_weights, reloaded(model).get_weights
   end
 
-  # Version 1 stored the layers of a subclass as a Sequential's are.
-  def test_a_weights_file_of_version1
+  def test_a_subclass_takes_the_weights_of_a_sequential
     first, second = Array.new(2) { Layers::Dense.new(3) }
     stack = Keras::Sequential.new([Keras::Input([3]), first, second])
     model = Pair.new(Layers::Dense.new(3), Layers::Dense.new(3)).build([nil, 3])

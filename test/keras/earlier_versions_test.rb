@@ -42,6 +42,49 @@ class KerasEarlierVersionsTest < Minitest::Test
     assert_refused(%r{has no value for model/extra\z}) { restore(model) }
   end
 
+  # It gets its last layer first, so its list and its attributes have them in different orders.
+  class Listing < Tf::Keras::Layer
+    def initialize
+      super
+      @output_layer = Tf::Keras::Layers::Dense.new(1, use_bias: false)
+      @layers = [Tf::Keras::Layers::Dense.new(1, use_bias: false, activation: :relu), @output_layer]
+    end
+
+    def call(x) = @layers.reduce(x) { |y, layer| layer.call(y) }
+  end
+
+  def test_a_weights_file_of_a_subclass_with_a_list_of_layers
+    Dir.mktmpdir do |folder|
+      [false, true].each do |own_weight|
+        model, copy = Array.new(2) { Tf::Keras::Sequential.new([Tf::Keras::Input([1]), Listing.new]) }
+        [model, copy].each { _1.add_weight(shape: []) } if own_weight
+        File.binwrite("#{folder}/1.weights.h5", weights_as_in_version1(own_weight))
+        model.load_weights("#{folder}/1.weights.h5")
+        copy.load_weights(model.save_weights("#{folder}/2.weights.h5"))
+
+        assert_equal([[[-6]]] * 2, [model, copy].map { _1.predict([[1]]).value })
+      end
+    end
+  end
+
+  # Version 1 went by the order of assignment, and wrote no group without a weight, and no name.
+  def weights_as_in_version1(own_weight)
+    values = {"layers/listing/layers/dense/vars/0" => [[-3.0]], "layers/listing/layers/dense_1/vars/0" => [[2.0]]}
+    values["vars/0"] = 1.0 if own_weight
+    pieces = Tf::Keras.const_get(:Saving)::Hdf5Layout.new(values.transform_values { Tf.constant(_1) }).pieces
+    pieces.map { |piece| piece.is_a?(String) ? piece : [piece.value].flatten.pack("e*") }.join
+  end
+
+  def test_its_weights_files_are_told_from_pythons
+    layout = Tf::Keras.const_get(:Saving)::ListedLayout
+    found = ["#{STORED}/version1.keras", "#{STORED}/../keras/nadam.keras"].map do |path|
+      archive = Tf.const_get(:Native)::Zip.new(path)
+      layout.serves?(archive.hdf5("model.weights.h5", 1 << 20), []).tap { archive.close }
+    end
+
+    assert_equal [true, false], found
+  end
+
   def records = JSON.load_file("#{STORED}/built_ins.json")
   def unmarshal(name) = Marshal.load(File.binread("#{STORED}/#{name}.marshal")) # rubocop:disable Security/MarshalLoad
 

@@ -69,7 +69,7 @@ module TensorFlow
               alone = [path, File.path(given)].any? { |name| ends_in?(name, ".weights.h5") }
               next load_hdf5(model, path) if alone || Formats::ModelFile.hdf5?(path)
 
-              WeightsFile.new(model).load(opened(path) { |zip| weights_in(zip, path) })
+              WeightsFile.load(model, opened(path) { |zip| weights_in(zip, path) })
             end
           end
 
@@ -108,7 +108,7 @@ module TensorFlow
             opened_hdf5(path) do |file|
               next LegacyWeights.new(model, file).load if file.legacy?
 
-              WeightsFile.new(model).load(file.hdf5)
+              WeightsFile.load(model, file.hdf5)
             end
           end
 

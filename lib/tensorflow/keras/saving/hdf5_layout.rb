@@ -13,9 +13,11 @@ module TensorFlow
       # the one that points to it.
       class Hdf5Layout
         SUPERBLOCK_BYTES = 48
+        MAX_TEXT_BYTES = 4096
         NO_ADDRESS = (2**64) - 1
         MESSAGES = {
-          dataspace: 1, link_info: 2, datatype: 3, fill_value: 5, link: 6, layout: 8, group_info: 10
+          dataspace: 1, link_info: 2, datatype: 3, fill_value: 5, link: 6, layout: 8, group_info: 10,
+          attribute: 12
         }.freeze
         # Class and version, flags and size; then where the bits are, and for floats the exponent's
         # bias.
@@ -27,12 +29,14 @@ module TensorFlow
 
         attr_reader :pieces
 
-        # Takes a tensor for each path, such as "layers/dense/vars/0".
-        def initialize(tensors)
+        # Takes a tensor for each path, such as "layers/dense/vars/0". As in Python, the model's
+        # name is an attribute of the group "vars".
+        def initialize(tensors, model_name = nil)
           @pieces = []
           @size = SUPERBLOCK_BYTES
-          root = add_group(nested(tensors))
-          @pieces.unshift(superblock(root))
+          members = nested(tensors)
+          members["vars"] = {**members["vars"].to_h, "name" => model_name} if model_name
+          @pieces.unshift(superblock(add_group(members)))
         end
 
         private
@@ -51,14 +55,28 @@ module TensorFlow
           @size - size
         end
 
+        # A Hash among the members is a group, a tensor a dataset, and a String an attribute.
         def add_group(members)
-          links = members.map do |name, member|
-            address = member.is_a?(Hash) ? add_group(member) : add_dataset(member)
-            # The flags choose a two-byte length, and UTF-8.
-            message(:link, [1, 0x11, 1, name.bytesize, name, address].pack("C3S<a*Q<"))
+          entries = members.map do |name, member|
+            member.is_a?(String) ? attribute(name, member) : link(name, member)
           end
           link_info = message(:link_info, [0, 0, NO_ADDRESS, NO_ADDRESS].pack("C2Q<2"))
-          add_header([link_info, message(:group_info, "\0\0"), *links])
+          add_header([link_info, message(:group_info, "\0\0"), *entries])
+        end
+
+        def link(name, member)
+          address = member.is_a?(Hash) ? add_group(member) : add_dataset(member)
+          # The flags choose a two-byte length, and UTF-8.
+          message(:link, [1, 0x11, 1, name.bytesize, name, address].pack("C3S<a*Q<"))
+        end
+
+        # One string in UTF-8 that ends in a null byte, cut to what a message can hold.
+        def attribute(name, text)
+          text = text.byteslice(0, MAX_TEXT_BYTES).scrub("")
+          datatype = [0x13, 0x10, 0, 0, text.bytesize + 1].pack("C4L<")
+          scalar = [2, 0, 0, 0].pack("C4")
+          head = [3, 0, name.bytesize + 1, datatype.bytesize, scalar.bytesize, 0].pack("C2S<3C")
+          message(:attribute, [head, name, datatype, scalar, text].pack("a*Z*a*a*Z*"))
         end
 
         def add_dataset(tensor)

@@ -24,6 +24,7 @@ module TensorFlow
         def paths = @stored.keys
         def shape(path) = @file.shape(@stored.fetch(path, path))
         def read(path, dtype) = @file.read(@stored.fetch(path, path), dtype)
+        def texts(group) = @file.texts(group)
         def close = @file.close
       end
     end

@@ -3,6 +3,7 @@
 require_relative "hdf5_layout"
 require_relative "layer_folders"
 require_relative "leftovers"
+require_relative "listed_layout"
 require_relative "vocabularies"
 
 module TensorFlow
@@ -26,14 +27,29 @@ module TensorFlow
 
         def self.optimizer_path(index) = "#{OPTIMIZER}vars/#{index}"
 
+        # As `load`, in the layout that the file has.
+        def self.load(model, file)
+          weights = new(model)
+          in_one_list = ListedLayout.serves?(file, weights.by_path.keys)
+          (in_one_list ? new(model, in_one_list:) : weights).load(file)
+        ensure
+          file.close
+        end
+
         # The model and each layer within it, by path.
         attr_reader :layers
 
-        # `as_listed:` is for the file that the model has just been made from.
-        def initialize(model, as_listed: false)
+        # `as_listed:` is for the file that the model has just been made from, and `in_one_list:`
+        # for one in the ListedLayout.
+        def initialize(model, as_listed: false, in_one_list: false)
           @model = model
           @as_listed = as_listed
-          lay_out(:pairs)
+          @in_one_list = in_one_list
+          @weights = {} # By path.
+          @layers = {} # By path.
+          @others = {} # Metrics and optimizers in instance variables, by path.
+          @seen = {}.compare_by_identity
+          add(model, [])
         end
 
         # The model's weights, by path.
@@ -43,7 +59,7 @@ module TensorFlow
         def pieces(optimizer)
           variables = optimizer ? @weights.merge(optimizer_variables(optimizer)) : @weights
           tensors = at_one_moment { variables.transform_values(&:read_value) }
-          Hdf5Layout.new(tensors).pieces
+          Hdf5Layout.new(tensors, @model.name).pieces
         end
 
         # Assigns all the weights or none. Closes the file.
@@ -70,25 +86,6 @@ module TensorFlow
 
         def forget_notes(extras) = %i[listed_layers listed_class].each { extras.delete(_1) }
 
-        # `layout` names a method of LayerFolders.
-        def lay_out(layout)
-          @layout = layout
-          @weights = {} # By path.
-          @layers = {} # By path.
-          @others = {} # Metrics and optimizers in instance variables, by path.
-          @seen = {}.compare_by_identity
-          add(@model, [])
-        end
-
-        # Version 1 of the gem stored the layers within a subclass as it did those of a Sequential.
-        def choose_layout(file)
-          all_there = -> { @weights.each_key.all? { |path| file.shape(path) } }
-          return if all_there.call
-
-          lay_out(:earlier_pairs)
-          lay_out(:pairs) unless all_there.call
-        end
-
         def at_one_moment(&) = Concurrency::Exclusive.run { Dispatch::Scope.eagerly(&) }
 
         def add(layer, path)
@@ -101,8 +98,9 @@ module TensorFlow
           state = State.of(layer)
           add_weights(state, path)
           @weights.merge!(Vocabularies.weights(layer, path.join("/")))
-          folders = LayerFolders.new(layer, as_listed: @as_listed).public_send(@layout)
-          folders.each { |folder, child| add(child, [*path, folder]) }
+          folders = LayerFolders.new(layer, as_listed: @as_listed)
+          pairs = @in_one_list ? folders.earlier_pairs : folders.pairs
+          pairs.each { |folder, child| add(child, [*path, folder]) }
         end
 
         def add_weights(state, path)
@@ -124,7 +122,6 @@ module TensorFlow
 
         # The variables to load, by path, once everything has been found to fit.
         def checked(file, optimizer)
-          choose_layout(file)
           @weights.each { |path, weight| check_shape(file.shape(path), path, weight) }
           of_optimizer, of_layers = file.paths.partition { |path| path.start_with?(OPTIMIZER) }
           used = @weights.keys.flat_map { |path| [path, RenamedPaths.renamed(path)] }
