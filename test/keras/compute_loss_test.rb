@@ -93,9 +93,45 @@ class KerasComputeLossTest < Minitest::Test
     end
   end
 
+  class Adding < Keras::Layer
+    def call(x) = x.tap { add_loss(x.mean) }
+  end
+
+  # Its step runs the block on a batch of x, and logs the loss.
+  class InParts < Keras::Model
+    def initialize(&calls)
+      super()
+      @calls = calls
+      @encoder = Keras::Sequential.new([Keras::Input([1]), Adding.new])
+      @decoder = Adding.new
+    end
+
+    def call(x) = @decoder.call(@encoder.call(x) * 10)
+    def train_step(x) = {loss: compute_loss(x, x, x.tap { instance_exec(x, &@calls) })}
+  end
+
+  def test_a_step_gets_the_losses_of_the_latest_call_of_each_layer_within_it
+    {proc {} => 0, proc { @encoder.call(_1) } => 2, proc { @decoder.call(@encoder.call(_1) * 3) } => 8,
+     proc { [call(_1 * 5), call(_1)] } => 22, proc { [call(_1), @encoder.call(_1 * 2)] } => 24}.each do |calls, loss|
+      [false, true].each do |run_eagerly|
+        model = InParts.new(&calls).compile(loss: :mse, run_eagerly:)
+        model.call([[700.0]])
+
+        assert_equal loss, model.train_on_batch([[2.0]])
+      end
+    end
+  end
+
+  def test_a_compute_metrics_without_all_parameters_is_not_called
+    klass = Class.new(Usual) { def compute_metrics(x, y, y_pred) = raise("it was called with #{[x, y, y_pred]}") }
+
+    assert_output(nil, /only if its parameters are/) { assert_history history(Usual), history(klass) }
+  end
+
   def test_an_override_takes_its_arguments_in_any_way
     expected = history(Usual)
     [Class.new(Usual) { def compute_loss(...) = super * 1 },
+     Class.new(Usual) { def compute_loss(x, y, y_pred, sample_weight, training) = super * 1 },
      Class.new(Usual) { def compute_loss(y_pred:, **) = super * 1 },
      Class.new(Usual) { def compute_loss(_x, y, y_pred, sample_weight: nil) = super(y:, y_pred:, sample_weight:) },
      Class.new(Usual) { def compute_metrics(*) = super.to_h }].each do |klass|
@@ -106,7 +142,7 @@ class KerasComputeLossTest < Minitest::Test
   def test_an_override_needs_neither_a_compiled_loss_nor_labels
     klass = Class.new(Usual) do
       def compute_loss(x, _y, y_pred) = (y_pred - x).mean
-      def compute_metrics(x, y, y_pred) = super.merge(highest: y_pred.max, across: x.max)
+      def compute_metrics(x, y, y_pred, _sample_weight) = super.merge(highest: y_pred.max, across: x.max)
     end
 
     assert_close [0.875, 3, 2], klass.new.compile.evaluate(X, verbose: 0)

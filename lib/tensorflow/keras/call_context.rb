@@ -26,8 +26,8 @@ module TensorFlow
 
       # Whether the running layer is training, and that layer.
       attr_reader :training, :layer
-      # What `add_loss` has added, and the layers that have run.
-      attr_reader :losses, :called
+      # Pairs of what `add_loss` has added and its layer, and the layers that have run.
+      attr_reader :added_losses, :called
 
       # How many masks its layers have put on tensors.
       attr_reader :masks_made
@@ -35,13 +35,14 @@ module TensorFlow
       def initialize(updates)
         @updates = updates
         @training = false
-        @losses = []
+        @added_losses = []
         @called = []
         @masks_made = 0
         @made_in_trap = Concurrency::Trap.running?
       end
 
       def made_in_trap? = @made_in_trap
+      def losses = @added_losses.map(&:first)
       def count_mask = @masks_made += 1
 
       # Marks the call as one that only finds shapes and builds layers.

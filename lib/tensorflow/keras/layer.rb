@@ -130,13 +130,15 @@ module TensorFlow
         context = CallContext.current
         raise FailedPreconditionError, "#{name}: add_loss works only inside call" unless context
 
-        context.losses << Math.reduce_sum(Backend.floats(loss))
+        context.added_losses << [Math.reduce_sum(Backend.floats(loss)), self]
       end
 
-      # What its last call added with `add_loss`, and the penalties on its weights.
+      # What its last call added with `add_loss`, and the penalties on its weights. Within a step
+      # of a model's own, the calls of that step count, those of the layers within it too.
       def losses
         state = State.of(self)
-        [*state.last_losses, *state.weight_penalties]
+        added = Training::StepLosses.current&.of(self) || state.last_losses
+        [*added, *state.weight_penalties]
       end
 
       # Its own variables first, and then those of the layers within it.

@@ -2,6 +2,7 @@
 
 require_relative "dry_run"
 require_relative "keras_tensor"
+require_relative "training/step_losses"
 
 module TensorFlow
   module Keras
@@ -62,9 +63,14 @@ module TensorFlow
         training = true if training.nil? && @state.declaration.trains_when_called_alone
         CallContext.open do |outermost|
           result = compute_within(outermost, inputs, training, &)
-          @state.last_losses = AddedLosses.new(outermost.losses)
+          keep_losses(outermost)
           result
         end
+      end
+
+      def keep_losses(context)
+        step = Training::StepLosses.current
+        step ? step.record(@layer, context) : @state.last_losses = AddedLosses.new(context.losses)
       end
 
       def compute_within(context, inputs, training)

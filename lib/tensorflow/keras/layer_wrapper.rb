@@ -2,6 +2,7 @@
 
 require_relative "layer_call"
 require_relative "mask_flow"
+require_relative "mask_override"
 
 module TensorFlow
   module Keras
@@ -55,18 +56,7 @@ module TensorFlow
       # The `call` that it surrounds.
       def call_method = wrapped(:call)
 
-      # Whether the class overrides `compute_mask` under Keras's own parameter names. With others,
-      # it may be a method of its own that was written before layers had masks.
-      def overrides_compute_mask?
-        return @overrides_compute_mask unless @overrides_compute_mask.nil?
-
-        method = @klass.instance_method(:compute_mask)
-        names = method.parameters.map { |_, name| name.to_s.delete_prefix("_") }
-        as_in_keras = (names in ["inputs", "mask" | "previous_mask"]) &&
-                      method.parameters.all? { |kind, _| kind in :req | :opt }
-        @overrides_compute_mask = as_in_keras && @klass.public_method_defined?(:compute_mask) &&
-                                  !Declaration.built_in?(method.owner)
-      end
+      def mask_override = @mask_override ||= MaskOverride.new(@klass)
 
       # The block runs the wrapped `build`.
       def build(layer, shapes)

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "masks"
+require_relative "parameters"
 
 module TensorFlow
   module Keras
@@ -11,14 +12,17 @@ module TensorFlow
     class MaskFlow
       # The block runs the layer's `call` with options.
       def self.around(layer, wrapper, inputs, options, &)
-        arriving = State.of(layer).supports_masking || wrapper.overrides_compute_mask? ||
+        arriving = State.of(layer).supports_masking || wrapper.mask_override.as_in_keras? ||
                    Masks.any_on?(inputs) || (!options.empty? && in_options?(wrapper, options))
         return new(layer, wrapper, inputs, options).run(&) if arriving
 
         context = CallContext.current
         before = context.masks_made
         result = yield options
-        context.masks_made == before ? result : new(layer, wrapper, inputs, {}).mark(result, nil)
+        return new(layer, wrapper, inputs, {}).mark(result, nil) if context.masks_made != before
+
+        wrapper.mask_override.warn_of_skip(layer)
+        result
       end
 
       def self.in_options?(wrapper, options)
@@ -56,9 +60,7 @@ module TensorFlow
 
       def first_input = @inputs.empty? ? @options.values.first : @inputs.first
 
-      def parameter_names(*kinds)
-        @wrapper.call_method.parameters.filter_map { |kind, name| name if kinds.include?(kind) }
-      end
+      def parameter_names(*kinds) = Parameters.names(@wrapper.call_method, *kinds)
 
       # As in Keras, a lone tensor argument fills `mask:`, and each of several `<its name>_mask:`.
       def mask_options

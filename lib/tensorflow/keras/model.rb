@@ -94,9 +94,10 @@ module TensorFlow
       #   model = Tf::Keras::Sequential.new([Tf::Keras::Layers::Identity.new]).compile(loss: :mse)
       #   model.compute_loss(y: [[1.0]], y_pred: model.call([[3.0]])) # => 4.0
       def compute_loss(samples = nil, labels = nil, predictions = nil, weights = nil,
+                       trains = true, # rubocop:disable Style/OptionalBooleanParameter
                        x: samples, # rubocop:disable Lint/UnusedMethodArgument
                        y: labels, y_pred: predictions, sample_weight: weights,
-                       training: true) # rubocop:disable Lint/UnusedMethodArgument
+                       training: trains) # rubocop:disable Lint/UnusedMethodArgument
         Training::Scoring.new(self).loss(y, y_pred, sample_weight)
       end
 

@@ -17,9 +17,10 @@ module TensorFlow
           @state = State.of(model)
         end
 
-        # `added` is what the model's call gave to `add_loss`.
-        def loss(batch, predictions, added, training:)
-          loss = with_losses(added) do
+        # `context` is that of the model's call.
+        def loss(batch, predictions, context, training:)
+          loss = StepLosses.collect do
+            StepLosses.current.record(@model, context)
             CallContext.outside { run(:compute_loss, :loss, batch, predictions, training:) }
           end
           return Backend.floats(loss) if loss in Tensor | Variable
@@ -44,15 +45,6 @@ module TensorFlow
           return override.call(x:, y:, y_pred:, sample_weight:, **options) if override
 
           Scoring.new(@model).public_send(usual, y, y_pred, sample_weight)
-        end
-
-        # They belong to a trace, so the model does not keep them.
-        def with_losses(added)
-          earlier = @state.last_losses
-          @state.last_losses = added
-          yield
-        ensure
-          @state.last_losses = earlier
         end
       end
     end

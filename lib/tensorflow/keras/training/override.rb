@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../parameters"
 require_relative "own_step"
 
 module TensorFlow
@@ -8,12 +9,14 @@ module TensorFlow
       # A subclass's `compute_loss` or `compute_metrics`.
       #
       # A class written for version 1 may use those names for purposes of its own. So a method
-      # counts only if it is public, and its parameters have Keras's names.
+      # counts only if it is public, and its parameters have Keras's names. Version 1 refused
+      # any public `compute_loss`, so only that one may leave some out.
       class Override
         PARAMETERS = {
           compute_loss: %i[x y y_pred sample_weight training],
           compute_metrics: %i[x y y_pred sample_weight]
         }.freeze
+        REQUIRED = {compute_loss: %i[x y y_pred], **PARAMETERS.slice(:compute_metrics)}.freeze
         USUAL_FORM = "(x, y, y_pred, sample_weight)"
 
         class << self
@@ -39,20 +42,21 @@ module TensorFlow
             return unless model.respond_to?(name)
 
             method = Kernel.instance_method(:method).bind_call(model, name)
-            new(method, PARAMETERS.fetch(name)) unless method.owner == Model
+            new(method, name) unless method.owner == Model
           end
         end
 
-        def initialize(method, offered)
+        def initialize(method, name)
           @method = method
-          @offered = offered
+          @offered = PARAMETERS.fetch(name)
+          @required = REQUIRED.fetch(name)
         end
 
         def fits?
           in_order = names(:req, :opt).zip(@offered).all? do |own, usual|
             own == :_ || own.to_s.delete_prefix("_") == usual.to_s
           end
-          in_order && (names(:keyreq) - @offered).empty? && (%i[x y y_pred] - taken).empty?
+          in_order && (names(:keyreq) - @offered).empty? && (@required - taken).empty?
         end
 
         def near_miss? = !fits? && @method.parameters.size >= 3
@@ -68,10 +72,7 @@ module TensorFlow
 
         private
 
-        def names(*kinds)
-          @method.parameters.select { |kind, _| kinds.include?(kind) }.map { |_, name| name }
-        end
-
+        def names(*kinds) = Parameters.names(@method, *kinds)
         def taken = by_position + by_name
         def keywords = names(:key, :keyreq)
 

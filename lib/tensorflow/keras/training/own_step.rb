@@ -63,19 +63,12 @@ module TensorFlow
 
         # Gives the step's figures as tensors, by name.
         def call(batch)
-          figures = @model.public_send(@name, data_of(*batch))
+          figures = StepLosses.collect { @model.public_send(@name, data_of(*batch)) }
           warn_of_unused if OwnStep.replace_all?(@model)
           OwnStep.figures(@name, figures)
-        ensure
-          forget_losses if Dispatch::Scope.current.builder
         end
 
         private
-
-        # They are tensors of the trace, which nothing else can read or store.
-        def forget_losses
-          State.of(@model).all_layers.each { |layer| State.of(layer).last_losses = nil }
-        end
 
         # `compute_loss` and `compute_metrics` would have resolved the compilation.
         def warn_of_unused

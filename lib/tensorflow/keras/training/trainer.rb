@@ -121,7 +121,7 @@ module TensorFlow
             predictions = @model.call(x, training:)
             refuse_unheld(context.called) if training
             own = OverriddenScoring.of(@model)
-            next [predictions, [own.loss(batch, predictions, context.losses, training:)]] if own
+            next [predictions, [own.loss(batch, predictions, context, training:)]] if own
 
             extra = context.losses + State.of(@model).weight_penalties
             [predictions, compilation.losses(y, predictions, weights, extra, share)]
