@@ -35,10 +35,11 @@ class KerasCustomConfigsTest < Minitest::Test
     end
     register klass
     {"a Range as value" => klass.new(value: 1..2), "a Rational" => klass.new(value: [1r]), "a block" => klass.new { 1 },
-     "a Proc" => klass.new(value: -> {}), "without names" => klass.new(1), "a Hash" => klass.new(value: {1 => 2}),
+     "a Range as rest" => klass.new(1, 1..2), "keys other than Strings and Symbols" => klass.new(value: {1 => 2}),
      "too many" => klass.new(value: [0] * 200_000), "did not hand on" => klass.new(name: "x")}.each do |cause, layer|
-      assert_refused(/needs a get_config.*#{cause}/, Tf::UnimplementedError) { saved(functional(layer)) }
+      assert_refused(/#{cause}.*get_config/, Tf::UnimplementedError) { saved(functional(layer)) }
     end
+    assert_refused(/Proc.*register_keras/, Tf::UnimplementedError) { saved(functional(klass.new(value: -> {}))) }
     assert_empty Dir.children(@folder)
   end
 
@@ -59,6 +60,23 @@ class KerasCustomConfigsTest < Minitest::Test
     model = functional(klass.new(0.0..0.5, functional(Layers::Dense.new(8))))
 
     assert_equal model.predict(X), reloaded(model).predict(X)
+  end
+
+  def test_keras2s_hard_sigmoid_in_a_layer_of_ones_own
+    klass = Class.new(Keras::Layer) do
+      def initialize(gate_activation, **options)
+        super(**options)
+        @gate = Keras::Activations.get(gate_activation)
+      end
+
+      def call(x) = @gate.call(x)
+    end
+    path = saved(Keras::Sequential.new([Keras::Input([1]), register(klass).new("hard_sigmoid")]))
+    entries = ZipFile.read(path, %w[config.json model.weights.h5])
+    File.binwrite(path, ZipFile.pack(entries.merge("metadata.json" => {keras_version: "2.15.0"}.to_json)))
+    loaded = Keras.load_model(path)
+
+    [loaded, reloaded(loaded), Keras.clone_model(loaded)].each { assert_close [[0.7]], _1.predict([[1]]) }
   end
 
   def test_subclasses_of_built_in_layers
@@ -105,7 +123,7 @@ class KerasCustomConfigsTest < Minitest::Test
     model = register(stack).new
 
     assert_equal model.predict(X), reloaded(model).predict(X)
-    assert_refused(/more layers/, Tf::UnimplementedError) { saved(model << Layers::ReLU.new) }
+    assert_refused(/its layers changed/, Tf::UnimplementedError) { saved(model << Layers::ReLU.new) }
     assert_refused(/affine.*activation/, Tf::UnimplementedError) do
       saved(functional(Layers::Dense.new(1, activation: Affine.new(1))))
     end

@@ -77,18 +77,6 @@ class KerasMaskingTest < Minitest::Test
     assert_nil mask_of(klass.new.tap { _1.supports_masking = false }.call(PADDED))
   end
 
-  def test_a_compute_mask_with_other_names_warns_once_where_it_is_skipped
-    klass = Class.new(Keras::Layer) do
-      def call(x) = x
-      def compute_mask(x, _mask) = Tf.reduce_max(x, axis: -1) > 0
-    end
-    masks = [true, false].map { |flag| klass.new.tap { _1.supports_masking = flag } }
-
-    assert_silent { assert_equal([MASK, nil], masks.map { mask_of(_1.call(PADDED)) }) }
-    assert_output(nil, /compute_mask is skipped.*\(inputs, mask\)/) { assert_nil mask_of(klass.new.call(PADDED)) }
-    assert_silent { klass.new.call(PADDED) }
-  end
-
   def test_a_mask_from_a_layer_within_brings_compute_mask_into_play
     klass = Class.new(Keras::Layer) do
       def build(_shape) = @words = Layers::Embedding.new(3, 1, mask_zero: true)

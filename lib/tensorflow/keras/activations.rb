@@ -148,6 +148,7 @@ module TensorFlow
         # The name as a Symbol in lower case, or the callable itself.
         def known(identifier)
           return identifier if identifier.respond_to?(:call)
+          return Saving::SteepHardSigmoid if Saving::SteepHardSigmoid::DESCRIBED.eql?(identifier)
 
           custom = Registry[identifier.to_s]
           return custom if custom.respond_to?(:call)

@@ -46,6 +46,7 @@ module TensorFlow
 
           case leaf
           when Layer then Saving::LayerConfig.write(leaf)
+          when KerasTensor then dump_input(leaf)
           when Configurable then describe(leaf)
           when Symbol then leaf.name
           when Integer, Float, String, true, false, nil then leaf
@@ -54,6 +55,8 @@ module TensorFlow
           else Saving::CustomObject.function(leaf) || refuse_to_dump(leaf)
           end
         end
+
+        def dump_input(wired) = wired.model_input? ? dump(wired.node.layer) : refuse_to_dump(wired)
 
         def refuse_to_dump(leaf)
           advice = "give it to Keras.register_keras_serializable, or " if leaf in Proc | Method

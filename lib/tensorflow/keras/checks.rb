@@ -30,12 +30,7 @@ module TensorFlow
       def any(value) = value
       def flag(value) = value ? true : false
 
-      def activation(value)
-        return Saving::SteepHardSigmoid if value == Saving::SteepHardSigmoid::DESCRIBED
-
-        Activations.known(described_activation(value) || value)
-      end
-
+      def activation(value) = Activations.known(described_activation(value) || value)
       def initializer(value) = Initializers.get(value)
       def regularizer(value) = Regularizers.get(value)
       def constraint(value) = Constraints.get(value || nil)

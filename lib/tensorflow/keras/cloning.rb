@@ -29,7 +29,7 @@ module TensorFlow
       private
 
       # Whether it is given its layers, and does not make them itself.
-      def wired?(layer) = (layer in Sequential | Functional) && !Constructor.of(layer.class)
+      def wired?(layer) = (layer in Sequential | Functional) && GivenArguments.wired?(layer)
 
       def check(model, input_tensors)
         unless model.is_a?(Model)
@@ -45,19 +45,28 @@ module TensorFlow
       end
 
       def restore_inner_layers(model, clone)
-        Saving::InnerLayers.restore(clone, Saving::InnerLayers.entry(model))
+        Saving::InnerLayers.restore(clone, Saving::LayerRecords.of(model))
       end
 
       def rewire(model, input_tensors, call_function)
         given = input_tensors && checked_inputs(model, input_tensors)
-        options = {name: model.name, activity_regularizer: model.activity_regularizer}.compact
         clone = if model.is_a?(Sequential)
-                  restack(model, given&.first, options)
+                  restack(model, given&.first)
                 else
-                  model.class.new(*rewired_ends(model, given, call_function), **options)
+                  new_like(model, rewired_ends(model, given, call_function))
                 end
         State.of(clone).settings[:trainable] = model.trainable
         clone
+      end
+
+      def new_like(model, wiring)
+        own = Constructor.of(model.class)
+        options = {name: model.name, activity_regularizer: model.activity_regularizer}.compact
+        return model.class.new(*wiring, **options) unless own
+
+        arguments = GivenArguments.all(model)
+        config = cloned(arguments).merge("name" => model.name)
+        Registry.including(model.class) { own.make_wired(wiring, config) }
       end
 
       def checked_inputs(model, given)
@@ -68,10 +77,10 @@ module TensorFlow
         Backend.invalid!("input_tensors: must have a Keras::Input for each of #{names}")
       end
 
-      def restack(model, input, options)
+      def restack(model, input)
         state = State.of(model)
         input ||= input_like(state.input, state.input.name) if state.input_declared
-        clone = model.class.new([*input, *state.layers.map { clone_of(_1) }], **options)
+        clone = new_like(model, [[*input, *state.layers.map { clone_of(_1) }]])
         State.of(clone).build_once([state.input]) if state.input
         clone
       end
@@ -153,14 +162,19 @@ module TensorFlow
 
       # The config keeps its lambdas and its objects, so no class has to be registered.
       def from_config(object)
-        config = Catalog.keeping_objects { Saving::CustomObject.config_of(object) }
-        object.class.from_config(Dispatch::Structure.map(config) { |leaf| config_value(leaf) })
+        Registry.including(object.class) do
+          config = Catalog.keeping_objects { Saving::CustomObject.config_of(object) }
+          object.class.from_config(cloned(config))
+        end
       end
+
+      def cloned(config) = Dispatch::Structure.map(config) { |leaf| config_value(leaf) }
 
       # What has no variables, such as an initializer, can serve both models.
       def config_value(value)
         case value
         when Layer then clone_of(value)
+        when KerasTensor then input_like(value, value.name)
         when Metrics::Metric, Optimizers::Optimizer then @clones[value] ||= remake(value)
         else value
         end

@@ -8,13 +8,13 @@ module TensorFlow
   module Keras
     # What all Keras classes with settings share. Such a class also extends Constructible.
     module Configurable
-      # Its settings as plain values, as a .keras file has them. A subclass without a
-      # `get_config` of its own also gets the arguments of its constructor.
+      # Its settings as plain values, as a .keras file has them. A registered subclass also gets
+      # the arguments of its constructor.
       def get_config
         settings = State.of(self).settings
         off = Declaration.of(self.class).omitted_when_off.reject { |name| settings[name] }
         own = settings.except(*off).to_h { |name, value| [name.name, Catalog.dump(value)] }
-        GivenArguments.described(self).merge(own)
+        GivenArguments.add_to(own, self)
       end
     end
     private_constant :Configurable

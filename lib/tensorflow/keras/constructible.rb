@@ -23,7 +23,8 @@ module TensorFlow
 
       # Makes an object from what `get_config` gave, here or in Python.
       def from_config(config)
-        Constructor.of(self)&.make(config) || new(**Settings.new(self).from_config(config))
+        own = Constructor.registered(self)
+        own ? own.make(config) : new(**Settings.new(self).from_config(config))
       end
 
       private

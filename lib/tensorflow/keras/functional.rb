@@ -21,10 +21,11 @@ module TensorFlow
 
       # Makes the model and its layers from what `get_config` gave, here or in Python.
       def self.from_config(config)
-        return super if Constructor.makes_layers?(self, config)
+        own = Constructor.registered(self)
+        return super if own&.makes_layers?(config)
 
         reader = Saving::WiringReader.new(config)
-        model = new(*reader.ends, name: config["name"])
+        model = own ? own.make_wired(reader.ends, config) : new(*reader.ends, name: config["name"])
         Saving::WeightsFile.note_order(model, reader.layers)
         State.of(model).read_trainable(config)
         model
@@ -58,9 +59,7 @@ module TensorFlow
       end
 
       # Its name, and the configs and connections of its layers, as a .keras file has them.
-      def get_config
-        {"name" => name, "trainable" => trainable?, **Saving::WiringWriter.new(self).config}
-      end
+      def get_config = ModelConstructor.config(self) { Saving::WiringWriter.new(self).config }
     end
   end
 end

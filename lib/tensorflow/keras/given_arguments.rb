@@ -1,125 +1,117 @@
 # frozen_string_literal: true
 
 require_relative "constructor"
+require_relative "later_changes"
+require_relative "model_constructor"
 
 module TensorFlow
   module Keras
     # Remembers the arguments of a subclass's constructor, so that the class needs no `get_config`.
-    #
-    # They are kept only if a config can give them back as they were. Otherwise the reason is kept,
-    # as a String, so that the object holds on to nothing large and Marshal still takes it.
     module GivenArguments
-      MAX_VALUES = 100_000
+      # These may change later, so they are left to the object's settings.
+      SETTINGS = %w[name trainable].freeze
+      UNNAMED = "its other arguments"
 
       class << self
         # The block makes the object.
         def note(klass, arguments, options, block)
-          constructor = Constructor.of(klass) if Registry.storable?(klass)
-          return yield unless constructor&.without_config?
+          constructor = Constructor.of(klass)
+          return yield unless constructor
 
+          named = constructor.by_name(arguments, options)
           # Copied first, since the constructor may change them.
-          given = catch(:unstorable) { copy_of(constructor.by_name(arguments, options), block) }
+          given = Storable.table(named || {})
+          given[UNNAMED] = Storable::Lost.new(block ? "a block" : "nameless") if block || !named
           object = yield
-          state = State.find(object) || new_state(object)
-          state.extras[:given] = catch(:unstorable) { settle(given, state) } if state
+          keep(object, constructor, given, named || {}) if State.find(object) || new_state(object)
           object
         end
 
-        # By name, as far as they are known. Keras's objects among them are described.
-        def described(object)
-          given = State.of(object).extras[:given]
-          return {} unless given.is_a?(Hash)
+        # Whether a Sequential or a functional model was given its layers, and did not make them.
+        def wired?(model) = !Constructor.of(model.class) || State.of(model).extras[:wired] || false
 
-          Dispatch::Structure.map(given) { |leaf| describe(leaf) }
+        # The config with the arguments that are still right, if the class is registered.
+        def add_to(config, object)
+          return config unless Constructor.registered(object.class)
+
+          kept, lost = split(object)
+          described = Dispatch::Structure.map(kept) { |leaf| describe(leaf) }
+          config.except(*lost.keys).merge(described)
         end
 
-        # By name. It raises if the object cannot be made again from them.
-        def all(object)
-          state = State.find(object)
-          given = state&.extras&.[](:given) || "arguments that are no longer known"
-          refuse(object, "its constructor got #{given}") if given.is_a?(String)
-          refuse(object, "it has got more layers since it was made") if grown?(state)
-          given
+        # The arguments by name. Raises unless they all are still right.
+        def all(object) = split(object).first.tap { |kept| check(object, kept.keys) }
+
+        # Raises unless the object can be made again from a config with these keys.
+        def check(object, keys)
+          kept, lost = split(object)
+          wanted = kept.to_h { |name, _| [name, "its config lacks #{name}"] }.merge(lost)
+          reason, = wanted.except(*keys).values
+          return unless reason
+
+          raise UnimplementedError, "#{object.class} cannot be saved or cloned: #{reason}. " \
+                                    "Give it under that name in get_config, or define both " \
+                                    "get_config and from_config"
         end
 
         private
 
-        # Only a layer or an optimizer has to call `super`.
+        # The arguments that are still right, and for each of the others a reason. Both are by name.
+        def split(object)
+          given = State.find(object)&.extras&.[](:given)
+          return [{}, forgotten(object)] unless given
+
+          lost = given.select { |_, value| value.is_a?(Storable::Lost) }
+          lost = lost.to_h { |name, what| [name, "its constructor got #{what} as #{name}"] }
+          LaterChanges.of(object).each { |name| lost[name] ||= "#{name} changed after it was made" }
+          [given.except(*lost.keys), lost]
+        end
+
+        # Only a layer or an optimizer has to call `super`. Any other object stays free of a state
+        # unless its class is registered, since YAML and the like would show that.
         def new_state(object)
           return if object.frozen? || (object in Layer | Optimizers::Optimizer)
 
-          State.new.attach_to(object)
+          State.new.attach_to(object) if Registry.knows?(object.class)
         end
 
-        def copy_of(named, block)
-          throw :unstorable, "a block" if block
-          throw :unstorable, "arguments without names" unless named
-
-          counter = [0]
-          named.to_h { |name, value| [name.name, copy(value, name, counter, 0)] }
-        end
-
-        def copy(value, name, counter, depth)
-          too_many = (counter[0] += 1) > MAX_VALUES || depth >= Dispatch::Structure::MAX_DEPTH / 2
-          throw :unstorable, "too many values in #{name}" if too_many
-          inner = ->(item) { copy(item, name, counter, depth + 1) }
-          return value.map(&inner) if value.instance_of?(Array)
-
-          plain_hash?(value) ? value.transform_values(&inner) : copy_leaf(value, name)
-        end
-
-        def plain_hash?(value)
-          return false unless value.instance_of?(Hash) && !value.default && !value.default_proc
-
-          value.each_key.all? { |key| key in String | Symbol }
-        end
-
-        def copy_leaf(value, name)
-          case value
-          when Integer, Float, Symbol, true, false, nil, Configurable then value
-          when String then value.dup
-          else
-            function = Saving::CustomObject.function(value) if value in Proc | Method
-            function || throw(:unstorable, "a #{value.class} as #{name}")
-          end
-        end
-
-        # Names and flags may change later, so they are left to the object's settings.
-        def settle(given, state)
-          return given if given.is_a?(String)
-
-          state.extras[:layers_made] = state.layers.size if state.is_a?(SequentialState)
-          others = given.reject { |name, value| setting?(state, name, value) }
-          odd, = others.slice("name", "trainable").keys if state.is_a?(LayerState)
-          throw :unstorable, "a #{odd} that it did not hand on to super" if odd
-          others
+        def keep(object, constructor, given, named)
+          state = State.of(object)
+          wiring = constructor.wiring_in(given, object) if constructor.is_a?(ModelConstructor)
+          state.extras[:wired] = true if wiring
+          given.delete_if { |name, value| wiring&.include?(name) || setting?(state, name, value) }
+          given.each { |name, value| given[name] = checked(object, name, value) }
+          state.extras[:given] = given
+          all = constructor.parameter_names.to_h { |name| [name, nil] }.merge(named)
+          LaterChanges.watch(object, all.except(*SETTINGS, *wiring))
         end
 
         def setting?(state, name, value)
-          return false unless state.settings.key?(name.to_sym)
-          return value.nil? || value.to_s == state[:name].to_s if name == "name"
+          return false unless SETTINGS.include?(name) && state.settings.key?(name.to_sym)
 
-          (value in true | false) && state[name.to_sym] == value
+          name == "name" ? ["", state[:name].to_s].include?(value.to_s) : state[:trainable] == value
         end
 
-        # A `build` of its own would add them again.
-        def grown?(state)
-          made = state.extras[:layers_made]
-          return false if made.nil? || made == state.layers.size
+        def checked(object, name, value)
+          if object.is_a?(Layer) && SETTINGS.include?(name)
+            return Storable::Lost.new("a value that it did not hand on to super")
+          end
 
-          LayerWrapper.owner_of(state.owner.class, :build) == Sequential
+          inputs_only = Dispatch::Structure.flatten(value).grep(KerasTensor).all?(&:model_input?)
+          inputs_only ? value : Storable::Lost.new("a layer's output")
+        end
+
+        def forgotten(object)
+          Constructor.of(object.class).parameter_names.to_h do |name|
+            [name, "its #{name} is not known, since it was made before its class was registered"]
+          end
         end
 
         # A save reports what cannot be described.
         def describe(leaf)
-          leaf.is_a?(Configurable) ? Catalog.dump(leaf) : leaf
+          leaf.is_a?(Symbol) ? leaf : Catalog.dump(leaf)
         rescue UnimplementedError
           leaf
-        end
-
-        def refuse(object, reason)
-          raise UnimplementedError,
-                "#{object.class} needs a get_config of its own to be saved or cloned: #{reason}"
         end
       end
     end

@@ -50,7 +50,7 @@ module TensorFlow
       # Calls take turns until one has come through, since `call` may make weights too, with `||=`.
       def compute_first(inputs, training, &)
         @state.construction.first_call do
-          result = compute(inputs, training, &)
+          result = LaterChanges.apart_from(@layer) { compute(inputs, training, &) }
           @state.build_specs ||= LayerState.specs_of(inputs)
           result
         end

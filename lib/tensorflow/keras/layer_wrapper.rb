@@ -59,13 +59,13 @@ module TensorFlow
       def mask_override = @mask_override ||= MaskOverride.new(@klass)
 
       # The block runs the wrapped `build`.
-      def build(layer, shapes)
+      def build(layer, shapes, &)
         # No call builds these through `build`, so one without a shape is a subclass's own helper.
         return yield if shapes.empty? && (layer in Sequential | Functional)
 
         own_build = lambda do
           check_rank(shapes.first) if input_ranks && wrapped(:build).owner != Layer
-          yield
+          LaterChanges.apart_from(layer, &)
         end
         state = State.of(layer)
         return own_build.call if state.construction.running_here?

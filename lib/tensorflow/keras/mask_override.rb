@@ -23,7 +23,7 @@ module TensorFlow
         return unless @warning_due && State.of(layer).supports_masking.nil?
 
         @warning_due = false
-        warn "#{layer.class}#compute_mask is skipped where no mask arrives. To make a mask there, " \
+        warn "#{layer.class}#compute_mask is skipped where no mask arrives. To make one there, " \
              "name its parameters (inputs, mask); if it serves another purpose, make it private"
       end
     end

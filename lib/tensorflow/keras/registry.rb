@@ -28,6 +28,11 @@ module TensorFlow
           Concurrency::FiberLocal.with(GIVEN, custom_objects ? checked(custom_objects) : given, &)
         end
 
+        # Within the block, this fiber treats the class as registered, though under no name.
+        def including(klass, &) = Concurrency::FiberLocal.with(GIVEN, {**given, klass => klass}, &)
+
+        def knows?(klass) = given.value?(klass) || !name_of(klass).nil?
+
         # Such as "Custom>Scale", or nil. A class that code reloading has replaced keeps its name.
         def name_of(object)
           @registered.reverse_each do |name, known|
@@ -49,7 +54,9 @@ module TensorFlow
           return self[name] unless described.key?("registered_name")
           return if KERAS_MODULE.match?(described["module"].to_s)
 
-          given[name] || given[name.split(">").last] || @registered[name] || only_namesake(name)
+          # What Python saved without registering it has no package, and gets the default one.
+          given[name] || given[name.split(">").last] || @registered[name] ||
+            @registered["Custom>#{name}"]
         end
 
         # The name under which an entry of a config would be registered.
@@ -79,12 +86,6 @@ module TensorFlow
 
         def reloaded?(known, object)
           [known, object].all?(Class) && known.name && known.name == object.name
-        end
-
-        # For what Python saved without registering it, and so without a package.
-        def only_namesake(name)
-          found = @registered.select { |full, _| full.end_with?(">#{name}") }.values.uniq
-          found.first if found.size == 1
         end
 
         def options_for(name)

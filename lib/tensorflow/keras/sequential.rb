@@ -19,10 +19,12 @@ module TensorFlow
 
       # Makes the model and its layers from what `get_config` gave, here or in Python.
       def self.from_config(config)
-        return super if Constructor.makes_layers?(self, config)
+        own = Constructor.registered(self)
+        return super if own&.makes_layers?(config)
 
         layers = config.fetch("layers").map { |described| Saving::LayerConfig.read(described) }
-        model = new(layers, name: config["name"])
+        layers.map! { |layer| layer.is_a?(Layers::InputLayer) ? layer.output : layer } if own
+        model = own ? own.make_wired([layers], config) : new(layers, name: config["name"])
         State.of(model).read_trainable(config)
         model.build(config["build_input_shape"]) if config["build_input_shape"] && !model.built?
         model
@@ -84,11 +86,12 @@ module TensorFlow
 
       # Its name and the configs of its layers, as a .keras file has them.
       def get_config
-        state = State.of(self)
-        all = [*state.input&.node&.layer, *state.layers]
-        described = all.map { |layer| Saving::LayerConfig.write(layer) }
-        config = {"name" => name, "trainable" => trainable?, "layers" => described}
-        config.merge("build_input_shape" => state.input&.shape).compact
+        ModelConstructor.config(self) do
+          state = State.of(self)
+          all = [*state.input&.node&.layer, *state.layers]
+          described = all.map { |layer| Saving::LayerConfig.write(layer) }
+          {"layers" => described, "build_input_shape" => state.input&.shape}.compact
+        end
       end
     end
   end

@@ -28,7 +28,7 @@ module TensorFlow
             State.of(model).require_weights
             RecurrentMasks.warn_of_loss(model)
             described = SharedLayers.labelling { LayerConfig.write(model) }
-            described.update(InnerLayers.entry(model))
+            described.update(LayerRecords.entry(model))
             described = {**described, "compile_config" => compile_config(model)}.compact
             config = JSON.generate(described, allow_nan: true)
             date_saved = Time.now.strftime("%F@%T")
@@ -116,7 +116,7 @@ module TensorFlow
             json = archive.read("config.json", MAX_CONFIG_BYTES)
             upgrade = Upgrade.new(version_in(archive))
             upgrade.explaining do
-              model = ModelConfig.checking("config.json") { build(json, upgrade, compile) }
+              model = ModelConfig.read("config.json", json) { build(upgrade.apply(_1), compile) }
               upgrade.finish(model)
               weights = WeightsFile.new(model, as_listed: true)
               Vocabularies.read(weights.layers, archive, most_bytes(path))
@@ -144,8 +144,7 @@ module TensorFlow
             Catalog.dump({optimizer: model.optimizer, **State.of(model).compilation.given})
           end
 
-          def build(json, upgrade, compile)
-            config = upgrade.apply(ModelConfig.parse(json))
+          def build(config, compile)
             model = ModelConfig.build(config)
             compile_config = config["compile_config"]
             ModelConfig.compile(model, compile_config) if compile && compile_config&.any?

@@ -47,13 +47,13 @@ module TensorFlow
 
           # What `from_config` needs. It may still hold Symbols, and objects such as layers.
           def config_of(object)
-            return own_config(object) unless Constructor.of(object.class)&.without_config?
+            config = own_config(object)
+            return config unless Constructor.of(object.class)
+            return checked(object, config) if own?(object, :get_config)
 
-            given = GivenArguments.all(object)
-            return own_config(object).merge(given) unless object in Sequential | Functional
-
-            # Its constructor makes the layers that its own config would list.
-            {"name" => object.name, "trainable" => object.trainable, **given}
+            GivenArguments.all(object)
+            # The `get_config` of a built-in layer may have put its own values over the arguments.
+            (object in Sequential | Functional) ? config : GivenArguments.add_to(config, object)
           end
 
           # The value with each entry within it turned into its object.
@@ -75,6 +75,19 @@ module TensorFlow
 
           private
 
+          # A class that has both methods answers for its config itself.
+          def checked(object, config)
+            names = config.transform_keys(ModelConstructor::ARGUMENT_KEYS.invert).keys
+            GivenArguments.check(object, names) unless own?(object.class, :from_config)
+            config
+          end
+
+          # Whether the program has written this method.
+          def own?(receiver, name)
+            file, = Kernel.instance_method(:method).bind_call(receiver, name).source_location
+            !file.to_s.start_with?(Declaration::FOLDER)
+          end
+
           def own_config(object)
             config = object.get_config
             return config.transform_keys(&:to_s) if config.is_a?(Hash)
@@ -92,11 +105,15 @@ module TensorFlow
             home = HOMES[described["module"].to_s.split(".").last] unless found
             return home.get(described) if home
 
-            LayerConfig.read(described).tap { |layer| InnerLayers.note(layer, described) }
+            layer = LayerConfig.read(described)
+            BuildConfig.note(layer, described)
+            layer.is_a?(Layers::InputLayer) ? layer.output : layer
           end
 
-          # Its name, as an option such as `activation:` takes it.
+          # As an option such as `activation:` takes it: by its name, if it has one.
           def built_in_function(described)
+            return SteepHardSigmoid if described == SteepHardSigmoid::DESCRIBED
+
             built_in = Registry::KERAS_MODULE.match?(described["module"].to_s)
             built_in ? described["config"] : Registry.refuse_unknown(described)
           end

@@ -16,8 +16,8 @@ module TensorFlow
         MAX_TEXT_BYTES = 4096
         NO_ADDRESS = (2**64) - 1
         MESSAGES = {
-          dataspace: 1, link_info: 2, datatype: 3, fill_value: 5, link: 6, layout: 8, group_info: 10,
-          attribute: 12
+          dataspace: 1, link_info: 2, datatype: 3, fill_value: 5, link: 6, layout: 8,
+          group_info: 10, attribute: 12
         }.freeze
         # Class and version, flags and size; then where the bits are, and for floats the exponent's
         # bias.

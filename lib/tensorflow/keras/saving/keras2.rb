@@ -65,8 +65,8 @@ module TensorFlow
           end
 
           def upgrade_settings(class_name, config)
-            config.slice("activation", "recurrent_activation").each do |key, name|
-              config[key] = ACTIVATIONS.fetch(name, name)
+            config.each do |key, name|
+              config[key] = ACTIVATIONS.fetch(name, name) if key.end_with?("activation")
             end
             # Before Keras 2.1.5 there was no such setting, and no other way.
             config["reset_after"] ||= false if %w[GRU GRUCell].include?(class_name)

@@ -19,7 +19,7 @@ module TensorFlow
             refuse_activation_with_weights(layer)
             described = Catalog.describe(layer)
             registered = described["module"].nil?
-            entries = registered ? InnerLayers.build_entry(layer) : State.of(layer).file_entries
+            entries = registered ? BuildConfig.entry(layer) : State.of(layer).file_entries
             described.merge(entries, SharedLayers.label(layer))
           end
 
@@ -67,7 +67,7 @@ module TensorFlow
 
             layer = CustomObject.read(found, described)
             WeightsFile.note_class_name(layer, described["class_name"])
-            InnerLayers.start(layer, described)
+            BuildConfig.start(layer, described)
             layer
           end
         end

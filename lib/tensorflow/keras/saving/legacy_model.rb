@@ -23,7 +23,7 @@ module TensorFlow
         def read(compile)
           check_contents
           model = WeightBudget.within(weight_count) { @upgrade.explaining { build } }
-          ModelConfig.checking("training_config") { compile_model(model) } if compile
+          compile_model(model) if compile && @file.training_config
           LegacyWeights.new(model, @file).fill
           model
         end
@@ -49,9 +49,8 @@ module TensorFlow
         end
 
         def build
-          model = ModelConfig.checking("model_config") do
-            config = LegacyConfig.apply(ModelConfig.parse(@file.model_config))
-            ModelConfig.build(@upgrade.apply(config))
+          model = ModelConfig.read("model_config", @file.model_config) do |config|
+            ModelConfig.build(@upgrade.apply(LegacyConfig.apply(config)))
           end
           raise UnimplementedError, "it does not give the shape of its input" unless model.built?
 
@@ -60,12 +59,12 @@ module TensorFlow
         end
 
         def compile_model(model)
-          return unless @file.training_config
-
-          config = LegacyConfig.apply(ModelConfig.parse(@file.training_config))
-          outputs = State.of(model).output_names(nil)
-          config = LegacyCompileConfig.apply(config, @file.keras3? || outputs.one? ? [] : outputs)
-          ModelConfig.compile(model, @upgrade.apply(config))
+          ModelConfig.read("training_config", @file.training_config) do |config|
+            outputs = State.of(model).output_names(nil)
+            outputs = [] if @file.keras3? || outputs.one?
+            config = LegacyCompileConfig.apply(LegacyConfig.apply(config), outputs)
+            ModelConfig.compile(model, @upgrade.apply(config))
+          end
         end
       end
     end

@@ -14,23 +14,25 @@ module TensorFlow
                      ArgumentError, RangeError, ZeroDivisionError].freeze
 
         class << self
-          # Runs the block, which reads the config that its file calls `name`.
-          def checking(name, &)
-            Dispatch::Scope.eagerly(&)
+          # Yields the config in the JSON that its file calls `name`.
+          #
+          # One that names a class or a lambda of the program's runs that code, whose mistakes are
+          # no fault of the file. So its errors stay as they are.
+          def read(name, json)
+            config = JSON.parse(json.force_encoding(Encoding::UTF_8).scrub, allow_nan: true)
+            Dispatch::Scope.eagerly { yield config }
           rescue *MALFORMED => e
-            raise if from_own_code?(e)
+            raise if names_own_code?(config)
 
             detail = e.message.lines.first.strip[0, 200]
             raise DataLossError, "its #{name} is not as Keras writes it (#{detail})"
           end
 
-          def parse(json) = JSON.parse(json.force_encoding(Encoding::UTF_8).scrub, allow_nan: true)
-
           def build(config)
             model = SharedLayers.reusing { LayerConfig.read(config) }
             Backend.invalid!("it holds a #{model.class}, and no model") unless model.is_a?(Model)
 
-            InnerLayers.restore(model, config)
+            InnerLayers.restore(model, config[LayerRecords::KEY] || {})
             model
           end
 
@@ -50,13 +52,12 @@ module TensorFlow
 
           private
 
-          # A mistake in a registered class is no fault of the file.
-          def from_own_code?(error)
-            return false if error in JSON::ParserError | EncodingError
-
-            files = (error.backtrace_locations || []).map(&:path)
-            within_load = files.take_while { |file| file != __FILE__ }
-            !within_load.all? { _1.start_with?(File.dirname(Declaration::FOLDER), "<internal:") }
+          def names_own_code?(value)
+            case value
+            when String then Registry[value]
+            when Array then value.any? { |item| names_own_code?(item) }
+            when Hash then Registry.find(value) || names_own_code?(value.values)
+            end
           end
 
           # Turns each config into an object of `home`, such as Losses. Names stay names.
