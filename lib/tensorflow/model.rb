@@ -2,6 +2,7 @@
 
 require_relative "model/signature"
 require_relative "model/outputs"
+require_relative "model/saved_function"
 
 module TensorFlow
   # A trained model of any format, from {TensorFlow.load_model}. Any number of threads may share it,
@@ -54,7 +55,8 @@ module TensorFlow
       in_scope ? engine.run_in_scope(chosen, inputs) : engine.run(chosen, inputs)
     end
 
-    # The {Variable}s of a TensorFlow 2 SavedModel. Its predictions follow what is assigned to them.
+    # The {Variable}s of a TensorFlow 2 SavedModel or a Keras model. Its predictions follow what is
+    # assigned to them.
     #
     # @example
     #   model = Tf.load_model("models/churn")
@@ -63,6 +65,23 @@ module TensorFlow
 
     # Those of {#variables} that training updates.
     def trainable_variables = open_engine.restored.trainable_variables
+
+    # Calls the object that was saved, with the arguments that it took in Python: see
+    # {SavedFunction#call}. That is its `__call__`, or else the only one of {#functions}. For a
+    # Keras file it is the model's own `call`.
+    #
+    # @example
+    #   model = Tf.load_model("models/scaler")
+    #   model.call([[1, 2]])                 # => [[2.0, 6.0]]
+    #   model.call([[1, 2]], training: true) # => [[3.0, 7.0]]
+    def call(*arguments, **keywords) = open_engine.callable.call(*arguments, **keywords)
+
+    # The functions of the root object of a TensorFlow 2 SavedModel: a Hash from name to
+    # {SavedFunction}. Other models have none.
+    #
+    # @example
+    #   Tf.load_model("models/scaler").functions.keys # => ["__call__", "scale"]
+    def functions = open_engine.functions
 
     # Frees the model now, or when the predictions that are running have ended. The garbage
     # collector does the same for a model that is dropped.
@@ -81,9 +100,11 @@ module TensorFlow
     # Whether {#close} has been called.
     def closed? = @engine.nil?
 
-    # Shows the path and each signature.
+    # Shows the path, each signature and each function.
     def inspect
+      traces = (@engine&.functions || {}).values.flat_map { _1.to_s.lines(chomp: true) }
       lines = ["#{self.class} #{@path}#{" closed" if closed?}", *@signatures.values]
+      lines.concat(traces.map { |trace| "function #{trace}" })
       "#<#{lines.join("\n  ")}>"
     end
     # The same as {#inspect}.

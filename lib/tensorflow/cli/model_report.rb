@@ -2,12 +2,14 @@
 
 module TensorFlow
   module CLI
-    # What `tensorflow-ruby inspect` prints: a table for each signature, and Ruby that calls it.
+    # What `tensorflow-ruby inspect` prints: a table for each signature, Ruby that calls it, and
+    # what each function takes.
     class ModelReport
       HEADINGS = ["", "name", "dtype", "shape"].freeze
 
       def initialize(model, path, options)
         @signatures = model.signatures.values
+        @functions = model.functions.values
         @path = path
         @options = options
       end
@@ -15,7 +17,7 @@ module TensorFlow
       def to_s
         tables = @signatures.map { |signature| table(signature) }
         code = [load_call, *@signatures.map { |signature| predict_call(signature) }]
-        [*tables, code.join("\n")].join("\n\n")
+        [*tables, *@functions.map { |function| traces(function) }, code.join("\n")].join("\n\n")
       end
 
       private
@@ -25,6 +27,10 @@ module TensorFlow
         outputs = signature.outputs.values.map { |spec| row("output", spec) }
         lines = aligned([HEADINGS, *inputs, *outputs])
         ["Signature #{signature.name.inspect}", *lines].join("\n")
+      end
+
+      def traces(function)
+        "Function #{function.name.inspect}\n#{function.to_s.gsub(/^/, "  ")}"
       end
 
       def row(side, spec)

@@ -1,9 +1,10 @@
 # frozen_string_literal: true
 
 require_relative "imported_function"
+require_relative "restored_function"
+require_relative "saved_model_folder"
 require_relative "saved_objects"
 require_relative "saved_values"
-require_relative "structured_value"
 
 module TensorFlow
   module Formats
@@ -13,12 +14,30 @@ module TensorFlow
       include Dispatch::Support
 
       class << self
+        # As Python's Keras opens one for a layer: each variable says itself whether it trains.
+        def open(given)
+          ModelFile.loading(given) do
+            format, path = ModelFile.identify(given)
+            raise InvalidArgumentError, "it is no SavedModel" unless format == :saved_model
+
+            SavedModelFolder.open(path, nil) { |own| new(own, objects_in(own), keras_lists: false) }
+          end
+        end
+
         # What keeps these SavedObjects from being restored, in words, or nil.
         def obstacle(objects)
           odd_variable(objects) || odd_resource(objects) || odd_op(objects.op_types)
         end
 
         private
+
+        def objects_in(folder)
+          objects = SavedObjects.new(folder.graph) if folder.graph.object_graph
+          reason = objects ? obstacle(objects) : "it has no object graph"
+          return objects unless reason
+
+          raise UnimplementedError, "it can only predict, with Tf.load_model, since #{reason}"
+        end
 
         def odd_variable(objects)
           odd = objects.ids(:variable).find do |id|
@@ -48,9 +67,10 @@ module TensorFlow
       # `objects` are the SavedObjects.
       attr_reader :objects, :variables
 
-      def initialize(folder, objects)
+      def initialize(folder, objects, keras_lists: true)
         @objects = objects
-        @functions = {}
+        @keras_lists = keras_lists
+        @imported = {}
         @values = {}
         refuse_unknown_ops
         Dispatch::Scope.eagerly { restore(folder) }
@@ -59,12 +79,34 @@ module TensorFlow
       def trainable_variables = @variables.select(&:trainable?)
 
       # The ImportedFunction of that name.
-      def function(name) = @functions[name] ||= ImportedFunction.new(self, name)
+      def function(name) = @imported[name] ||= ImportedFunction.new(self, name)
 
       # The Variable or the tensor that a function takes for an object.
       def value(id) = @values.fetch(id) { @objects.damaged!("object #{id} has no value") }
 
+      # A RestoredFunction for each function of the root, by name.
+      def functions = @functions ||= restored_functions(@objects.root_functions)
+
+      # The same for its signatures.
+      def signature_functions = @signature_functions ||= restored_functions(@objects.signatures)
+
+      # A model like this one, with the block's result for each variable. It shares the tables.
+      def with_variables(&) = dup.tap { |copy| copy.replace_variables(&) }
+
+      protected
+
+      def replace_variables
+        @values = @values.transform_values { |value| value.is_a?(Variable) ? yield(value) : value }
+        @variables = @values.values_at(*shown_variable_ids).freeze
+        @imported = {}
+        @functions = @signature_functions = nil
+      end
+
       private
+
+      def restored_functions(ids)
+        ids.to_h { |name, id| [name, RestoredFunction.new(self, name, id)] }.freeze
+      end
 
       # Ops whose names start with "_" are TensorFlow's private ones, which it does not list.
       def refuse_unknown_ops
@@ -90,7 +132,8 @@ module TensorFlow
 
       # A frozen Keras layer's variables may call themselves trainable, so its list decides.
       def restore_variables(stored)
-        listed = @objects.listed_variables("trainable_variables")&.to_h { |id| [id, true] }
+        ids = @objects.listed_variables("trainable_variables") if @keras_lists
+        listed = ids&.to_h { |id| [id, true] }
         stored.each do |id, (value)|
           name, trainable = @objects[id][:variable].values_at(:name, :trainable)
           unless value.shape == @objects.variable_spec(id).last

@@ -46,6 +46,11 @@ module TensorFlow
       # The name of the function in a child, such as a table's "_initialize", or nil.
       def function_in(id, child) = children(id)[child]&.then { |own| function_names(own).first }
 
+      # The root's functions that were traced, by name. The root may be a function itself.
+      def root_functions
+        {"__call__" => ROOT, **children(ROOT)}.reject { |_, id| function_names(id).empty? }
+      end
+
       # The object of each signature, by its name.
       def signatures = children(ROOT)["signatures"]&.then { |id| children(id) } || {}
 

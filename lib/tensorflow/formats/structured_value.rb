@@ -2,26 +2,13 @@
 
 require_relative "bundle"
 require_relative "meta_graph"
+require_relative "structured_value/type_spec"
 
 module TensorFlow
   module Formats
     # Reads the Python values in which a SavedModel describes the arguments and results of its
     # functions. Their leaves come in Python's order, which is that of a function's flat tensors.
     module StructuredValue
-      # The spec of what is no plain tensor, such as a ragged one or a variable.
-      class TypeSpec
-        KINDS = {1 => :sparse, 3 => :ragged, 9 => :variable}.freeze
-
-        # `kind` is a value of KINDS, or else a String. `state` is the Array that Python makes the
-        # spec from.
-        attr_reader :kind, :state
-
-        def initialize(message, state)
-          @kind = KINDS.fetch(message[:type_spec_class], message[:type_spec_class_name])
-          @state = state
-        end
-      end
-
       class << self
         # Lists and tuples become Arrays, and dicts and named tuples Hashes with String keys. A
         # dtype is a Symbol, and a shape an Array or nil. No bytes at all read as nil.

@@ -32,10 +32,17 @@ module TensorFlow
       # Frees the model, but lets the runs that are under way finish.
       def close = raise(NotImplementedError, "#{self.class} must define close")
 
-      # The Formats::RestoredModel, with the variables and functions.
+      # What has the variables: a Formats::RestoredModel, or a Keras model.
       def restored
-        raise UnimplementedError, "only a TensorFlow 2 SavedModel shows its variables and functions"
+        raise UnimplementedError, "only a TensorFlow 2 SavedModel or a Keras model shows its " \
+                                  "variables and can be called; use predict"
       end
+
+      # What Model#call calls.
+      def callable = restored
+
+      # A Model::SavedFunction for each name.
+      def functions = Model::Outputs.by_name([])
 
       # Whether this process would have to read the model's files again, and they have changed.
       def needs_reload? = false

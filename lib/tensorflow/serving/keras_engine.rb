@@ -8,8 +8,8 @@ module TensorFlow
     class KerasEngine < Engine
       def initialize(path)
         super()
-        model = Tf::Keras.load_model(path, compile: false) # This also loads Tracking.
-        state = Tracking::State.of(model)
+        @model = Tf::Keras.load_model(path, compile: false) # This also loads Tracking.
+        state = Tracking::State.of(@model)
         @function = state.serving_function.concrete_function
         results = Dispatch::Structure.flatten(@function.result_specs)
         outputs = state.output_names(@function.result_specs).zip(results).map do |name, spec|
@@ -26,7 +26,8 @@ module TensorFlow
         signature.label(Dispatch::Structure.flatten(results))
       end
 
-      def close = @function = nil
+      def restored = @model || raise_closed
+      def close = @function = @model = nil
     end
   end
 end

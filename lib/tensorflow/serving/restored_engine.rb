@@ -29,6 +29,20 @@ module TensorFlow
         end
       end
 
+      def functions
+        all = restored.functions.values.sort_by(&:name)
+        Model::Outputs.by_name(all.map { |function| Model::SavedFunction.new(function) })
+      end
+
+      def callable
+        all = restored.functions
+        found = all.size == 1 ? all.values.first : all["__call__"]
+        return Model::SavedFunction.new(found) if found
+        raise NotFoundError, "the model has no functions; use predict" if all.empty?
+
+        raise NotFoundError, "the model has no __call__; call one of its functions #{all.keys.sort}"
+      end
+
       def restored = @model || raise_closed
       def close = @model = nil
     end
