@@ -52,9 +52,12 @@ module TensorFlow
       # neither built in nor registered raises by name.
       # `compile: false` leaves out the optimizer, the loss and the metrics.
       # `custom_objects:` has classes and lambdas of your own for this load, by their names in the
-      # file.
-      def load_model(filepath, compile: true, custom_objects: nil)
-        Registry.with(custom_objects) { Saving::Archive.read(filepath, compile) }
+      # file. `safe_mode: false` lets a Layers::TFSMLayer in it open the SavedModel that it names,
+      # which does run code.
+      def load_model(filepath, compile: true, custom_objects: nil, safe_mode: true)
+        SafeMode.with(safe_mode) do
+          Registry.with(custom_objects) { Saving::Archive.read(filepath, compile) }
+        end
       end
 
       # Lets .keras files hold a subclass or a lambda of your own, as "package>name", and returns

@@ -164,7 +164,8 @@ module TensorFlow
       def from_config(object)
         Registry.including(object.class) do
           config = Catalog.keeping_objects { Saving::CustomObject.config_of(object) }
-          object.class.from_config(cloned(config))
+          # This config comes from no file.
+          SafeMode.with(false) { object.class.from_config(cloned(config)) }
         end
       end
 

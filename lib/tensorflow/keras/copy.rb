@@ -64,6 +64,7 @@ module TensorFlow
       def remade(object)
         case object
         when Building::Construction then Building::Construction.new(object.done? ? :done : :unbuilt)
+        when Formats::RestoredModel then object.with_variables { |variable| copy_of(variable) }
         when Proc then rebound_block(object)
         when Method then rebound_method(object)
         when Function then object.with_block { |block| rebound_block(block) }

@@ -10,8 +10,8 @@ module TensorFlow
       Sequential = Keras::Sequential
 
       # The same as `Keras.load_model`.
-      def self.load_model(filepath, compile: true, custom_objects: nil)
-        Keras.load_model(filepath, compile:, custom_objects:)
+      def self.load_model(filepath, compile: true, custom_objects: nil, safe_mode: true)
+        Keras.load_model(filepath, compile:, custom_objects:, safe_mode:)
       end
 
       # The same as `Keras.clone_model`.
