@@ -95,6 +95,13 @@ class ExportTest < Minitest::Test
     assert_empty model.variables - model.trainable_variables
   end
 
+  def test_a_loaded_export_is_called_as_the_model_was
+    model, inputs = ExportedModels.hash_input
+    outputs = Tf.load_model(model.export(@folder)).call(inputs)
+
+    model.call(inputs).each { |key, value| assert_close value, outputs[key.name] }
+  end
+
   def test_lookup_tables
     loaded = Tf.load_model(Tf::SavedModel.save(ExportedModels.lookups, @folder))
 

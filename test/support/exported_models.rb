@@ -28,7 +28,7 @@ module ExportedModels
   end
 
   class << self
-    def all = %i[dense multi_input hash_input batch_norm lstm gru embedding plain].to_h { [_1, send(_1)] }
+    def all = %i[dense multi_input hash_input batch_norm lstm gru embedding plain around].to_h { [_1, send(_1)] }
 
     def dense = [stack([2], Layers::Dense.new(3, :tanh), Layers::Dense.new(1)), Tf.constant(ROWS)]
 
@@ -58,6 +58,12 @@ module ExportedModels
     end
 
     def plain = [Plain.new, Tf.constant(ROWS)]
+
+    # A model around another's export.
+    def around
+      base = Dir.mktmpdir { |folder| Layers::TFSMLayer.new(Tf::SavedModel.save(Plain.new, folder)) }
+      [stack([2], base, Layers::Dense.new(1)), Tf.constant(ROWS)]
+    end
 
     # With two tables. The contents of one are too large to be part of a function.
     def lookups
