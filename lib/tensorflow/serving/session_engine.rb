@@ -2,6 +2,7 @@
 
 require_relative "engine"
 require_relative "graph_functions"
+require_relative "session_plan"
 
 module TensorFlow
   module Serving
@@ -21,7 +22,7 @@ module TensorFlow
 
       def run(signature, given)
         tensors = signature.convert(given)
-        outputs = @functions&.run(signature, tensors) || session.run(@plans[signature], tensors)
+        outputs = @functions&.run(signature, tensors) || @plans[signature].run(session, tensors)
         signature.label(outputs)
       rescue NotFoundError => e
         raise explain_missing_op(e), cause: nil
@@ -57,7 +58,7 @@ module TensorFlow
 
       def keep_session(graph_def, tensor_names)
         @graph_def = graph_def
-        plans = Native::Plan.for_signatures(graph_def, tensor_names.values)
+        plans = SessionPlan.all(graph_def, tensor_names.values)
         @plans = @signatures.zip(plans).to_h
         @session = start_session(graph_def)
       end
