@@ -18,9 +18,7 @@ class RestoredModelTest < Minitest::Test
 
     assert_equal [[4], [10]], [one, other].map { _1.predict(amounts: [[1] * 4], plan: [1])[:churn].value }
     assert_equal one.variables, one.trainable_variables
-    error = assert_raises(Tf::UnimplementedError) { load_fixture("legacy", tags: "gpu,serve").variables }
-
-    assert_match(/no object graph/, error.message)
+    assert_refused(/no object graph/, Tf::UnimplementedError) { load_fixture("legacy", tags: "gpu,serve").variables }
   end
 
   def test_fused_convolutions_give_what_the_plain_ops_do
