@@ -113,7 +113,8 @@ class RestoredModelTest < Minitest::Test
     vector = wave([x.shape.last])
     return Tf::RawOps.bias_add(x, vector) if kind == :bias
 
-    Tf::RawOps.fused_batch_norm_v3(x, vector, vector + 1, vector * 3, vector.abs, is_training: false, epsilon: 0.1).first
+    statistics = [vector * 3, vector.abs]
+    Tf::RawOps.fused_batch_norm_v3(x, vector, vector + 1, *statistics, is_training: false, epsilon: 0.1).first
   end
 
   def exported(spec, &)

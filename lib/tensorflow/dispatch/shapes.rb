@@ -20,8 +20,11 @@ module TensorFlow
       # Whether some tensor could have both shapes.
       def compatible?(one, other)
         return true if one.nil? || other.nil? || one == other
+        return false unless one.size == other.size
 
-        one.size == other.size && one.zip(other).all? { |a, b| a.nil? || b.nil? || a == b }
+        # With a block, `zip` makes no Arrays. This is on the path of each prediction.
+        one.zip(other) { |a, b| return false if a && b && a != b }
+        true
       end
 
       # The value, behind a check if only running its graph can tell whether it has the shape.

@@ -24,6 +24,7 @@ module TensorFlow
         @name = name
         @inputs = Outputs.by_name(inputs)
         @outputs = Outputs.by_name(outputs)
+        @names = @inputs.keys.freeze
         @output_names = @outputs.keys.freeze
         @defaults = defaults
         @accepted = accepted
@@ -64,18 +65,25 @@ module TensorFlow
       def converted(given)
         return [@accepted.first.convert(given)] if @accepted.size == 1 && !given.is_a?(Hash)
 
-        named = @defaults.merge(given.is_a?(Hash) ? with_string_keys(given) : only_input(given))
-        values = @accepted.map do |spec|
-          named.fetch(spec.name) { refuse("input #{spec.name.inspect} is missing") }
-        end
-        @accepted.zip(values).map { |spec, value| spec.convert(value) }
+        named = given.is_a?(Hash) ? with_string_keys(given) : only_input(given)
+        is_whole = named.size == @names.size && @names.all? { |name| named.key?(name) }
+        named = completed(named) unless is_whole
+        @accepted.map { |spec| spec.convert(named[spec.name]) }
       end
 
       def with_string_keys(given)
         named = given.transform_keys(&:to_s)
-        named.each_key { |key| refuse("there is no input #{key.inspect}") unless @inputs.key?(key) }
         refuse("an input is given both as a String and as a Symbol") if named.size < given.size
         named
+      end
+
+      # With the defaults of the inputs that are left out.
+      def completed(named)
+        unknown = named.keys - @names
+        refuse("there is no input #{unknown.first.inspect}") if unknown.any?
+        missing = @names - named.keys - @defaults.keys
+        refuse("input #{missing.first.inspect} is missing") if missing.any?
+        @defaults.merge(named)
       end
 
       def only_input(value)
