@@ -16,13 +16,10 @@ module TensorFlow
 
       # The Native::FunctionLibrary with the bodies of its functions.
       attr_reader :library
-      # The bytes that the library was read from, and shares.
-      attr_reader :graph_def
 
       def initialize(meta_graph)
         @nodes, @functions = meta_graph.object_graph.values_at(:nodes, :concrete_functions)
-        @graph_def = meta_graph.graph_def
-        @library = Native::FunctionLibrary.new(@graph_def)
+        @library = Native::FunctionLibrary.new(meta_graph.graph_def)
       end
 
       def [](id) = @nodes.fetch(id) { damaged!("there is no object #{id}") }

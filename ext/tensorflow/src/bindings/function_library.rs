@@ -101,6 +101,7 @@ fn body_to_ruby(ruby: &Ruby, body: &Body) -> Result<RHash> {
     let dtypes = body.dtypes.iter().map(|&dtype| dtype_symbol(ruby, dtype));
     let hash = ruby.hash_new();
     hash.aset(ruby.sym_new("argument_count"), body.argument_count)?;
+    hash.aset(ruby.sym_new("argument_names"), body.argument_names.clone())?;
     hash.aset(ruby.sym_new("dtypes"), ruby.ary_from_iter(dtypes))?;
     hash.aset(ruby.sym_new("nodes"), nodes)?;
     hash.aset(ruby.sym_new("outputs"), body.outputs.clone())?;

@@ -1,24 +1,23 @@
 //! `Native::Program`: a loaded function that runs op by op on the caller's thread.
 
 use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
 
 use magnus::{method, prelude::*, RArray, RModule, Ruby};
 use tensorflow_core::eager::EagerTensor;
 use tensorflow_core::host_ops::Outcome;
 use tensorflow_core::imported::program::{self, Read};
 use tensorflow_core::imported::run::Run;
+use tensorflow_core::tf::context::Context;
 use tensorflow_core::tf::dtype::DType;
 use tensorflow_core::tf::execute::{execute, Options};
 
 use super::dispatch::eager_inputs;
 use super::runtime::context;
 use super::tensor::Tensor;
-use crate::error::{invalid, Result};
-use crate::vm::gvl::until_interrupted;
+use crate::error::{invalid, Code, CoreError, Result};
 use crate::vm::memory::ReportedMemory;
 use crate::vm::pause::wait_while_paused;
-use crate::vm::quick_runs::{InputSizes, QuickRuns};
+use crate::vm::quick_runs::{in_stages, InputSizes, QuickRuns};
 use crate::vm::rooted::Rooted;
 
 #[magnus::wrap(class = "TensorFlow::Native::Program", free_immediately)]
@@ -33,6 +32,8 @@ pub struct Program {
 
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<Program>(ruby, native, "Program")?;
+    class.define_method("kernel_count", method!(Program::kernel_count, 0))?;
+    class.define_method("follows_shapes?", method!(Program::follows_shapes, 0))?;
     class.define_method("run", method!(Program::run, 1))
 }
 
@@ -47,6 +48,14 @@ impl Program {
         }
     }
 
+    fn kernel_count(&self) -> usize {
+        self.inner.kernel_count()
+    }
+
+    fn follows_shapes(&self) -> bool {
+        self.quick_runs.is_some()
+    }
+
     fn run(ruby: &Ruby, own: &Self, tensors: RArray) -> Result<RArray> {
         let mut rooted = Rooted::new(ruby);
         rooted.extend(ruby, tensors)?;
@@ -59,13 +68,18 @@ impl Program {
         let mut run = own.start(ruby, &arguments)?;
         let values = own.taken.iter().filter_map(|&at| arguments[at].as_eager());
         let sizes = InputSizes::new(values.map(|value| (value.dims(), value.byte_size())));
-        let quick_runs = own.quick_runs.as_ref();
-        let keeps_gvl = quick_runs.is_some_and(|runs| runs.is_known_quick(&sizes));
-        let duration = finish(ruby, &mut run, keeps_gvl)?;
-        if let Some(runs) = quick_runs {
-            runs.note(sizes, duration);
-        }
-        let outputs = run.outputs()?.into_iter();
+        let context = context(ruby)?;
+        let advance = |stop: &AtomicBool| {
+            // A `trap` handler may have forked, and this be the child.
+            if !Context::current().is_some_and(|current| std::ptr::eq(current, context)) {
+                let message = "a prediction that is under way does not cross a fork";
+                return Err(CoreError::Status(Code::FailedPrecondition, message.into()));
+            }
+            run.advance(context, stop)?
+                .then(|| run.outputs())
+                .transpose()
+        };
+        let outputs = in_stages(ruby, own.quick_runs.as_ref(), sizes, advance)??.into_iter();
         Ok(ruby.ary_from_iter(outputs.map(|output| Tensor::wrap(ruby, output))))
     }
 
@@ -97,26 +111,4 @@ fn value_of(ruby: &Ruby, read: &Read, handle: &Tensor) -> Result<EagerTensor> {
     let context = context(ruby)?;
     let mut outputs = execute(context, &read.call, &[handle.operand(context)?], options)?;
     Ok(outputs.remove(0).into())
-}
-
-/// Gives the time that the steps took. An interrupt that raises nothing only holds them up.
-fn finish(ruby: &Ruby, run: &mut Run, keeps_gvl: bool) -> Result<Duration> {
-    let mut duration = Duration::ZERO;
-    loop {
-        let context = context(ruby)?;
-        let mut work = |stop: &AtomicBool| {
-            let start = Instant::now();
-            let ended = run.advance(context, stop);
-            duration += start.elapsed();
-            ended
-        };
-        let ended = match keeps_gvl {
-            true => work(&AtomicBool::new(false))?,
-            false => until_interrupted(ruby, work)??,
-        };
-        if ended {
-            return Ok(duration);
-        }
-        ruby.thread_check_ints()?;
-    }
 }

@@ -67,7 +67,7 @@ impl QuickRuns {
     }
 
     /// Learns from a run.
-    pub fn note(&self, inputs: InputSizes, duration: Duration) {
+    fn note(&self, inputs: InputSizes, duration: Duration) {
         if duration >= QUICK {
             self.quick_up_to.replace(None);
         } else if !self.is_known_quick(&inputs) {
@@ -75,7 +75,7 @@ impl QuickRuns {
         }
     }
 
-    pub fn is_known_quick(&self, inputs: &InputSizes) -> bool {
+    fn is_known_quick(&self, inputs: &InputSizes) -> bool {
         self.quick_up_to
             .borrow()
             .as_ref()

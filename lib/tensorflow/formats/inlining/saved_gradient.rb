@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../argument_names"
 require_relative "../structured_value"
 
 module TensorFlow
@@ -80,7 +79,7 @@ module TensorFlow
             node, own_place = owner.origin(own)
             node && node[:name] == name && own_place == place.to_i
           end
-          number || ArgumentNames.of(@objects.graph_def, owner.name).index(name)
+          number || owner.body[:argument_names].index(name)
         end
       end
     end

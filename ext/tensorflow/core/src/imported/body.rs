@@ -24,6 +24,7 @@ const CALL_OPS: [&str; 2] = ["PartitionedCall", "StatefulPartitionedCall"];
 #[derive(Default)]
 pub struct Body {
     pub argument_count: usize,
+    pub argument_names: Vec<String>,
     /// Of each value.
     pub dtypes: Vec<DType>,
     pub nodes: Vec<Node>,
@@ -89,6 +90,7 @@ impl<'a> Reader<'a> {
         let mut named = Named::new();
         for (index, argument) in signature.input_arg.iter().enumerate() {
             body.dtypes.push(DType(argument.dtype));
+            body.argument_names.push(argument.name.clone());
             named.insert(argument.name.clone(), index..index + 1);
         }
         for node in in_order(&definition.node_def)? {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use prost::Message;
 
+use super::gathers;
 use crate::error::{Code, Error, Result};
 use crate::host::builder::StringBuilder;
 use crate::host::HostTensor;
@@ -23,6 +24,7 @@ use crate::tf::registry::Registry;
 
 /// Far deeper than models call. Functions that call each other in a circle end here.
 pub(super) const MAX_CALL_DEPTH: usize = 100;
+const ROW_UPDATES: [&str; 2] = ["ResourceScatter", "ResourceSparseApply"];
 
 pub struct Library {
     definitions: HashMap<String, FunctionDef>,
@@ -30,6 +32,8 @@ pub struct Library {
     constants: HashMap<String, NodeDef>,
     /// The function for each `_gradient_op_type`.
     gradients: HashMap<String, String>,
+    /// Whether a function changes single rows of a variable, after which a read copies all of it.
+    updates_rows: bool,
     /// All models share one context, so each library's functions get names of their own there.
     suffix: String,
 }
@@ -59,11 +63,14 @@ impl Library {
             let gradient: RegisteredGradient = decode(entry)?;
             gradients.insert(gradient.registered_op_type, gradient.gradient_func);
         }
+        let mut nodes = definitions.values().flat_map(|own| &own.node_def);
+        let updates_rows = nodes.any(|node| ROW_UPDATES.iter().any(|op| node.op.starts_with(op)));
         let constants = graph.node.into_iter().filter(|node| node.op == "Const");
         Ok(Self {
             definitions,
             constants: constants.map(|node| (node.name.clone(), node)).collect(),
             gradients,
+            updates_rows,
             suffix: format!("_loaded{}", COUNT.fetch_add(1, Relaxed)),
         })
     }
@@ -142,7 +149,10 @@ impl Library {
         if depth > MAX_CALL_DEPTH {
             return Err(damaged("its functions call each other without end"));
         }
-        let (definition, callee_names) = self.renamed(name)?;
+        let (mut definition, callee_names) = self.renamed(name)?;
+        if !self.updates_rows {
+            gathers::make_plain(&mut definition)?;
+        }
         let import = |callee: &String| self.import_at(callee, imported, depth + 1);
         let callees = callee_names.iter().map(import).collect::<Result<_>>()?;
         let function = Arc::new(Function::import(&definition, callees)?);

@@ -6,6 +6,7 @@
 pub mod body;
 pub mod flat;
 mod fusion;
+mod gathers;
 pub mod library;
 mod planner;
 pub mod program;

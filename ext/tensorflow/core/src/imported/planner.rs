@@ -134,8 +134,7 @@ impl<'a, 'b> Planner<'a, 'b> {
         Some(slot)
     }
 
-    /// As a read and a plain gather. TensorFlow's own op first copies a table whose buffer is shared,
-    /// as it is in a forked child.
+    /// As a read and a plain gather, for the reason that `gathers` gives.
     fn gather(&mut self, name: &str, call: &Call, inputs: &[usize]) -> Option<Vec<usize>> {
         let batch_dims = call.named_attr("batch_dims")?.as_int()?;
         let axis = u32::try_from(batch_dims).ok().map(i64::from)?;

@@ -66,6 +66,12 @@ impl Program {
         self.outputs.contains(&argument) || self.steps.iter().any(is_input)
     }
 
+    /// How many of its steps need TensorFlow, however small their tensors are.
+    pub fn kernel_count(&self) -> usize {
+        let needs_kernel = |step: &&Step| step.call.signature.host_kernel.is_none();
+        self.steps.iter().filter(needs_kernel).count()
+    }
+
     pub fn constant_bytes(&self) -> usize {
         self.constants.iter().map(|(_, own)| own.byte_size()).sum()
     }

@@ -81,7 +81,7 @@ impl Attr {
         Self::Shape(shape::from_c((!proto.unknown_rank).then_some(dims)))
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
+    pub(crate) fn encode(&self) -> Vec<u8> {
         AttrValue {
             value: Some(self.to_proto()),
         }

@@ -1,7 +1,7 @@
 //! A graph frozen into a TensorFlow function, which is called like any other op.
 
 use std::ffi::CStr;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
 use prost::Message;
@@ -25,7 +25,8 @@ pub struct Function {
     /// The functions that its body calls.
     pub(super) callees: Vec<Arc<Function>>,
     jit_compile: bool,
-    optimized: AtomicBool,
+    /// Whether TensorFlow folds and fuses its ops before its first eager call.
+    optimized: bool,
     /// The id of the context that holds it, or 0.
     registered_in: AtomicU32,
 }
@@ -49,7 +50,7 @@ impl Function {
             signature: Arc::new(signature),
             callees,
             jit_compile,
-            optimized: AtomicBool::new(false),
+            optimized: false,
             registered_in: AtomicU32::new(0),
         }
     }
@@ -60,7 +61,7 @@ impl Function {
         let signature = Signature::new(&declared.map_err(|error| invalid!("{error}"))?)?;
         let bytes = definition.encode_to_vec();
         // SAFETY: the bytes outlive the call, which gives an owned function of that signature.
-        let function = unsafe {
+        let mut function = unsafe {
             let raw = checked(|status| {
                 c!(TF_FunctionImportFunctionDef(
                     bytes.as_ptr().cast(),
@@ -70,13 +71,8 @@ impl Function {
             })?;
             Self::from_raw(raw, signature, callees, false)
         };
-        function.optimize();
+        function.optimized = true;
         Ok(function)
-    }
-
-    /// Has TensorFlow fold and fuse its ops before the next eager call, which takes longer for it.
-    pub fn optimize(&self) {
-        self.optimized.store(true, Relaxed);
     }
 
     pub fn name(&self) -> &CStr {
@@ -85,7 +81,7 @@ impl Function {
 
     pub(super) fn call_attrs(&self, in_graph: bool) -> impl Iterator<Item = (&CStr, &Attr)> {
         let compile = self.jit_compile && (in_graph || xla::reserve());
-        let optimize = !in_graph && self.optimized.load(Relaxed);
+        let optimize = !in_graph && self.optimized;
         let attrs = [
             compile.then_some((xla::MUST_COMPILE, &Attr::Bool(true))),
             optimize.then(|| (c"config_proto", &*CONFIG)),
