@@ -71,6 +71,15 @@ class RestoredModelTest < Minitest::Test
     assert_operator trapped, :>, 1
   end
 
+  def test_a_larger_model_gives_the_same_for_a_small_batch_and_a_large_one
+    table = Tf::Variable.new(wave([9, 4]))
+    rows = ->(ids) { Tf::RawOps.resource_gather(table, ids, dtype: :float) }
+    deep = ->(ids) { 20.times.reduce(rows.call(ids)) { |x, _| Tf.tanh(x + 0.1) } }
+    model = exported(Tf::TensorSpec.new([nil], :int32), &deep)
+
+    [[3], [*0..8], [5, 5]].each { |ids| assert_close deep.call(Tf.constant(ids)), model.predict(ids)[:output_0] }
+  end
+
   def test_a_timeout_ends_a_loop
     endless = exported(Tf::TensorSpec.new([])) { |x| Tf.while_loop(->(i) { i < x }, ->(i) { (i + 1) % 8 }, [0.0]) }
 
@@ -92,13 +101,14 @@ class RestoredModelTest < Minitest::Test
   def test_forked_children_share_the_weights
     megabytes = in_folder(<<~RUBY)
       weights, table = Array.new(2) { Tf::Variable.new(Tf.ones([2500, 5000], dtype: :float)) }
-      score = Tf.function(input_signature: [Tf::TensorSpec.new([1], :int32)]) do |ids|
-        Tf::RawOps.resource_gather(table, ids, dtype: :float).matmul(weights, transpose_b: true).max
+      score = Tf.function(input_signature: [Tf::TensorSpec.new([nil], :int32)]) do |ids|
+        rows = Tf::RawOps.resource_gather(table, ids, dtype: :float)
+        20.times.reduce(rows.matmul(weights, transpose_b: true).max) { |x, _| Tf.tanh(x) * 5000 }
       end
       Tf::SavedModel.save(score, "big")
       model = Tf.load_model("big")
       own = -> { File.read("/proc/self/smaps_rollup")[/Private_Dirty: +(\\d+)/, 1].to_i / 1024 }
-      Array.new(4) { forked { own.() if model.predict([7])[:output_0].value == 5000 } }
+      [1, 9, 1, 9].map { |batch| forked { own.() if model.predict([7] * batch)[:output_0].value > 4999 } }
     RUBY
 
     assert_operator megabytes.max, :<, 40

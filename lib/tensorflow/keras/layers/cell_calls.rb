@@ -87,11 +87,7 @@ module TensorFlow
         end
 
         def step(inputs, state)
-          outer = Thread.current[STARTED]
-          Thread.current[STARTED] = @started
-          CellCalls.step(@cell, inputs, state)
-        ensure
-          Thread.current[STARTED] = outer
+          Concurrency::FiberLocal.with(STARTED, @started) { CellCalls.step(@cell, inputs, state) }
         end
       end
       private_constant :CellCalls
