@@ -83,8 +83,8 @@ module TensorFlow
     #   Tf.load_model("models/scaler").functions.keys # => ["__call__", "scale"]
     def functions = open_engine.functions
 
-    # Frees the model now, or when the predictions that are running have ended. The garbage
-    # collector does the same for a model that is dropped.
+    # Lets go of the model, once the predictions that are running have ended. Its variables are
+    # ordinary objects, which the next garbage collection frees unless you hold them.
     #
     # @example
     #   model = Tf.load_model("models/churn")

@@ -21,6 +21,13 @@ class RestoredModelTest < Minitest::Test
     assert_refused(/no object graph/, Tf::UnimplementedError) { load_fixture("legacy", tags: "gpu,serve").variables }
   end
 
+  def test_a_trace_can_read_a_prediction_on_plain_values
+    model = load_fixture("churn")
+    scaled = Tf.function { |x| x * model.predict(amounts: [[1, 2, 3, 4]], plan: [1])[:churn].to_a.first }
+
+    assert_equal 60, scaled.call(Tf.constant(2.0)).value
+  end
+
   def test_fused_convolutions_give_what_the_plain_ops_do
     random = Random.new(1)
     endings = %i[relu relu6 elu sigmoid].product(%i[bias normalization], [1, 2])

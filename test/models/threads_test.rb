@@ -32,23 +32,37 @@ class ModelThreadsTest < Minitest::Test
       tasks = -> { Dir.children("/proc/self/task") }
       busy = Tf.load_model("#{MODELS}/spin.tflite")
       before = tasks.()
-      idle = Tf.load_model("#{MODELS}/pair.tflite")
+      idle = Tf.load_model("#{MODELS}/spin.tflite")
       of_idle = tasks.() - before
       census = -> { sleep(0.05) && [(tasks.() & of_idle).size, (tasks.() - before - of_idle).size] }
-      3.times { busy.predict([20_000]) && idle.predict(z: [[1] * 4], a: [[1]]) }
+      3.times { busy.predict([20_000]) && idle.predict([20_000]) }
       in_turns = census.()
-      200.times { busy.predict([20_000]) if (tasks.() & of_idle).any? }
+      200.times { busy.predict([20_000]) && idle.predict([0]) if (tasks.() & of_idle).any? }
       [in_turns, census.()]
+    RUBY
+  end
+
+  def test_with_one_thread_a_looping_prediction_holds_up_no_other
+    assert_equal 3, in_child(<<~RUBY, env: {"TF_NUM_INTEROP_THREADS" => Etc.nprocessors > 1 ? nil : "2"})
+      require "tmpdir"
+      Tf.configure(threads: 1)
+      count = Tf.function(input_signature: [Tf::TensorSpec.new([])]) do |limit|
+        Tf.while_loop(->(i) { i < limit }, ->(i) { (i + 1) % 8 }, [0.0])
+      end
+      model = Dir.mktmpdir { Tf.load_model(Tf::SavedModel.save(count, _1)) }
+      endless = Thread.new { model.predict(9) }
+      sleep 0.2
+      model.predict(3)[:output_0].value.tap { endless.kill.join }
     RUBY
   end
 
   def test_pool_sizes_follow_the_setting_then_the_environment_then_the_cores
     env = {"TF_NUM_INTRAOP_THREADS" => "5", "TF_NUM_INTEROP_THREADS" => "none"}
     cores, *sizes = in_child(<<~RUBY, env:)
-      Tf.const_get(:Native).then { [_1.usable_cores, _1.pool_sizes(0), _1.pool_sizes(7)] }
+      Tf.const_get(:Native).then { [_1.usable_cores, _1.pool_sizes(0), _1.pool_sizes(1), _1.pool_sizes(999)] }
     RUBY
 
     assert_includes 1..Etc.nprocessors, cores
-    assert_equal [[5, cores], [7, 7]], sizes
+    assert_equal [[5, cores], [1, cores], [999, 999]], sizes
   end
 end

@@ -135,7 +135,10 @@ module TensorFlow
         job_defs = jobs.map do |name, addresses|
           {name:, tasks: addresses.each_index.zip(addresses).to_h}
         end
-        within, between = Native.pool_sizes(Dispatch::Runtime.threads)
+        threads = Dispatch::Runtime.threads
+        within, between = Native.pool_sizes(threads)
+        # A worker has one caller, and must leave the other cores to the other workers.
+        between = threads if threads.positive?
         config = {intra_op_parallelism_threads: within, inter_op_parallelism_threads: between}
         Native.encode_proto(:ServerDef, cluster: {job: job_defs}, job_name: job, task_index: index,
                                         default_session_config: config, protocol: "grpc")

@@ -2,8 +2,8 @@
 
 module TensorFlow
   module Formats
-    # Runs one function of a Native::FunctionLibrary eagerly: op by op as a Native::Program, or whole
-    # as one of TensorFlow's functions. The two may round differently, so only shapes decide.
+    # Runs one function of a Native::FunctionLibrary eagerly: op by op as a Native::Program, or
+    # whole as one of TensorFlow's functions. The two may round differently, so only shapes decide.
     class FunctionRunner
       include Dispatch::Support
 
@@ -13,6 +13,8 @@ module TensorFlow
       # Larger inputs make those microseconds negligible, and the run long enough to want stopping.
       SMALL_BATCH = 8
       SMALL_INPUT = 1 << 18
+      # TensorFlow makes several copies of a function's constants, in each process.
+      MAX_CONSTANT_BYTES = 1 << 20
       # TensorFlow can stop a function only in these ops, and being ready to costs a call a thread.
       MAY_NEVER_END = /While|LoopCond|Dataset|Iterator|Queue|Recv|Mutex/
 
@@ -21,7 +23,7 @@ module TensorFlow
         @name = name
         # oneDNN gains most from the fusing that only TensorFlow's own run of a function does.
         @program = library.program(name) unless Dispatch::Runtime.onednn?
-        @quicker_whole = @program&.follows_shapes? && @program.kernel_count >= MANY_KERNELS
+        @quicker_whole = @program && quicker_whole?(@program)
       end
 
       # Gives an Array of tensors. The scope in force may have a device, but no tape or trace.
@@ -33,6 +35,11 @@ module TensorFlow
       end
 
       private
+
+      def quicker_whole?(program)
+        program.follows_shapes? && program.kernel_count >= MANY_KERNELS &&
+          program.constant_bytes <= MAX_CONSTANT_BYTES
+      end
 
       def op_by_op?(scope, inputs)
         @program && scope.device.nil? && !(@quicker_whole && inputs.all? { |x| small?(x) })

@@ -10,6 +10,7 @@ module TensorFlow
       def initialize(model, name)
         @model = model
         @name = name
+        refuse_unknown_ops
         @captured = model.objects.concrete(name)[:bound_inputs].map { |id| model.value(id) }
         @handles = Dispatch::Scope.eagerly { Inlining.tensors(@captured) }
         @runner = FunctionRunner.new(model.objects.library, name)
@@ -26,6 +27,13 @@ module TensorFlow
       end
 
       private
+
+      # Ops whose names start with "_" are TensorFlow's private ones, which it does not list.
+      def refuse_unknown_ops
+        types = @model.objects.library.op_types([@name]).grep_v(/\A_/)
+        missing = types.map(&:to_sym) - Native.op_names
+        raise NotFoundError, ModelFile.missing_op(missing.first) if missing.any?
+      end
 
       def inline(inputs) = Inlining.call(@model, @name, inputs + @captured)
       def traced = @traced ||= Tf::Function.new(reduce_retracing: true) { |*inputs| inline(inputs) }

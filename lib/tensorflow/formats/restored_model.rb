@@ -72,7 +72,6 @@ module TensorFlow
         @keras_lists = keras_lists
         @imported = {}
         @values = {}
-        refuse_unknown_ops
         Dispatch::Scope.eagerly { restore(folder) }
       end
 
@@ -106,12 +105,6 @@ module TensorFlow
 
       def restored_functions(ids)
         ids.to_h { |name, id| [name, RestoredFunction.new(self, name, id)] }.freeze
-      end
-
-      # Ops whose names start with "_" are TensorFlow's private ones, which it does not list.
-      def refuse_unknown_ops
-        missing = @objects.op_types.grep_v(/\A_/).map(&:to_sym) - Native.op_names
-        raise NotFoundError, ModelFile.missing_op(missing.first) if missing.any?
       end
 
       def restore(folder)

@@ -34,9 +34,9 @@ module TensorFlow
         stock = @stock
         return lend(stock, &) if @source&.threads == 1
         return lend_and_claim(&) if stock.threads == 1
+        return lend(stock, &) if CLAIMS.empty?
 
-        CLAIMS.clear unless CLAIMS.empty?
-        lend(stock, &)
+        lend_timed(stock, ->(_seconds) { CLAIMS.clear }, &)
       end
 
       def close
@@ -78,13 +78,18 @@ module TensorFlow
         old.pop&.close until old.empty?
       end
 
-      def lend_and_claim
+      def lend_and_claim(&)
         take_threads if CLAIMS.fetch(@claimant, 0) > COMPILATIONS_TO_OUTWEIGH * @compile_seconds
-        lend(@stock) do |runner|
+        claim = ->(seconds) { CLAIMS[@claimant] = CLAIMS.fetch(@claimant, 0) + seconds }
+        lend_timed(@stock, claim, &)
+      end
+
+      def lend_timed(stock, after_long_run)
+        lend(stock) do |runner|
           started = now
           outputs = yield runner
           seconds = now - started
-          CLAIMS[@claimant] = CLAIMS.fetch(@claimant, 0) + seconds if seconds > LONG_RUN_SECONDS
+          after_long_run.call(seconds) if seconds > LONG_RUN_SECONDS
           outputs
         end
       end

@@ -23,6 +23,8 @@ module TensorFlow
 
       # Python may have been told of shapes that the ops do not show.
       def run_in_scope(signature, given)
+        return Dispatch::Scope.eagerly { run(signature, given) } if constant_in_trace?(given)
+
         outputs = super
         outputs.merge(signature.outputs) do |_name, output, spec|
           spec.is_a?(TensorSpec) ? Dispatch::Shapes.enforce(spec.shape, output) : output
@@ -45,6 +47,16 @@ module TensorFlow
 
       def restored = @model || raise_closed
       def close = @model = nil
+
+      private
+
+      # Such a prediction is computed at once, so that the traced block can read its values.
+      def constant_in_trace?(given)
+        scope = Dispatch::Scope.current
+        return false unless scope.builder && scope.tapes.empty?
+
+        Dispatch::Structure.flatten(given).none? { |leaf| leaf in SymbolicTensor | Variable }
+      end
     end
   end
 end

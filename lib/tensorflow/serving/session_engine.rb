@@ -22,7 +22,7 @@ module TensorFlow
 
       def run(signature, given)
         tensors = signature.convert(given)
-        outputs = @functions&.run(signature, tensors) || @plans[signature].run(session, tensors)
+        outputs = @functions&.run(signature, tensors) || plan(signature).run(session, tensors)
         signature.label(outputs)
       rescue NotFoundError => e
         raise explain_missing_op(e), cause: nil
@@ -62,6 +62,9 @@ module TensorFlow
         @plans = @signatures.zip(plans).to_h
         @session = start_session(graph_def)
       end
+
+      # A graph that needed no session has neither functions nor plans once it is closed.
+      def plan(signature) = @plans ? @plans[signature] : raise_closed
 
       def session
         raise_closed unless @session

@@ -34,6 +34,7 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<Program>(ruby, native, "Program")?;
     class.define_method("kernel_count", method!(Program::kernel_count, 0))?;
     class.define_method("follows_shapes?", method!(Program::follows_shapes, 0))?;
+    class.define_method("constant_bytes", method!(Program::constant_bytes, 0))?;
     class.define_method("run", method!(Program::run, 1))
 }
 
@@ -50,6 +51,10 @@ impl Program {
 
     fn kernel_count(&self) -> usize {
         self.inner.kernel_count()
+    }
+
+    fn constant_bytes(&self) -> usize {
+        self.inner.constant_bytes()
     }
 
     fn follows_shapes(&self) -> bool {

@@ -59,18 +59,15 @@ impl QuickRuns {
         } else {
             without_gvl(ruby, timed)?
         };
-        // A run that failed early says nothing about one that does not.
-        if result.is_ok() || duration >= QUICK {
-            self.note(inputs, duration);
-        }
+        self.note(inputs, duration, result.is_ok());
         Ok(result)
     }
 
-    /// Learns from a run.
-    fn note(&self, inputs: InputSizes, duration: Duration) {
+    /// Learns from a run. One that failed early says nothing about one that does not.
+    fn note(&self, inputs: InputSizes, duration: Duration, succeeded: bool) {
         if duration >= QUICK {
             self.quick_up_to.replace(None);
-        } else if !self.is_known_quick(&inputs) {
+        } else if succeeded && !self.is_known_quick(&inputs) {
             self.quick_up_to.replace(Some(inputs));
         }
     }
@@ -109,8 +106,8 @@ pub fn in_stages<T: Send, E: Send>(
             None => ruby.thread_check_ints()?,
         }
     };
-    if let (Some(runs), Ok(_)) = (quick_runs, &result) {
-        runs.note(inputs, duration);
+    if let Some(runs) = quick_runs {
+        runs.note(inputs, duration, result.is_ok());
     }
     Ok(result)
 }

@@ -59,7 +59,7 @@ fn unsupported(problem: String) -> Error {
 
 /// Reads the bodies of one library.
 pub struct Reader<'a> {
-    library: &'a Library,
+    pub(super) library: &'a Library,
     pub(super) context: &'a Context,
     registry: &'a Registry,
     /// Nodes of one op share a signature, by which a thread finds the op object that it has kept.

@@ -33,7 +33,7 @@ pub struct Library {
     /// The function for each `_gradient_op_type`.
     gradients: HashMap<String, String>,
     /// Whether a function changes single rows of a variable, after which a read copies all of it.
-    updates_rows: bool,
+    pub(super) updates_rows: bool,
     /// All models share one context, so each library's functions get names of their own there.
     suffix: String,
 }

@@ -27,11 +27,12 @@ const WITHOUT_WORK: [&str; 5] = [
     "StopGradient",
 ];
 /// They count as stateful, but change nothing.
-const WITHOUT_EFFECT: [&str; 6] = [
+const WITHOUT_EFFECT: [&str; 7] = [
     "Assert",
     "CheckNumerics",
     "LookupTableFindV2",
     "LookupTableSizeV2",
+    "ResourceGather",
     "ResourceGatherNd",
     "VariableShape",
 ];
@@ -105,7 +106,9 @@ impl<'a, 'b> Planner<'a, 'b> {
         let calls_functions = signature.attrs.iter().any(|own| own.kind == AttrKind::Func);
         match op {
             "ReadVariableOp" => Some(vec![self.read(call, inputs[0])?]),
-            "ResourceGather" => self.gather(name, call, &inputs),
+            "ResourceGather" if !self.reader.library.updates_rows => {
+                self.gather(name, call, &inputs)
+            }
             _ if WITHOUT_WORK.contains(&op) => Some(inputs),
             _ if calls_functions || signature.uses_refs || BRANCHES.contains(&op) => None,
             _ if signature.stateful && !WITHOUT_EFFECT.contains(&op) => None,

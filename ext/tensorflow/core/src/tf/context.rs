@@ -39,16 +39,20 @@ pub fn usable_cores() -> i32 {
 
 /// The sizes of the pool within ops and of that between ops. With 0 threads, each is what the
 /// environment says, or else one for each usable core.
+///
+/// Every call of a function runs on the second pool, so fewer `threads` do not shrink it. Callers on
+/// several threads would wait for each other.
 pub fn pool_sizes(threads: i32) -> (i32, i32) {
-    let size = |variable| {
-        let set = || std::env::var(variable).ok()?.trim().parse().ok();
-        let mut choices = [Some(threads), set()].into_iter().flatten();
-        choices.find(|&size| size > 0).unwrap_or_else(usable_cores)
+    let asked = |variable| {
+        let size = std::env::var(variable).ok()?.trim().parse().ok();
+        size.filter(|&size: &i32| size > 0)
     };
-    (
-        size("TF_NUM_INTRAOP_THREADS"),
-        size("TF_NUM_INTEROP_THREADS"),
-    )
+    let within_ops = match threads {
+        0 => asked("TF_NUM_INTRAOP_THREADS").unwrap_or_else(usable_cores),
+        _ => threads,
+    };
+    let between_ops = asked("TF_NUM_INTEROP_THREADS").unwrap_or(usable_cores().max(threads));
+    (within_ops, between_ops)
 }
 
 pub(super) fn config(threads: i32) -> ConfigProto {
