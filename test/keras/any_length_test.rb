@@ -68,6 +68,15 @@ class KerasAnyLengthTest < Minitest::Test
     Dir.mktmpdir { |folder| refute_includes File.binread("#{model.export("#{folder}/m")}/saved_model.pb"), "BlockLSTM" }
   end
 
+  def test_a_wrong_width_is_named
+    layer, = twins(2, 4)
+
+    assert_refused(/the input must have 4 on its last axis, got 5/) { layer.call(wave([1, 3, 5], 0)) }
+    assert_refused(/initial_state must have 2 on its last axis, got 3/) do
+      layer.call(wave([1, 3, 4], 0), initial_state: [wave([1, 3], 0)] * 2)
+    end
+  end
+
   def test_no_samples_and_no_steps
     model = Keras::Sequential.new([Keras::Input([nil, 2]), Layers::LSTM.new(3)])
     empty = Tf.zeros([0, 4, 2], dtype: :float)

@@ -60,7 +60,7 @@ class RegistryTest < Minitest::Test
 
   def test_a_child_keeps_its_version_unless_it_needs_files_that_are_gone
     FileUtils.mkdir_p("#{@root}/models/in_session")
-    FileUtils.cp_r("#{ROOT}/test/fixtures/stored/version1", "#{@root}/models/in_session/1")
+    FileUtils.cp_r("#{ROOT}/test/fixtures/flat/reference_counter", "#{@root}/models/in_session/1")
 
     assert_equal %w[1 2], in_child(<<~RUBY)
       Tf.models.folder = "#{@root}/models"

@@ -23,6 +23,8 @@ module TensorFlow
 
           # Gives all outputs or only the last, and the last state.
           def run(layer, x, mask, first_state)
+            check_width("the input", x, layer.kernel.shape.first)
+            first_state.each { |part| check_width("initial_state", part, layer.units) }
             parts = BatchParts.new(Backend.dims(x)[1])
             states = first_state.map { |part| parts.split(part, 0) }.transpose
             results = parts.split(x, 1).zip(parts.split(mask, 1), states).map do |*inputs, state|
@@ -33,6 +35,13 @@ module TensorFlow
           end
 
           private
+
+          # The kernel would speak only of the two sizes' sum.
+          def check_width(name, x, wanted)
+            return if [nil, wanted].include?(x.shape.last)
+
+            Backend.invalid!("#{name} must have #{wanted} on its last axis, got #{x.shape.last}")
+          end
 
           # Neither XLA nor the Lite converter knows the kernel, so it stays out of the traces
           # that may be exported.
