@@ -37,6 +37,18 @@ class RaggedStringsTest < Minitest::Test
     assert_equal [""], Tf::Strings.reduce_join(Tf::Strings.split([""]), axis: -1).value
   end
 
+  def test_joining_keeps_the_separators_after_empty_strings
+    lines = [",a,b", ",,", "", "a,,"]
+
+    assert_equal lines, Tf::Strings.reduce_join(Tf::Strings.split(lines, sep: ","), axis: -1, separator: ",").value
+  end
+
+  def test_a_padded_row_does_not_depend_on_its_batch
+    grams = [["", ""], ["", "a"]].map { Tf::Strings.ngrams(Tf::Strings.split(_1), 2, pad_values: "_").to_a }
+
+    assert_equal [[["_ _"], ["_ _"]], [["_ _"], ["_ a", "a _"]]], grams
+  end
+
   def test_a_ragged_tensor_joins_only_its_last_axis
     assert_refused(/pass axis: -1/, Tf::UnimplementedError) { Tf::Strings.reduce_join(Tf::Strings.split(["a"])) }
   end

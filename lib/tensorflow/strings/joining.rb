@@ -55,10 +55,7 @@ module TensorFlow
                  **ngram_padding(pad_values, padding_width)}
         return on_flat_values(data) { |dense| dense_ngrams(dense, attrs) } unless ragged_rows?(data)
 
-        along_last_ragged_axis(data) do |words, splits|
-          grams, bounds = op(:StringNGrams, words, splits, attrs)
-          RaggedTensor.over(grams, [bounds])
-        end
+        along_last_ragged_axis(data) { |words, splits| ragged_ngrams(words, splits, attrs) }
       end
 
       private
@@ -70,9 +67,22 @@ module TensorFlow
 
         along_last_ragged_axis(ragged) do |words, splits|
           rows = RaggedTensor.over(words, [splits])
-          joined = unsorted_segment_join(words, rows.value_rowids, rows.nrows, separator:)
+          ids = rows.value_rowids
+          # The op's own separator is left out for as long as a row's text is still empty.
+          is_first = Tf.gather(splits, ids).eq(Tf.range(splits[-1]))
+          pieces = op(:Select, is_first, words, join(["", words], separator:))
+          joined = unsorted_segment_join(pieces, ids, rows.nrows)
           keepdims ? Tf.expand_dims(joined, 1) : joined
         end
+      end
+
+      # The op pads no row if all are empty, so it gets one more row, with a word.
+      def ragged_ngrams(words, splits, attrs)
+        words = Tf.concat([words, tensor([""], :string)], 0)
+        splits = Tf.concat([splits, splits[-1..] + 1], 0)
+        grams, bounds = op(:StringNGrams, words, splits, attrs)
+        RaggedTensor.over(Tf.slice(grams, tensor([0], bounds.dtype), bounds[-2...-1]),
+                          [bounds[...-1]])
       end
 
       def dense_ngrams(data, attrs)
