@@ -85,7 +85,14 @@ module TensorFlow
           kept(children)
         end
 
-        def kept(pairs) = pairs.to_h { |key, value| [key.to_s, exported(value)] }.compact
+        # The format's names are UTF-8. A variable under any other key still goes if a signature
+        # captures it.
+        def kept(pairs)
+          named = pairs.select { |key, value| value.is_a?(Signature) || utf8?(key.to_s) }
+          named.to_h { |key, value| [key.to_s, exported(value)] }.compact
+        end
+
+        def utf8?(key) = key.encoding == Encoding::UTF_8 ? key.valid_encoding? : key.ascii_only?
 
         # What stands for a value in the export, or nil. Only functions that are signatures go, as
         # any other may never have been meant to.

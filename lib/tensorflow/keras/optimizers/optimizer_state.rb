@@ -21,6 +21,9 @@ module TensorFlow
                                                      trainable: false)
         end
 
+        # An export takes only those of its variables that a signature captures.
+        def exported_children = {}
+
         # nil if the rate is a number.
         def schedule = (self[:learning_rate] unless self[:learning_rate].is_a?(Numeric))
 
