@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "tracing/composite_inputs"
 require_relative "tracing/trace"
 
 module TensorFlow
@@ -12,9 +13,11 @@ module TensorFlow
     attr_reader :captured_inputs
 
     # @api private
-    # The block traces the function again, in the scope that is then in force.
-    def initialize(trace, jit_compile: false, &retrace)
+    # `key` is the CallKey that it was traced for. The block traces the function again, in the
+    # scope that is then in force.
+    def initialize(trace, key: [], jit_compile: false, &retrace)
       @trace = trace
+      @composites = Tracing::CompositeInputs.new(key)
       @retrace = retrace
       @jit_compile = jit_compile
       @captured_inputs = trace.builder.captured.freeze
@@ -23,15 +26,8 @@ module TensorFlow
     end
 
     # Runs the trace. It takes the tensor arguments alone, flat and in order. A ragged or a sparse
-    # tensor stands for its components.
-    def call(*inputs)
-      inputs = inputs.flat_map { |x| Dispatch::Composites.composite?(x) ? x.components : [x] }
-      specs = input_specs
-      unless inputs.size == specs.size
-        invalid!("this function takes #{specs.size} tensors, got #{inputs.size}")
-      end
-      invoke(specs.zip(inputs).map { |spec, input| spec.convert(input) })
-    end
+    # tensor stands for its components, and must have the shape that was traced.
+    def call(*inputs) = invoke(@composites.flatten(inputs) { |flat| converted(flat) })
 
     # A TensorSpec for each argument of `call`.
     def input_specs = @trace.placeholders.map { |placeholder| TensorSpec.from_tensor(placeholder) }
@@ -60,12 +56,23 @@ module TensorFlow
     end
 
     # @api private
-    # The trace that an export makes its functions of. Only a call can ask for XLA.
+    # The trace that an export makes its functions of. Only a call can ask for XLA. A signature
+    # gets a composite as loose components, which nothing has checked yet.
     def exported_trace
-      @jit_compile ? Tracing::Trace.new(input_specs) { |inputs| invoke(inputs) } : @trace
+      return @trace unless @jit_compile || @composites.any?
+
+      Tracing::Trace.new(input_specs) { |inputs| invoke(@composites.checked(inputs)) }
     end
 
     private
+
+    def converted(inputs)
+      specs = input_specs
+      unless inputs.size == specs.size
+        invalid!("this function takes #{specs.size} tensors, got #{inputs.size}")
+      end
+      specs.zip(inputs).map { |spec, input| spec.convert(input) }
+    end
 
     def retrace_for_xla? = @retrace && @trace.builder.beyond_xla?
 

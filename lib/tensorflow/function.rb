@@ -142,7 +142,7 @@ module TensorFlow
     end
 
     def concrete(key)
-      ConcreteFunction.new(trace(key), jit_compile: @jit_compile) do
+      ConcreteFunction.new(trace(key), key:, jit_compile: @jit_compile) do
         @lock.synchronize { concrete(key) }
       end
     end

@@ -61,6 +61,13 @@ module TensorFlow
       RaggedTensorSpec.new(shape, dtype, ragged_rank:, row_splits_dtype:)
     end
 
+    # @api private
+    # The value of these components, which must fit each other and this spec.
+    def checked(parts)
+      values, *nested = parts
+      convert(nested.empty? ? values : RaggedTensor.from_nested_row_splits(values, nested))
+    end
+
     private
 
     def settings = {shape:, dtype:, ragged_rank:, row_splits_dtype:}

@@ -36,6 +36,16 @@ module TensorFlow
     # @api private
     def with_shape(shape) = SparseTensorSpec.new(shape, dtype)
 
+    # @api private
+    # The value of these components, which must fit each other and this spec.
+    def checked(parts)
+      indices, values, dense_shape = parts
+      sizes = shape.to_a.each_with_index.filter_map do |size, axis|
+        [dense_shape[axis].eq(size), "axis #{axis} must have size #{size}"] if size
+      end
+      SparseTensor.new(indices, values, TensorMethods::Partitions.verified(dense_shape, *sizes))
+    end
+
     private
 
     def settings = {shape:, dtype:}

@@ -127,6 +127,24 @@ class ExportTest < Minitest::Test
                  given.map { [_1.kind, _1.state] }
   end
 
+  def test_a_signature_checks_components
+    weight = Tf::Variable.new(2.0)
+    specs = [Tf::RaggedTensorSpec.new([nil, nil]), Tf::SparseTensorSpec.new([2])]
+    function = Tf.function(input_signature: specs) { |x, s| (x.to_tensor.sum * weight) + (s.values.sum / s.shape[0]) }
+    Tf::SavedModel.save(function, @folder)
+    good = {x: [1, 2, 3], x_1: [0, 1, 3], s: [[1]], s_1: [8], s_2: [2]}
+
+    [Tf.load_model(@folder), in_session].each do |model|
+      assert_equal 16, model.predict(good)[:output_0].value
+      assert_refused(/must hold all of the values/) { model.predict(good.merge(x_1: [0, 1, 2])) }
+      assert_refused(/outside dense_shape/) { model.predict(good.merge(s: [[2]])) }
+      assert_refused(/axis 0 must have size 2/) { model.predict(good.merge(s_2: [4])) }
+    end
+    whole = [Tf::Ragged.constant([[1.0], [5.0]]), Tf::Sparse.from_dense([0, 8.0])]
+
+    assert_equal 16, Tf.load_model(@folder).call(*whole).value
+  end
+
   def test_a_loaded_model_exports_again_with_its_table
     words = Tf.load_model("#{ROOT}/test/fixtures/models/words")
     spec = Tf::TensorSpec.new([nil], :string)

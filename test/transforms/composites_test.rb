@@ -123,6 +123,16 @@ class CompositesTest < Minitest::Test
     assert_equal stored, YAML.safe_load(YAML.dump(stored), permitted_classes: classes)
   end
 
+  def test_a_concrete_function_takes_only_the_shape_that_it_traced
+    mean = Tf.function { |scale, bag:| scale * bag.values.sum / bag.shape[0] }
+    concrete = mean.concrete_function(Tf.constant(1.0), bag: sparse([2.0, 0.0]))
+    longer = sparse([8.0, 0.0, 0.0, 0.0])
+
+    assert_equal [4, 4], [concrete.call(1, sparse([0.0, 8.0])), concrete.call(1, [[1]], [8], [2])].map(&:value)
+    assert_refused(/expected .*shape=\[2\].*got .*shape=\[4\]/) { concrete.call(1, longer) }
+    assert_refused(/axis 0 must have size 2/) { concrete.call(1, *longer.components) }
+  end
+
   def test_stored_data_is_checked
     bytes = Marshal.dump(ragged([[7], [8, 9]]))
 
