@@ -100,6 +100,35 @@ class RaggedTest < Minitest::Test
      -> { Tf.scan(->(a, _) { a }, [rows, rows]) }].each { |call| assert_refused(/to_tensor/, &call) }
   end
 
+  def test_a_range_takes_the_rows_that_it_takes_of_a_vector
+    bounds = [nil, -9, -2, -1, 0, 2, 9]
+    ranges = bounds.product(bounds, [true, false]).map { Range.new(*_1) }
+    expected = ranges.map { |range| NESTED.values_at(*Tf.range(3)[range].value) }
+    traced = Tf.function(input_signature: [Tf::RaggedTensorSpec.new([nil] * 3, :int32)]) do |x|
+      ranges.each_slice(5).map { x[_1.first] }
+    end
+
+    assert_equal expected, ranges.map { nested[_1].to_a }
+    assert_equal expected.each_slice(5).map(&:first), traced.call(nested).map(&:to_a)
+    assert_equal 2, Tf.function { |x| x[1..].shape.first }.call(rows).value
+  end
+
+  def test_a_tensor_as_an_index
+    specs = [Tf::RaggedTensorSpec.new([nil] * 3, :int32, row_splits_dtype: :int32), Tf::TensorSpec.new([], :int32)]
+    both = ->(x, index) { [x[index], x[index..], x[..index]] }
+
+    [both, Tf.function(input_signature: specs, &both)].each do |way|
+      (-3..2).each do |index|
+        assert_equal [NESTED[index], NESTED[index..], NESTED[..index]], way.call(nested, Tf.constant(index)).map(&:to_a)
+      end
+      [-4, 3].each { |index| assert_raises(Tf::InvalidArgumentError) { way.call(nested, Tf.constant(index)) } }
+    end
+  end
+
+  def test_false_is_no_row
+    assert_refused(/expected an Array at depth 1, got false/) { Tf::Ragged.constant([[true], false]) }
+  end
+
   def test_equality_and_text
     refute_equal rows, Tf::Ragged.constant([[1], [2], [3]])
     refute_equal rows, Tf::Ragged.constant(ROWS, dtype: :int64)

@@ -25,7 +25,7 @@ module TensorFlow
         def split(rows, ragged_rank)
           nested = Array.new(ragged_rank) do |level|
             odd = rows.grep_v(Array)
-            if odd.any? || rows.include?(nil)
+            unless odd.empty?
               invalid!("expected an Array at depth #{level + 1}, got #{brief(odd.first)}")
             end
             splits = rows.each_with_object([0]) { |row, ends| ends << (ends.last + row.size) }
