@@ -21,6 +21,12 @@ class ExampleRecordsTest < Minitest::Test
     end
   end
 
+  def test_a_feature_is_neither_ragged_nor_sparse
+    [Tf::Ragged.constant([[1], []]), Tf::Sparse.from_dense([0, 1])].each do |value|
+      assert_refused(/an Example holds numbers.*got .*(Ragged|Sparse)Tensor/) { Tf::IO.serialize_example({a: value}) }
+    end
+  end
+
   def test_single_records_parse_as_in_python
     RECORDED.each do |recorded|
       parse = proc { Tf::IO.parse_single_example(_1, features_of(recorded)) }

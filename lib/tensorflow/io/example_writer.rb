@@ -46,7 +46,7 @@ module TensorFlow
       def list(value, dtype)
         invalid!("an Example holds no Hash. To give types, write #{USAGE}") if value.is_a?(Hash)
 
-        values = Dispatch::Structure.map(value) { |leaf| plain(leaf) }
+        values = Dispatch::Composites.map(value) { |leaf| plain(leaf) }
         dtype ||= usual_dtype([values].flatten)
         dtype ? {LISTS[dtype] => {value: [tensor(values, dtype).value].flatten}} : {}
       end
