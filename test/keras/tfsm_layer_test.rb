@@ -103,6 +103,17 @@ class KerasTFSMLayerTest < Minitest::Test
     assert_refused(/Marshal cannot hold/, Tf::UnimplementedError) { Marshal.dump(base) }
   end
 
+  def test_an_export_takes_the_table_of_a_loaded_model
+    input = Keras::Input([], dtype: :string)
+    model = Keras::Model.new(input, TFSMLayer.new("#{MODELS}/words", call_endpoint: "lookup").call(input))
+
+    Dir.mktmpdir do |folder|
+      model.export(folder)
+
+      assert_equal [[1, -1]], Tf.load_model(folder).predict(%w[python perl]).values.map(&:value)
+    end
+  end
+
   def test_what_cannot_be_a_layer
     assert_refused(/no endpoint "x"; it has .*"serve"/, Tf::NotFoundError) { base(call_endpoint: "x") }
     assert_refused(/no endpoint "x"/, Tf::NotFoundError) { base(call_training_endpoint: "x") }
