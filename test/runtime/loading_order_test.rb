@@ -12,7 +12,8 @@ class LoadingOrderTest < Minitest::Test
     "top_level/gradients: Autodiff::CustomGradient", "top_level/models: Serving::Loader",
     "top_level/control_flow: Functions::LoopSteps", "top_level/devices: Dispatch::OpCatalog",
     "top_level/row_loops: Dispatch::Tuples", "top_level/row_loops: Functions::RowLoop",
-    "top_level/row_loops: Functions::Scan", "serving/keras_engine: Tracking::State"
+    "top_level/row_loops: Functions::Scan", "serving/keras_engine: Tracking::State",
+    "keras/applications: Keras::Architectures"
   ].freeze
 
   def test_each_part_loads_first_without_a_warning
