@@ -84,6 +84,12 @@ class FilesTest < Minitest::Test
     end
   end
 
+  def test_the_header_of_a_later_member_is_no_text
+    members = %W[a \n].map { |text| Zlib.gzip(text).tap { _1[4, 4] = "\r" * 4 } }
+
+    assert_equal ["a"], values(Dataset.text_lines(write("data.gz", members.join), compression_type: :gzip))
+  end
+
   def test_odd_paths_are_text
     ["a[1].txt", "*", "a?{b,c}\\", "é ü%s #1", "\xFF"].each do |name|
       each_reader do |reader, contents|

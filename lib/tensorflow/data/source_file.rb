@@ -88,7 +88,9 @@ module TensorFlow
         return bytes if @compression.empty?
 
         with_inflater do |inflater|
-          inflater.inflate(bytes[0, SAMPLE_BYTES]) + inflater.flush_next_out
+          text = inflater.inflate(bytes[0, SAMPLE_BYTES])
+          # After the end of a stream, what is left is the next one, still compressed.
+          inflater.finished? ? text : text + inflater.flush_next_out
         end
       rescue Zlib::Error
         ""
