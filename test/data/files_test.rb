@@ -85,7 +85,7 @@ class FilesTest < Minitest::Test
   end
 
   def test_the_header_of_a_later_member_is_no_text
-    members = %W[a \n].map { |text| Zlib.gzip(text).tap { _1[4, 4] = "\r" * 4 } }
+    members = %W[a \n].map { |text| Zlib.gzip(text).tap { _1[4, 4] = "\rx\rx" } }
 
     assert_equal ["a"], values(Dataset.text_lines(write("data.gz", members.join), compression_type: :gzip))
   end
