@@ -4,7 +4,7 @@ require_relative "storable"
 
 module TensorFlow
   module Keras
-    # Tells where an object is no longer what its constructor's arguments would make.
+    # Tells where an object differs from what its constructor's arguments would make.
     #
     # It watches the instance variables that keep those arguments, and which other layers the object
     # holds. What a layer's `build` or first call changes does not count, since a load runs those.

@@ -11,8 +11,6 @@ module TensorFlow
         # For a batch whose size the trace does not know.
         USUAL_BATCH = 32
 
-        attr_reader :count
-
         # `batch` is an Integer or a tensor.
         def initialize(batch)
           most = (batch.is_a?(Integer) ? batch : USUAL_BATCH) / LEAST_SAMPLES
