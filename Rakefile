@@ -7,6 +7,8 @@ EXTENSION = "lib/tensorflow/tensorflow_ruby.#{RbConfig::CONFIG.fetch("DLEXT")}".
 MANIFEST = "ext/tensorflow/Cargo.toml"
 # For tools that only development needs.
 CACHE = File.join(ENV.fetch("XDG_CACHE_HOME", "#{Dir.home}/.cache"), "tensorflow-ruby")
+# The peers of the benchmark, and what prepares their models.
+BENCH_PACKAGES = %w[onnxruntime tf2onnx huggingface_hub safetensors tokenizers>=1].freeze
 
 file EXTENSION => FileList["ext/tensorflow/extconf.rb", "ext/tensorflow/{,core/}{Cargo.*,src/**/*.rs}"] do
   Dir.chdir("ext/tensorflow") do
@@ -38,7 +40,7 @@ namespace :test do
   end
 
   desc "Install the gem as a user would, from a built gem and from a git URL (minutes)"
-  task(install: :compile) { ruby "-Ilib", "-Itest", "test/slow/install.rb" }
+  task(install: "gem:lite") { ruby "-Ilib", "-Itest", "test/slow/install.rb" }
 
   desc "Check that memory stays flat over long runs (minutes)"
   task(soak: :compile) { ruby "-Ilib", "-Itest", "test/slow/soak.rb" }
@@ -70,6 +72,13 @@ namespace :test do
   task(sweep: :compile) { ruby "-Ilib", "test/sweep/run.rb" }
 end
 
+desc "Compare public pretrained models with transformers and sentence-transformers (minutes, and 3 GB of downloads)"
+task("test:pretrained" => %w[compile torch_python]) do
+  FileList["test/slow/pretrained*.rb"].each do |file|
+    sh({"PYTHON" => ENV.fetch("TORCH_PYTHON")}, RbConfig.ruby, "-Ilib", "-Itest", file)
+  end
+end
+
 desc "Run rustfmt, clippy, RuboCop and the RBS check"
 task :lint do
   sh "cargo", "fmt", "--all", "--manifest-path", MANIFEST, "--check"
@@ -80,8 +89,10 @@ task :lint do
   ruby File.join(rbs.gem_dir, "exe/rbs"), "-r", "pathname", "-I", "sig", "validate", "--silent"
 end
 
-desc "Compare speed with Python TensorFlow (ONLY=regexp picks rows)"
+desc "Compare speed with Python TensorFlow and ONNX Runtime (ONLY=regexp picks rows)"
 task bench: %i[compile python] do
+  sh ENV.fetch("PYTHON"), "-m", "pip", "install", "--quiet", *BENCH_PACKAGES
+  ENV["BENCH_CACHE"] = "#{CACHE}/bench"
   ruby "-Ilib", "bench/run.rb"
 end
 
@@ -103,6 +114,16 @@ task :python do
   sh "#{home}/bin/pip", "install", "--quiet", "tensorboard", "pillow",
      *%i[cpu lite].map { |flavor| package.find(flavor).then { "#{_1.name}==#{_1.version}" } }
   ENV["PYTHON"] = "#{home}/bin/python"
+end
+
+# Sets TORCH_PYTHON to one with the libraries of the pretrained models' publishers, unless it is set.
+task :torch_python do
+  next if ENV.key?("TORCH_PYTHON")
+
+  home = "#{CACHE}/python-torch"
+  sh "python3", "-m", "venv", home unless File.exist?("#{home}/bin/pip")
+  sh "#{home}/bin/pip", "install", "--quiet", *%w[torch torchvision pillow transformers sentence-transformers]
+  ENV["TORCH_PYTHON"] = "#{home}/bin/python"
 end
 
 task default: :test

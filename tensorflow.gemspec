@@ -18,7 +18,7 @@ Gem::Specification.new do |spec|
   spec.requirements = ["Rust 1.88 or later, and libclang, to build the extension",
                        "pip, to fetch the TensorFlow and LiteRT libraries"]
 
-  spec.files = Dir.glob(%w[README.md LICENSE.txt docs/*.md exe/* lib/**/*.rb sig/**/*.{rbs,yaml}
+  spec.files = Dir.glob(%w[README.md LICENSE.txt docs/*.md exe/* lib/**/*.{rb,tflite} sig/**/*.{rbs,yaml}
                            ext/tensorflow/{Cargo.lock,extconf.rb}
                            ext/tensorflow/{,core/}{Cargo.toml,src/**/*.rs}], base: __dir__)
   spec.bindir = "exe"

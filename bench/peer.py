@@ -1,10 +1,12 @@
 """Python TensorFlow's side of rows/. Answers each "row count" on standard input with seconds per call."""
 
+import contextlib
 import functools
 import itertools
 import os
 import random
 import sys
+import tempfile
 import timeit
 
 import keras
@@ -107,6 +109,27 @@ def tabular():
     return prediction("tabular_multi_io/saved_model", {"amounts": [[1.0, 2.0, 3.0, 4.0]], "plan": [[1]], "trial": [[True]]})
 
 
+def record():
+    """A FeatureSpace inside an exported model. It cannot fill gaps, so the record has none."""
+    numbers, words = ["age", "fare", "siblings", "parents"], {"sex": 2, "cabin": 3, "port": 3}
+    columns = {name: np.random.rand(100).astype("float32") for name in numbers}
+    columns |= {name: [f"{name}{row % count}" for row in range(100)] for name, count in words.items()}
+    space = keras.utils.FeatureSpace({name: "string_categorical" if name in words else "float_normalized" for name in columns})
+    with contextlib.redirect_stdout(sys.stderr):  # Its layers draw progress bars whatever `verbose` says.
+        space.adapt(tf.data.Dataset.from_tensor_slices(columns).batch(100), verbose=0)
+    hidden = keras.layers.Dense(16, "relu")(space.get_encoded_features())
+    with tempfile.TemporaryDirectory() as folder:
+        keras.Model(space.get_inputs(), keras.layers.Dense(1, "sigmoid")(hidden)).export(folder, verbose=False)
+        model = tf.saved_model.load(folder)
+    row = {"age": 31.0, "fare": 7.25, "siblings": 1.0, "parents": 0.0, "sex": "sex1", "cabin": "cabin2", "port": "port0"}
+
+    def predict():
+        outputs = model.signatures["serving_default"](**{key: tf.constant([[value]]) for key, value in row.items()})
+        return [{key: output.numpy().item() for key, output in outputs.items()}]
+
+    return predict
+
+
 def mobilenet():
     return prediction("mobilenet_v2/saved_model", {"images": np.random.rand(1, 224, 224, 3).tolist()})
 
@@ -199,6 +222,28 @@ def transformer_step():
         x = layers.LayerNormalization()(x + layers.Dense(64)(layers.Dense(256, "relu")(x)))
     logits = layers.Dense(10)(layers.GlobalAveragePooling1D()(x))
     return training_step(keras.Model(tokens, logits), [tf.random.uniform([32, 64], maxval=1000, dtype=tf.int32)])
+
+
+def csv(**options):
+    """The file of rows/csv.rb. Python guesses the types from 100 rows, and the gem from all."""
+    file = tempfile.NamedTemporaryFile("w", suffix=".csv")
+    file.write("id,age,income,score,plan,city,note,churned\n")
+    for n in range(100_000):
+        age = "" if n % 10 == 0 else 18 + n % 60
+        plan = ("free", "pro", "team")[n % 3]
+        file.write(f'{n},{age},{n * 37 % 90_000}.25,0.{n * 7919 % 10_000},{plan},City {n % 500},"Called, twice",{n % 2}\n')
+    file.flush()
+
+    def read():
+        settings = {"label_name": "churned", "num_epochs": 1, "shuffle": False, **options}
+        for _ in tf.data.experimental.make_csv_dataset(file.name, 256, **settings):
+            pass
+
+    return read
+
+
+def csv_shuffled():
+    return csv(shuffle=True, shuffle_buffer_size=10_000)
 
 
 @functools.cache

@@ -8,5 +8,5 @@ module Rows
   def self.all = @all ||= {}
   def self.row(key, title, target, env: {}, &setup) = all[key.to_s] = Row.new(key.to_s, title, target, setup, env)
 
-  %w[tensors models training steps].each { |file| require_relative "rows/#{file}" }
+  %w[tensors models records training steps csv].each { |file| require_relative "rows/#{file}" }
 end

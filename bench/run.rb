@@ -6,6 +6,7 @@
 require "tensorflow"
 require_relative "harness"
 require_relative "rows"
+require_relative "serving/table"
 require_relative "tables"
 
 ENV.update("TF_ENABLE_ONEDNN_OPTS" => "0", "TF_CPP_MIN_LOG_LEVEL" => "3", "MODELS" => Rows::MODELS)
@@ -19,4 +20,9 @@ puts "TensorFlow #{version}, Ruby #{RUBY_VERSION}, #{Harness.output_of(python, "
 
 tables = Tables.new(python)
 tables.beside_python(Rows.all.values.select { |row| only.match?(row.key) })
-%w[start floor torch_steps limits scaling growth].grep(only).each { |name| tables.public_send(name) }
+names = %w[start floor torch_steps csv_library csv_growth limits scaling growth]
+names.grep(only).each { |name| tables.public_send(name) }
+if File.directory?(Rows::MODELS)
+  serving = ServingTable.new(python, ENV.fetch("BENCH_CACHE"))
+  %w[onnx embed first_prediction].grep(only).each { |name| serving.public_send(name) }
+end

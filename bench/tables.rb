@@ -51,6 +51,17 @@ class Tables
     beside("Torch.rb", %w[lstm_step convnet_step transformer_step], *RUBY, file("other_gems.rb"), "torch")
   end
 
+  def csv_library
+    table("Work", "Gem", "Other", "Faster by", "Target")
+    Peer.gem do |gem|
+      Peer.open(*RUBY, file("ruby_csv.rb")) do |other|
+        versus("#{Rows.all["csv"].title}; Ruby's CSV", *compare(gem.side("csv"), other.side("csv")), 5)
+      end
+    end
+  end
+
+  def csv_growth = growth(Rows.all.values_at("csv", "csv_shuffled"))
+
   def limits
     table("Work", "Time", "Limit")
     {require: ['require "tensorflow"', 0.05], inspect: ["inspect of a 1 GB tensor", 0.01],
@@ -71,9 +82,9 @@ class Tables
     end
   end
 
-  def growth
+  def growth(rows = Rows.all.values)
     table("At ten times the size", "Time", "Grew by", "Peak MB", "From")
-    Rows.all.each_value do |row|
+    rows.each do |row|
       (time, peak), (large_time, large_peak) = [1, 10].map { |size| time_and_peak(row, size) }
       puts line(row.title, duration(large_time), ratio(large_time / time), large_peak.round, peak.round)
     end

@@ -20,7 +20,7 @@ class LayoutTest < Minitest::Test
     %w[module tracking formats train saved_model],
     %w[data distribute model],
     %w[keras],
-    %w[serving model_registry lite saved_model/load top_level/models],
+    %w[serving conversion hub pretrained model_registry lite saved_model/load top_level/models],
     %w[rails rails_support railtie tensor_serializer cli parts]
   ].freeze
   # The extension defines these classes, so every layer may ask whether a value is one.
@@ -28,7 +28,10 @@ class LayoutTest < Minitest::Test
   # Lists of requires, the exception classes, and the functions of TensorFlow itself.
   NAMING_NO_CONSTANT = %r{\A(parts/|top_level|(version|errors|rails)\z)}
 
-  def setup = Tf.constants.each { |name| Tf.const_get(name) }
+  def setup
+    Tf.constants.each { |name| Tf.const_get(name) }
+    require "tensorflow/conversion"
+  end
 
   # A file may also add to the module of its folder, as math/unary.rb does.
   def test_a_path_names_its_constant
@@ -46,8 +49,8 @@ class LayoutTest < Minitest::Test
     top_level = SourceFile.all.flat_map(&:opened).grep(/\ATensorFlow::\w+\z/).uniq.map { _1[/\w+\z/] }
     internal = top_level - Tf.constants.map(&:name) - %w[Railtie TensorSerializer]
 
-    assert_equal %w[Autodiff CLI Concurrency Dispatch Files Formats Functions Library Loading Native RailsSupport
-                    Serialization Serving TensorMethods Tracing Tracking], internal.sort
+    assert_equal %w[Autodiff CLI Concurrency Conversion Dispatch Files Formats Functions Hub Library Loading
+                    Native RailsSupport Serialization Serving TensorMethods Tracing Tracking], internal.sort
   end
 
   def test_no_file_names_a_higher_layer

@@ -14,7 +14,7 @@ class ReliancesTest < Minitest::Test
 
   def test_each_ruby_test_exists
     missing = rows.flat_map do |row|
-      files, names = quoted(row.last).grep_v(/::| /).partition { |name| name.end_with?("_test.rb") }
+      files, names = quoted(row.last).grep_v(/::| /).partition { |name| name.end_with?(".rb") }
       source = files.map { |file| read("test/#{file}") }.join
       # A name with a star stands for generated tests.
       names.grep_v(/\*/).reject { |name| source.match?(/def test_#{name}\b/) }

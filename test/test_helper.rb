@@ -9,6 +9,12 @@ require_relative "support/child_process"
 ROOT = File.expand_path("..", __dir__)
 MODELS = File.join(ROOT, "test/fixtures/models")
 
+# `optimize:` must not write into the user's own cache.
+ENV["TENSORFLOW_CACHE"] = Dir.mktmpdir("tensorflow-test-cache").tap do |folder|
+  owner = Process.pid
+  Minitest.after_run { FileUtils.rm_rf(folder) if Process.pid == owner }
+end
+
 Tf.configure(threads: ChildProcess::THREADS)
 
 module Minitest

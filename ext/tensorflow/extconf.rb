@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-# Writes a Makefile that builds the extension with cargo and then fetches the TensorFlow library.
+# Writes a Makefile that builds the extension with cargo and then fetches the libraries: with `--lite` or
+# TENSORFLOW_LITE=1, only LiteRT. That build has no tokenizer.
 
 require "rbconfig"
 require "shellwords"
@@ -21,13 +22,15 @@ end
 def make_word(text) = text.shellescape.gsub("$", "$$")
 
 cargo = ENV.fetch("CARGO", "cargo")
-download = TensorFlow.const_get(:Library)::Installer.wanted?(ARGV)
+library = TensorFlow.const_get(:Library)
+download = library::Installer.wanted?(ARGV)
+lite = library::Installer.lite_only?(ARGV)
 
 abort "tensorflow needs cargo (Rust 1.88 or later) on PATH to build its extension." unless runs?(cargo, "--version")
 abort "tensorflow needs libclang to build its extension; on Debian, install libclang-19-dev." unless libclang?
 begin
-  search = TensorFlow.const_get(:Library)::Search
-  TensorFlow.const_get(:Library)::Installer.pip if download && (search.files.empty? || search.lite_file.nil?)
+  found = library::Search.lite_found?(accelerator: !lite) && (lite || library::Search.files.any?)
+  library::Installer.pip if download && !found
 rescue TensorFlow::LibraryError => e
   abort e.message
 end
@@ -37,10 +40,11 @@ darwin = RUBY_PLATFORM.include?("darwin")
 ruby = make_word(RbConfig.ruby)
 extension = "tensorflow_ruby.#{RbConfig::CONFIG.fetch("DLEXT")}"
 beside_ruby = make_word("#{root}/lib/tensorflow/#{extension}")
+fetch = "RUBYOPT= #{ruby} #{make_word("#{root}/exe/tensorflow-ruby")} install --if-missing#{" --lite" if lite}"
 
 File.write("Makefile", <<~MAKE)
   all:
-  \tRUBY=#{ruby} #{make_word(cargo)} rustc --release --locked --target-dir target \\
+  \tRUBY=#{ruby} #{make_word(cargo)} rustc --release --locked --target-dir target #{"--no-default-features" if lite} \\
   \t  --manifest-path #{make_word("#{__dir__}/Cargo.toml")} #{"-- -C link-arg=-Wl,-undefined,dynamic_lookup" if darwin}
   \trm -f #{beside_ruby}
   \tcp target/release/libtensorflow_ruby.#{darwin ? "dylib" : "so"} #{beside_ruby}
@@ -49,7 +53,7 @@ File.write("Makefile", <<~MAKE)
   \tmkdir -p "$(sitearchdir)/tensorflow"
   \tcp #{beside_ruby} "$(sitearchdir)/tensorflow/"
   \trm -rf target
-  \t#{"RUBYOPT= #{ruby} #{make_word("#{root}/exe/tensorflow-ruby")} install --if-missing" if download}
+  \t#{fetch if download}
 
   clean:
   \trm -rf target

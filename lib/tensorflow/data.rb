@@ -1,6 +1,23 @@
 # frozen_string_literal: true
 
 require_relative "data/dataset"
+require_relative "data/buckets"
+require_relative "data/csv"
+require_relative "data/dataset/combining"
+require_relative "data/dataset/from_csv"
+require_relative "data/dataset/from_records"
+require_relative "data/dataset/regrouping"
+require_relative "data/file_patterns"
+require_relative "data/interleaving"
+require_relative "data/padding"
+require_relative "data/pipeline/combining"
+require_relative "data/pipeline/regrouping"
+require_relative "data/sampling"
+require_relative "data/shared_spec"
+require_relative "data/stream/combining"
+require_relative "data/stream/regrouping"
+require_relative "data/window_stream"
+require_relative "data/windowing"
 
 module TensorFlow
   # Input pipelines, as in Python's `tf.data`. Start with {Dataset}.

@@ -21,6 +21,7 @@ module TensorFlow
       require_relative "image/color"
       require_relative "image/dtypes"
       require_relative "image/adjustments"
+      require_relative "image/augmentation"
       require_relative "image/boxes"
       require_relative "image/quality"
       require_relative "image/edges"

@@ -2,6 +2,8 @@
 
 require_relative "io/example_parser"
 require_relative "io/example_writer"
+require_relative "io/record_spool"
+require_relative "io/tf_record_writer"
 
 module TensorFlow
   # Files, image formats and other encodings, as in Python's `tf.io`.

@@ -23,6 +23,7 @@ module TensorFlow
       data: Part.new(%i[transforms], %i[Data]),
       models: Part.new([], %i[Lite Model ModelRegistry]),
       keras: Part.new(%i[state data models], %i[Keras]),
+      pretrained: Part.new(%i[keras], %i[Pretrained]),
       distribute: Part.new(%i[transforms], %i[Distribute])
     }.freeze
     PART_OF = PARTS.flat_map { |name, part| part.constants.product([name]) }.to_h.freeze

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "model/answers"
 require_relative "model/signature"
 require_relative "model/outputs"
 require_relative "model/saved_function"
@@ -45,7 +46,7 @@ module TensorFlow
     #   model.predict([1, 2, 3], signature: :total) # => {"total" => 6.0}
     def predict(inputs = nil, signature: nil, **named)
       engine = open_engine
-      chosen = signature ? find_signature(signature) : default_signature
+      chosen = signature_named(signature)
       unless inputs.nil? || named.empty?
         raise InvalidArgumentError, "give the inputs in one Hash, or all as keywords"
       end
@@ -53,6 +54,35 @@ module TensorFlow
       inputs = named if inputs.nil?
       in_scope = Thread.current[Dispatch::Scope::KEY]
       in_scope ? engine.run_in_scope(chosen, inputs) : engine.run(chosen, inputs)
+    end
+
+    # Runs the model on records, and gives {Outputs} of plain Ruby values for each. The records
+    # are Hashes, Structs or an Active Record relation, with a key for each input; other keys are
+    # passed over. A `nil` goes in as NaN or "", which a Keras::FeatureSpace fills in.
+    #
+    # @example
+    #   model = Tf.load_model("models/churn")
+    #   model.predict_records([{amounts: [1, 2, 3, 4], plan: 1}]).first[:churn] # => 30.0
+    def predict_records(records, signature: nil)
+      chosen = signature_named(signature)
+      answers = []
+      records = Dispatch::Records::Relation.settle(records)
+      Dispatch::Records.each_table(records, Answers::BATCH, partial: true) do |table|
+        inputs = chosen.columns(table)
+        answers.concat(Answers.of(predict(inputs, signature:), table, inputs.keys))
+      end
+      answers
+    end
+
+    # Whether the default signature, or the one that is named, runs on LiteRT: in a `.tflite` file,
+    # or through `optimize:` of {TensorFlow.load_model}. If not, {#inspect} says why.
+    #
+    # @example
+    #   Tf.load_model("models/churn").optimized? # => false
+    def optimized?(signature: nil)
+      engine = open_engine
+      asked = signature || @default ? [signature_named(signature)] : @signatures.values
+      asked.any? { |own| engine.optimized?(own) }
     end
 
     # The {Variable}s of a TensorFlow 2 SavedModel or a Keras model. Its predictions follow what is
@@ -100,10 +130,10 @@ module TensorFlow
     # Whether {#close} has been called.
     def closed? = @engine.nil?
 
-    # Shows the path, each signature and each function.
+    # Shows the path, each signature and each function, and what became of `optimize:`.
     def inspect
       traces = (@engine&.functions || {}).values.flat_map { _1.to_s.lines(chomp: true) }
-      lines = ["#{self.class} #{@path}#{" closed" if closed?}", *@signatures.values]
+      lines = ["#{self.class} #{@path}#{" closed" if closed?}", *signature_lines]
       lines.concat(traces.map { |trace| "function #{trace}" })
       "#<#{lines.join("\n  ")}>"
     end
@@ -118,7 +148,16 @@ module TensorFlow
       engine.nil? || engine.needs_reload?
     end
 
+    # For nil, the default.
+    #
+    # @api private
+    def signature_named(name) = name ? find_signature(name) : default_signature
+
     private
+
+    def signature_lines
+      @signatures.values.flat_map { |own| [own, *@engine&.remark(own)&.then { "  #{_1}" }] }
+    end
 
     def open_engine = @engine || raise(FailedPreconditionError, "this model is closed")
     def default_signature = @default || find_signature(DEFAULT_SIGNATURE)

@@ -5,7 +5,8 @@ require_relative "formats/model_file"
 module TensorFlow
   # The models of one folder, each loaded once in a process. {TensorFlow.models} gives the registry.
   # The name `churn` stands for the folder `churn`, which may hold numbered versions, or for a file
-  # such as `churn.tflite`.
+  # such as `churn.tflite`. A folder with a config.json and no such file is loaded by
+  # {Pretrained.load}.
   #
   # @example
   #   Tf.models.folder = "models"
@@ -24,10 +25,13 @@ module TensorFlow
 
     # The absolute path of the folder, or `nil` until it is set.
     attr_reader :folder
+    # The `optimize:` that models are loaded with: see {#optimize=}.
+    attr_reader :optimize
 
     # @api private
     def initialize
       @lock = Concurrency::Lock.new
+      @optimize = false
       @models = {}
     end
 
@@ -36,6 +40,23 @@ module TensorFlow
       @lock.synchronize do
         @folder = path && Files::Paths.full(path).freeze
         @models = {}
+      end
+    end
+
+    # Sets `optimize:` of {TensorFlow.load_model}, and forgets every model that was loaded. It takes
+    # `true`, `false` or `:int8` for all models, or a Hash of those by name.
+    #
+    # @example
+    #   Tf.models.optimize = {churn: true, search: :int8}
+    #   Tf.models.optimize # => {"churn" => true, "search" => :int8}
+    #   Tf.models.optimize = false
+    def optimize=(setting)
+      check = Serving::Loader.method(:optimization)
+      by_name = setting.transform_keys(&:to_s).transform_values(&check) if setting.is_a?(Hash)
+      checked = by_name&.freeze || check.call(setting)
+      @lock.synchronize do
+        @models = {} unless checked == @optimize
+        @optimize = checked
       end
     end
 
@@ -98,10 +119,15 @@ module TensorFlow
       path = paths_by_name.fetch(name) do
         raise NotFoundError, "there is no model #{name.inspect} in #{@folder}; it has #{names}"
       end
-      _format, real_path = Formats::ModelFile.identify(version_path(path, version))
-      return Tf.load_model(real_path) if inside_folder?(real_path)
+      versioned = version_path(path, version)
+      pretrained = Formats::ModelFile.pretrained_in(versioned)
+      real_path = pretrained || Formats::ModelFile.identify(versioned).last
+      unless inside_folder?(real_path)
+        raise PermissionDeniedError, "#{path} leads to #{real_path}, outside the models folder"
+      end
 
-      raise PermissionDeniedError, "#{path} leads to #{real_path}, outside the models folder"
+      optimize = @optimize.is_a?(Hash) ? @optimize[name] : @optimize
+      pretrained ? Tf::Pretrained.load(real_path, optimize:) : Tf.load_model(real_path, optimize:)
     end
 
     def version_path(path, version)

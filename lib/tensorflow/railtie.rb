@@ -8,6 +8,7 @@ module TensorFlow
   # - `threads`: as for {TensorFlow.configure}
   # - `models_path`: the folder of {TensorFlow.models} within the app, by default `ml_models`
   # - `preload`: the names of the models to load at boot, or `true` for all
+  # - `optimize`: as for {ModelRegistry#optimize=}
   class Railtie < ::Rails::Railtie
     config.tensorflow = RailsSupport::Settings.new(nil, "ml_models", false)
 

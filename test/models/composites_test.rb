@@ -39,6 +39,7 @@ class ModelCompositesTest < Minitest::Test
   def test_a_flat_graph_takes_and_gives_them = assert_takes_and_gives(graph)
 
   def test_a_session_takes_and_gives_them
+    require "tensorflow/serving/graph_functions"
     functions = Tf.const_get(:Model) && Tf.const_get(:Serving)::GraphFunctions
 
     assert_takes_and_gives functions.stub(:cut, ->(*) {}) { graph }

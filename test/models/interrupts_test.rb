@@ -42,6 +42,15 @@ class ModelInterruptsTest < Minitest::Test
     assert_equal [3, 3, 3], results.map(&:last)
   end
 
+  def test_a_signal_from_a_thread_that_then_ends_is_not_lost
+    assert_equal "stopped", in_child(<<~RUBY, deadline: 30)
+      #{SPINNERS}
+      trap("USR1") { raise "stopped" }
+      Thread.new { sleep(0.2) && Process.kill("USR1", Process.pid) }
+      spinners.first.(1e30) rescue $!.message
+    RUBY
+  end
+
   def test_a_trap_that_returns_and_a_wakeup_lose_nothing
     assert_equal [[[200_000, true]] * 2, [[2, true]]], in_child(<<~RUBY)
       #{SPINNERS}

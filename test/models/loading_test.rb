@@ -73,7 +73,8 @@ class ModelLoadingTest < Minitest::Test
     Tf.const_get(:Model)
     serving = Tf.const_get(:Serving)
 
-    serving::Loader::ENGINES.each_value do |engine|
+    serving::Loader::ENGINES.each_key do |format|
+      engine = serving::Loader.engine_class(format)
       own_open = engine.singleton_methods(false).include?(:open)
       opener = own_open ? engine.method(:open) : engine.instance_method(:initialize)
       options = opener.parameters.drop(1).map(&:last)

@@ -45,6 +45,13 @@ class RailsTest < Minitest::Test
     assert_equal [MODELS, 2], [folder, threads]
   end
 
+  def test_optimize_is_a_setting
+    needs "rails"
+    inspected = in_app("Rails.configuration.tensorflow.optimize = {frozen: true}", "Tf.models[:frozen].inspect")
+
+    assert_match(/stays on TensorFlow/, inspected)
+  end
+
   def test_the_order_of_initializers_is_as_without_the_gem
     needs "rails", "active_job"
     without, with = ["", 'require "tensorflow"'].map do |requirement|

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require "tensorflow/cli"
 
 class InstallerTest < Minitest::Test
   # Stands in for pip: writes a package's files into --target, and may stop halfway.
@@ -13,9 +14,13 @@ class InstallerTest < Minitest::Test
     [ -z "$CUT_OFF" ] || exit 1
     sleep 0.2
     touch libtensorflow_framework.so.2 THIRD_PARTY_NOTICES.txt
-    mkdir ../ai_edge_litert && touch ../ai_edge_litert/libLiteRt.so
+    cd .. && mkdir ai_edge_litert && touch ai_edge_litert/libLiteRt.so ai_edge_litert/libLiteRtWebGpuAccelerator.so
+    [ -z "$EXTRA" ] || cp -R "$EXTRA/." .
+    while [ "$1" != -r ]; do shift; done
+    cat "$2" >> "$LOG.requirements"
   SH
-  KEPT = %w[THIRD_PARTY_NOTICES.txt libLiteRt.so libtensorflow_cc.so.2 libtensorflow_framework.so.2].freeze
+  LITE = %w[libLiteRt.so libLiteRtWebGpuAccelerator.so].freeze
+  KEPT = ["THIRD_PARTY_NOTICES.txt", *LITE, "libtensorflow_cc.so.2", "libtensorflow_framework.so.2"].freeze
 
   def setup
     @folder = Dir.mktmpdir
@@ -39,7 +44,56 @@ class InstallerTest < Minitest::Test
 
   def test_two_installs_at_once_fetch_each_library_once
     assert(Array.new(2) { Thread.new { install } }.all? { _1.value.last.success? })
-    assert_equal [KEPT, 2], [stored, File.readlines("#{@folder}/log").size]
+    assert_equal [KEPT, 2], [stored, fetches]
+  end
+
+  def test_lite_fetches_only_litert_and_gpu_adds_its_accelerator
+    2.times { install({}, "--lite") }
+
+    assert_equal [["libLiteRt.so"], 1], [stored, fetches]
+    install({}, "--lite", "--gpu")
+    install({}, "--lite")
+
+    assert_equal [LITE, 2], [stored, fetches]
+  end
+
+  def test_a_full_install_completes_a_folder_without_the_accelerator
+    install({}, "--lite")
+
+    assert_predicate install.last, :success?
+    assert_equal KEPT, stored
+  end
+
+  def test_gpu_puts_the_cuda_libraries_where_tensorflow_looks
+    skip "there is a CUDA build only for Linux x86-64" unless RUBY_PLATFORM.start_with?("x86_64-linux")
+    write_cuda_packages("#{@folder}/extra")
+
+    assert_match(%r{has no nvidia/cublas/lib/libcublas}, install({}, "--gpu")[1])
+    assert_empty stored
+    folder = install({"EXTRA" => "#{@folder}/extra"}, "--gpu").first[/ is in (.*)/, 1]
+    library = File.dirname(Dir.glob("#{folder}/**/libtensorflow_framework.so.2").first)
+    sought = %w[cudnn/lib/libcudnn.so.9 cudnn/LICENSE cublas/lib/libnvrtc.so.12
+                cuda_nvcc/bin/ptxas cuda_nvcc/nvvm/libdevice/libdevice.10.bc]
+
+    sought.each { |name| assert_path_exists "#{library}/../nvidia/#{name}" }
+    assert_empty Dir.glob("#{folder}/**/*.h")
+    assert_match(/^nvidia-cudnn-cu12==9[\d.]+ --hash=sha256:\h{64}$/, File.read("#{@folder}/log.requirements"))
+    assert_equal "#{library}/libtensorflow_cc.so.2", in_child(<<~RUBY, env: {"TENSORFLOW_DIR" => folder})
+      require "tensorflow/library/search"
+      Tf.const_get(:Library)::Search.files.first
+    RUBY
+  end
+
+  def test_the_build_asks_for_litert_alone_by_flag_or_by_variable
+    fetch_line = lambda do |env, *flags|
+      env = {"CARGO" => "true", "LIBCLANG_PATH" => @folder, "PATH" => "#{@folder}:/bin", **env}
+      run_command(RbConfig.ruby, "#{ROOT}/ext/tensorflow/extconf.rb", *flags, env:, chdir: @folder)
+      File.read("#{@folder}/Makefile")[/install --if-missing.*/]
+    end
+    lines = [fetch_line.call({}, "--lite"), fetch_line.call({"TENSORFLOW_LITE" => "1"}),
+             fetch_line.call({"TENSORFLOW_LITE" => "0"}), fetch_line.call({}, "--lite", "--skip-download")]
+
+    assert_equal ["install --if-missing --lite", "install --if-missing --lite", "install --if-missing", nil], lines
   end
 
   def test_missing_pip_is_named
@@ -63,6 +117,7 @@ class InstallerTest < Minitest::Test
     output, _, status = command("doctor")
 
     assert_includes output, Tf.library_path
+    assert_includes output, "TensorFlow works.\nLiteRT works."
     assert_match(/^Threads:  \d+ within ops, \d+ between ops \(usable cores: \d+\)$/, output)
     assert_predicate status, :success?
   end
@@ -81,7 +136,41 @@ class InstallerTest < Minitest::Test
     assert_equal 1, status.exitstatus
   end
 
+  def test_each_reason_for_a_missing_gpu_is_explained
+    not_loaded = ->(name) { "W0000 00:00:1 1 dso_loader.cc:1] Could not load dynamic library '#{name}'; dlerror: no\n" }
+    no_device = "E0000 00:00:1 1 cuda_platform.cc:1] failed call to cuInit: CUDA_ERROR_NO_DEVICE\n"
+
+    assert_match(/driver \(libcuda.so.1\) was not found/, explain(not_loaded.call("libcuda.so.1")))
+    assert_match(/not be loaded: libcudnn.so.9\. .*install --gpu/, explain(not_loaded.call("libcudnn.so.9")))
+    assert_match(/driver \(470.82.01\) is too old/, explain("", driver: "470.82.01"))
+    assert_match(/too old/, Tf.const_get(:CLI)::MissingGpu.new("CUDA driver version is insufficient").failure_advice)
+    refute_match(/too old/, explain(no_device, driver: "570.86.15"))
+    assert_match(/offers this process no GPU.*"-1", which hides every GPU.*cuInit/m, explain(no_device, visible: "-1"))
+  end
+
   private
+
+  def explain(log, driver: nil, visible: nil)
+    before = ENV.fetch("CUDA_VISIBLE_DEVICES", nil)
+    ENV["CUDA_VISIBLE_DEVICES"] = visible
+    file = "#{@folder}/version#{driver}"
+    File.write(file, "NVRM version: NVIDIA UNIX x86_64 Kernel Module  #{driver}  Wed Oct 27 2021\n") if driver
+    Tf.const_get(:CLI)::MissingGpu.new(log, driver_file: file).to_s
+  ensure
+    ENV["CUDA_VISIBLE_DEVICES"] = before
+  end
+
+  def write_cuda_packages(root)
+    Tf.const_get(:Library)::CudaPackage::PINNED.each do |package|
+      names = [*package.patterns, "include/header.h"].map { "#{package.folder}/#{_1.tr("*", "x")}" }
+      [*names, "#{package.licence_folder}/LICENSE"].each do |name|
+        FileUtils.mkdir_p(File.dirname("#{root}/#{name}"))
+        FileUtils.touch("#{root}/#{name}")
+      end
+    end
+  end
+
+  def fetches = File.readlines("#{@folder}/log").size
 
   def command(*words, env: {})
     run_command(RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/exe/tensorflow-ruby", *words, env:)
@@ -93,8 +182,8 @@ class InstallerTest < Minitest::Test
 
   def stored = Dir.glob("#{@folder}/a home/*/*").map { File.basename(_1) }.sort
 
-  def install(env = {})
+  def install(env = {}, *flags)
     env = {"PATH" => "#{@folder}:/usr/bin:/bin", "LOG" => "#{@folder}/log", **env}
-    command("install", "--dir", "#{@folder}/a home", env:)
+    command("install", "--dir", "#{@folder}/a home", *flags, env:)
   end
 end

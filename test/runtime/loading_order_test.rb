@@ -13,7 +13,7 @@ class LoadingOrderTest < Minitest::Test
     "top_level/control_flow: Functions::LoopSteps", "top_level/devices: Dispatch::OpCatalog",
     "top_level/row_loops: Dispatch::Tuples", "top_level/row_loops: Functions::RowLoop",
     "top_level/row_loops: Functions::Scan", "serving/keras_engine: Tracking::State",
-    "keras/applications: Keras::Architectures"
+    "keras/applications: Keras::Architectures", "conversion/source: Tracking::State"
   ].freeze
 
   def test_each_part_loads_first_without_a_warning
@@ -72,6 +72,8 @@ class LoadingOrderTest < Minitest::Test
           part.needs.each { loading.load(_1) }
           before = own_files.call
           loading.load(name)
+          # These come later still, and can count on no more than this part.
+          Dir["#{ROOT}/lib/tensorflow/{conversion,serving/*_engine}.rb"].each { require _1 } if name == :models
           own_files.call - before
         end
         [name, files]

@@ -9,6 +9,7 @@ class MemoryTest < Minitest::Test
 
   def test_large_temporaries_are_collected_unasked
     assert_operator in_child(<<~RUBY), :<, 400
+      Tf.devices # Zeros alone would not load the library.
       big = Tf.zeros([1024, 1024], dtype: :float)
       baseline = resident_mb
       2_000.times { big + 1 }

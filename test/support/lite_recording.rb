@@ -17,9 +17,9 @@ class LiteRecording
 
   # Yields a label, Python's outputs and ours for each call, first through `predict` and then through an Interpreter.
   # Where a call is refused, its outputs are nil.
-  def each_result
-    model = Tf.load_model(@path)
-    interpreter = Tf::Lite::Interpreter.new(@path, threads: 1)
+  def each_result(**options)
+    model = Tf.load_model(@path, **options)
+    interpreter = Tf::Lite::Interpreter.new(@path, threads: 1, **options)
     calls.each_with_index do |call, index|
       inputs = tensors(call["inputs"])
       yield "#{name}, predict #{index}", tensors(call["fresh"]), predict(model, inputs)

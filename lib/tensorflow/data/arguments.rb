@@ -47,6 +47,13 @@ module TensorFlow
           kind.rebuild(datasets) { |item| engines(item, depth + 1) }
         end
 
+        # `taker` starts the message for anything but a dataset.
+        def engine(dataset, taker)
+          return dataset.engine if dataset.is_a?(Dataset)
+
+          raise InvalidArgumentError, "#{taker} a Dataset, got #{dataset.class}"
+        end
+
         # A lambda of one element. A block takes a tuple apart by itself, and a lambda does not.
         def element_function(block)
           raise ArgumentError, "this needs a block" unless block

@@ -10,12 +10,14 @@ module TensorFlow
       Composites = Dispatch::Composites
 
       class << self
-        # The spec of one row.
+        # The spec of one row of a value, or of a spec.
         def row_spec(x)
-          shape = x.shape.drop(1)
+          invalid!("a scalar has no rows to split it into") if x.shape == []
+          shape = x.shape&.drop(1)
           case x
-          when RaggedTensor then x.type_spec.with_shape(shape, ragged_rank: x.ragged_rank - 1)
-          when SparseTensor then x.type_spec.with_shape(shape)
+          when RaggedTensor, RaggedTensorSpec
+            x.type_spec.with_shape(shape, ragged_rank: [x.ragged_rank - 1, 0].max)
+          when SparseTensor, SparseTensorSpec then x.type_spec.with_shape(shape)
           else TensorSpec.new(shape, x.dtype)
           end
         end

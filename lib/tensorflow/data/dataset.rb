@@ -6,6 +6,7 @@ require_relative "arguments"
 require_relative "composite_rows"
 require_relative "failed_read_counter"
 require_relative "file_cache_writer"
+require_relative "file_list"
 require_relative "file_readers"
 require_relative "memory_cache"
 require_relative "memory_cache_writer"
@@ -239,14 +240,14 @@ module TensorFlow
       end
 
       # Prepares up to `buffer_size` elements in the background. It does nothing for a dataset that
-      # comes from {.from_enumerable}.
+      # runs in Ruby, such as one from {.from_enumerable} or {#window}.
       def prefetch(buffer_size = AUTOTUNE)
         Dataset.new(@engine.prefetch(Arguments.integer(buffer_size, "buffer_size", min: -1)))
       end
 
       # Describes the dataset without reading it.
       def inspect
-        contents = @engine.is_a?(Pipeline) ? element_spec.inspect : "from an Enumerable"
+        contents = @engine.is_a?(Pipeline) ? element_spec.inspect : "streamed from Ruby"
         "#<#{self.class} #{contents}>"
       end
     end

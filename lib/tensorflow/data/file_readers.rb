@@ -30,10 +30,17 @@ module TensorFlow
         def tf_records(filenames, compression)
           files = source_files(filenames, compression)
           records = read(files, OPEN_RECORDS)
-          Pipeline.new(STRING, max_size: -> { records.max_size }) do |_attrs, pass|
+          FilePipeline.new(STRING, max_size: -> { records.max_size }) do |_attrs, pass|
             # Each pass looks again, since a file may have changed.
             cut = files.index(&:cut_in_record_header?) if pass
             cut ? records_until_cut(files[..cut]) : records.build
+          end
+        end
+
+        # The trace is kept for every later caller, so it must not take this one's device.
+        def shared_trace(function, *specs)
+          Dispatch::Scope.with(builder: nil, tapes: [], device: nil) do
+            function.concrete_function(*specs)
           end
         end
 
@@ -58,15 +65,8 @@ module TensorFlow
           tensors = Dispatch::Scope.eagerly { columns.map { |column| tensor(column, :string) } }
           f = shared_trace(opener, STRING, STRING, STRING)
           names = Sources.slices(tensors)
-          Pipeline.new(STRING, max_size: -> { files.sum(&:max_elements) }) do |attrs|
+          FilePipeline.new(STRING, max_size: -> { files.sum(&:max_elements) }) do |attrs|
             op(:FlatMapDataset, names.build, f.captured_inputs, f:, **attrs)
-          end
-        end
-
-        # The trace is kept for every later caller, so it must not take this one's device.
-        def shared_trace(function, *specs)
-          Dispatch::Scope.with(builder: nil, tapes: [], device: nil) do
-            function.concrete_function(*specs)
           end
         end
 

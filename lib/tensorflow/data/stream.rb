@@ -145,7 +145,9 @@ module TensorFlow
 
       def cache(filename)
         unless filename.empty?
-          raise UnimplementedError, "a dataset from an Enumerable can be cached only in memory"
+          raise UnimplementedError,
+                "a dataset that runs in Ruby, such as one from an Enumerable or a CSV file, " \
+                "can be cached only in memory"
         end
 
         kept = nil

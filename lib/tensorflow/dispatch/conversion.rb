@@ -40,7 +40,10 @@ module TensorFlow
 
         def pack(rows, dtype)
           refuse_deep_nesting(rows)
-          op(:Pack, rows, T: dtype)
+          return op(:Pack, rows, T: dtype) unless dtype && PlainBytes.spares_library?
+
+          tensors = rows.map { |row| Native.convert(row, dtype) }
+          PlainBytes.stack(tensors) || op(:Pack, tensors, T: dtype)
         end
 
         # Level by level, and each Array once, so that one which holds itself many times stays

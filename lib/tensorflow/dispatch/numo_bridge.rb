@@ -58,7 +58,14 @@ module TensorFlow
 
         def widened(tensor)
           wider = WIDER[tensor.dtype]
-          wider ? Scope.eagerly { op(:Cast, tensor, DstT: wider) } : tensor
+          return tensor unless wider
+          return Native.from_binary(tensor.to_binary, wider, tensor.shape) if tensor.dtype == :bool
+
+          Scope.eagerly do
+            next PlainBytes.convert(tensor, wider) if PlainBytes.spares_library?
+
+            op(:Cast, tensor, DstT: wider)
+          end
         end
 
         def dense(array)
@@ -72,6 +79,8 @@ module TensorFlow
         # Rounding to a float is allowed. Anything else must survive the way back, or it is
         # converted as plain values, whose error names the element.
         def retype(source, dtype)
+          return PlainBytes.convert(source, dtype) if dtype != :string && PlainBytes.spares_library?
+
           unless [source.dtype, dtype].intersect?(%i[string bool])
             result = op(:Cast, source, DstT: dtype)
             return result if lossless?(source, result)

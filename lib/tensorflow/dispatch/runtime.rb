@@ -6,6 +6,9 @@ module TensorFlow
   module Dispatch
     # Loads the library at first use, and makes a context in each process that needs one.
     module Runtime
+      SERVING_ONLY = "This call needs TensorFlow, and this install has only LiteRT. " \
+                     "`tensorflow-ruby install` adds it."
+
       @preferred = []
       @settings = Settings.new
       @on_start = []
@@ -85,7 +88,8 @@ module TensorFlow
         end
 
         def not_found_message(failures)
-          ["No usable TensorFlow library was found. Looked in:",
+          [*(SERVING_ONLY if Library::Search.serving_only?),
+           "No usable TensorFlow library was found. Looked in:",
            *Library::Search.folders.map { |folder| "  #{folder}" },
            "and tried:",
            *failures.map { |failure| "  #{failure}" },

@@ -78,7 +78,26 @@ module TensorFlow
           names.find { |name| saved_model?(name) }
         end
 
+        # The real path of the pretrained model that a folder or its newest version is, or nil.
+        # A SavedModel goes first, and so does a single model file.
+        def pretrained_in(given)
+          folder = resolve(given)
+          return if !File.directory?(folder) || saved_model_in(folder)
+
+          names = Files::Paths.children(folder).select(&:valid_encoding?)
+          version = newest_version(folder, names)
+          return pretrained_in(File.join(folder, version)) if version
+
+          folder if names.include?("config.json") && !own_model?(names)
+        end
+
         private
+
+        # The hub's models often have a tf_model.h5 beside their safetensors. It has only weights.
+        def own_model?(names)
+          model = only_model(names)
+          model && !(model == "tf_model.h5" && names.any? { _1.end_with?(".safetensors") })
+        end
 
         def saved_model?(name) = name.b.casecmp?(SAVED_MODEL)
 

@@ -19,6 +19,11 @@ module TensorFlow
         def from_rows(x) = op(:TensorListFromTensor, x, item_shape(x.shape&.drop(1)))
         def push(list, item) = op(:TensorListPushBack, list, item)
 
+        def get(list, index, dtype, shape)
+          item = op(:TensorListGetItem, list, index, item_shape(shape), element_dtype: dtype)
+          Dispatch::Shapes.enforce(shape, item)
+        end
+
         # The rest of the list, and its last item.
         def pop(list, dtype, shape)
           rest, item = op(:TensorListPopBack, list, item_shape(shape), element_dtype: dtype)

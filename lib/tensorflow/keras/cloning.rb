@@ -79,7 +79,7 @@ module TensorFlow
 
       def restack(model, input)
         state = State.of(model)
-        input ||= input_like(state.input, state.input.name) if state.input_declared
+        input ||= input_like(state.input, state.input.name) if state.input_declared && !state.space
         clone = new_like(model, [[*input, *state.layers.map { clone_of(_1) }]])
         State.of(clone).build_once([state.input]) if state.input
         clone

@@ -44,12 +44,30 @@ module TensorFlow
       def direct_layers = @topology.layers | super
       def output_names(_outputs) = names_of(@given_outputs)
 
+      def record_specs = @input_specs
+
       def accept_input(given)
+        given = RecordSource.read(given, @input_specs) if RecordSource.rows?(given)
         values = Parts.split(given, @input_specs.map(&:name), "the input")
         pack_inputs(values.zip(@input_specs).map { |value, spec| Parts.conform(value, spec) })
       end
 
+      # Those of its flat inputs that some other layer than a FeatureSpace reads.
+      def unfilled(inputs)
+        return inputs if feature_spaces.empty?
+
+        others = @topology.nodes.reject { |node| fills_gaps?(node.layer) }
+        read = KerasTensor.all_in(others.map { |node| [node.arguments, node.options] })
+        Dispatch::Structure.flatten(inputs).select.with_index do |_, place|
+          read.any? { |wired| wired.equal?(flat_inputs[place]) }
+        end
+      end
+
       private
+
+      def fills_gaps?(layer)
+        layer.is_a?(FeatureSpace) || (layer.is_a?(Sequential) && !State.of(layer).space.nil?)
+      end
 
       def flat_inputs = Dispatch::Structure.flatten(@given_inputs)
       def pack_inputs(tensors) = @input_specs.one? ? tensors.first : tensors

@@ -120,6 +120,9 @@ module TensorFlow
       # Trains it, and returns the History. The data is tensors, Arrays, or a batched dataset of [x,
       # y] or [x, y, weights]. `validation_split:` holds the last samples out, and `class_weight:`
       # is a Hash from class numbers to weights.
+      #
+      # A model with a FeatureSpace also takes records or a relation, with their labels or the name
+      # of the column that has those, and a dataset of records with or without batches.
       def fit(samples = nil, labels = nil, x: samples, y: labels, batch_size: nil, epochs: 1,
               verbose: :auto, callbacks: nil, validation_split: nil, validation_data: nil,
               shuffle: true, class_weight: nil, sample_weight: nil, initial_epoch: 0,
@@ -150,6 +153,14 @@ module TensorFlow
                   verbose: nil) # rubocop:disable Lint/UnusedMethodArgument
         Training::Prediction.new(self).all(x, batch_size, steps)
       end
+
+      # A Hash of plain Ruby values for each record, as {TensorFlow::Model#predict_records} gives.
+      # It has each output by name, and with `classes` the best one as "label".
+      def predict_records(records) = Training::Prediction.new(self).answers(records)
+
+      # The Strings or booleans that it was trained on as labels, in the order of their numbers, or
+      # nil. Only a model with a FeatureSpace takes such labels.
+      def classes = State.of(self).classes&.names
 
       # The outputs for all of `x`, in one step.
       def predict_on_batch(x) = Training::Prediction.new(self).one_batch(x)

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "layer_state"
+require_relative "record_intake"
 require_relative "parts"
 
 module TensorFlow
@@ -8,6 +9,8 @@ module TensorFlow
     # All that Keras keeps about a model. Sequential and functional models know their inputs and
     # outputs in advance, and have subclasses of this.
     class ModelState < LayerState
+      include RecordIntake
+
       # How it trains on a cluster, or nil.
       attr_accessor :strategy
       # The SeedGenerator that shuffles its samples.
@@ -108,6 +111,13 @@ module TensorFlow
         optimizer.build(owner.trainable_weights)
       end
 
+      # A FeatureSpace takes integers as doubles, which must not be narrowed on their way to it.
+      def accept_input(given)
+        return super unless (given.is_a?(Hash) || RecordSource.rows?(given)) && feature_spaces.any?
+
+        given.is_a?(Hash) ? Dispatch::Tuples.tensors(given) : RecordSource.read(given, record_specs)
+      end
+
       # A subclass of Sequential or Functional still leaves the work to its layers.
       def suits_xla? = declaration.suits_xla
 
@@ -118,7 +128,8 @@ module TensorFlow
       def serving_function
         specs = input_specs
         Tf.function(input_signature: [Dispatch::Structure.pack(served_inputs, specs)]) do |inputs|
-          owner.call(pack_inputs(Dispatch::Structure.flatten(inputs)), training: false)
+          outputs = owner.call(pack_inputs(Dispatch::Structure.flatten(inputs)), training: false)
+          feature_spaces.any? ? named_outputs(outputs) : outputs
         end
       end
 

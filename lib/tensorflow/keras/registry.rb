@@ -6,6 +6,7 @@ module TensorFlow
     # the `custom_objects:` of the load that this fiber is running.
     module Registry
       GIVEN = :tensorflow_keras_custom_objects
+      FOUND = :tensorflow_keras_found_objects
       KERAS_MODULE = /\A(tf_)?keras(\.|\z)/
 
       # Replaced as a whole, so that reading needs no lock. The latest entry comes last.
@@ -45,7 +46,13 @@ module TensorFlow
         def short_name_of(object) = name_of(object)&.split(">")&.last
 
         # What has exactly this name, or nil.
-        def [](name) = given[name] || @registered[name]
+        def [](name) = noted(given[name] || @registered[name])
+
+        # The block's result, and whether it found any of the program's own code here.
+        def watching(&)
+          found = []
+          [Concurrency::FiberLocal.with(FOUND, found, &), found.any?]
+        end
 
         # What an entry of a config names, or nil if that is built in or unknown.
         def find(described)
@@ -55,8 +62,8 @@ module TensorFlow
           return if KERAS_MODULE.match?(described["module"].to_s)
 
           # What Python saved without registering it has no package, and gets the default one.
-          given[name] || given[name.split(">").last] || @registered[name] ||
-            @registered["Custom>#{name}"]
+          noted(given[name] || given[name.split(">").last] || @registered[name] ||
+                @registered["Custom>#{name}"])
         end
 
         # The name under which an entry of a config would be registered.
@@ -83,6 +90,8 @@ module TensorFlow
         private
 
         def given = Thread.current[GIVEN] || {}
+
+        def noted(object) = object&.tap { Thread.current[FOUND]&.push(object) }
 
         def reloaded?(known, object)
           [known, object].all?(Class) && known.name && known.name == object.name

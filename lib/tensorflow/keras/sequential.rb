@@ -56,11 +56,13 @@ module TensorFlow
 
       # Makes the weights, for inputs of this shape with its batch dimension.
       def build(input_shape)
-        State.of(self).wire_from(Keras.input(batch_shape: input_shape))
+        state = State.of(self)
+        space = state.space
+        state.wire_from(space ? State.of(space).new_inputs : Keras.input(batch_shape: input_shape))
         self
       end
 
-      # The KerasTensor that a built model starts from.
+      # The KerasTensor that a built model starts from, or a Hash of them for a FeatureSpace.
       def input
         State.of(self).require_built
         State.of(self).input
@@ -72,8 +74,8 @@ module TensorFlow
         State.of(self).last_output
       end
 
-      # `input`, in an Array.
-      def inputs = [input]
+      # `input`, as a flat Array.
+      def inputs = Dispatch::Structure.flatten(input)
 
       # `output`, as a flat Array.
       def outputs = Dispatch::Structure.flatten(output)
@@ -88,9 +90,10 @@ module TensorFlow
       def get_config
         ModelConstructor.config(self) do
           state = State.of(self)
-          all = [*state.input&.node&.layer, *state.layers]
+          input = state.input unless state.space
+          all = [*input&.node&.layer, *state.layers]
           described = all.map { |layer| Saving::LayerConfig.write(layer) }
-          {"layers" => described, "build_input_shape" => state.input&.shape}.compact
+          {"layers" => described, "build_input_shape" => input&.shape}.compact
         end
       end
     end

@@ -19,6 +19,9 @@ module TensorFlow
 
       def layers = checkpointed["layers"]
 
+      # The FeatureSpace that it starts with, or nil. With one, its input is a Hash.
+      def space = space_of(layers.first)
+
       def add(layer)
         if layers.any? { |other| other.name == layer.name }
           raise InvalidArgumentError, "two layers are named #{layer.name}"
@@ -26,9 +29,11 @@ module TensorFlow
 
         shape = State.of(layer).declared_input_shape
         declare_input(Keras.input(shape)) if shape && empty?
+        start_from(State.of(space_of(layer))) if space_of(layer)
         @last_output &&= layer.call(@last_output)
         layers << layer
         compilation&.unresolve
+        self.classes = nil
       end
 
       def declare_input(input)
@@ -44,20 +49,29 @@ module TensorFlow
         @last_output = layers.reduce(input) { |x, layer| layer.call(x) }
         @input = input
         @input_specs = nil
-        self.build_specs = [TensorSpec.new(input.shape, input.dtype)]
+        self.build_specs = [LayerState.specs_of(input)]
       end
 
       def input_specs
         require_built
+        return State.of(space).specs if space
+
         @input_specs ||= [Parts.any_batch(@input, @input.name)]
       end
 
       # Python builds a Sequential only from this.
-      def file_entries = owner.built? ? {"build_config" => {"input_shape" => @input.shape}} : {}
+      def file_entries
+        owner.built? && !space ? {"build_config" => {"input_shape" => @input.shape}} : {}
+      end
+
+      def record_specs = @input_declared && !space ? input_specs : super
 
       def output_names(_outputs) = [(layers.last || owner).name]
 
       def accept_input(given)
+        return State.of(space).accept_input(given) if space
+
+        given = RecordSource.read(given, record_specs) if RecordSource.rows?(given)
         return super(Parts.rows_to_tensor(Parts.unwrap(given))) unless @input_declared
 
         value, = Parts.split(given, [@input.name], "the input")
@@ -68,7 +82,22 @@ module TensorFlow
 
       def empty? = @input.nil? && layers.empty?
 
+      def space_of(layer)
+        return State.of(layer).space if layer.is_a?(Sequential)
+
+        layer if layer.is_a?(FeatureSpace)
+      end
+
+      # One that is not adapted yet has no width, so the first call builds the model.
+      def start_from(space_state)
+        Backend.invalid!("a FeatureSpace must come first, without an Input") unless empty?
+
+        declare_input(space_state.new_inputs) if space_state.adapted?
+      end
+
       def build_for(specs)
+        return wire_from(State.of(space).new_inputs) if space
+
         spec = specs.first
         wire_from(Keras.input(spec.shape.drop(1), dtype: spec.dtype == :string ? :string : :float))
       end

@@ -2,6 +2,18 @@
 
 require "digest/md5"
 require "digest/sha2"
+require_relative "utils/arguments"
+require_relative "utils/confusion_matrix"
+require_relative "utils/directory_dataset"
+require_relative "utils/folder"
+require_relative "utils/labelled_files"
+require_relative "utils/photo_files"
+require_relative "utils/photos"
+require_relative "utils/sequences"
+require_relative "utils/splitting"
+require_relative "utils/stored_elements"
+require_relative "utils/text_files"
+require_relative "utils/texts"
 
 module TensorFlow
   module Keras

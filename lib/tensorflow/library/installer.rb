@@ -1,12 +1,12 @@
 # frozen_string_literal: true
 
 require "fileutils"
-require_relative "search"
+require_relative "contents"
 
 module TensorFlow
   module Library
-    # Fetches a Package and keeps its shared libraries. pip does the fetching, since it already
-    # knows the user's mirrors and proxies, and checks hashes.
+    # Fetches the Contents of one folder. pip does the fetching, since it already knows the user's
+    # mirrors and proxies, and checks hashes.
     class Installer
       PIPS = [%w[python3 -m pip], %w[pip3], %w[pip]].freeze
       PIP_OPTIONS = %w[
@@ -14,9 +14,17 @@ module TensorFlow
       ].freeze
 
       def self.wanted?(build_arguments)
-        opted_out = !["", "0", "false"].include?(ENV.fetch("TENSORFLOW_SKIP_DOWNLOAD", ""))
-        !opted_out && !build_arguments.include?("--skip-download")
+        !chosen?(build_arguments, "--skip-download", "TENSORFLOW_SKIP_DOWNLOAD")
       end
+
+      def self.lite_only?(build_arguments) = chosen?(build_arguments, "--lite", "TENSORFLOW_LITE")
+
+      def self.chosen?(build_arguments, flag, variable)
+        return true if build_arguments.include?(flag)
+
+        !["", "0", "false"].include?(ENV.fetch(variable, ""))
+      end
+      private_class_method :chosen?
 
       def self.pip
         found = PIPS.find { |pip| system(*pip, "--version", out: File::NULL, err: File::NULL) }
@@ -27,19 +35,20 @@ module TensorFlow
               "To bring your own library, set TENSORFLOW_SKIP_DOWNLOAD=1 and TENSORFLOW_DIR."
       end
 
-      def initialize(package, home = Search::HOME)
-        @package = package
+      def initialize(contents, home = Search::HOME)
+        @contents = contents
         @home = File.expand_path(home)
       end
 
-      def destination = File.join(@home, Package.folder_name(@package.flavor))
+      def destination = File.join(@home, @contents.folder_name)
 
       # The folder appears by one rename, so no cut-off or concurrent install leaves a part of it.
+      # One that lacks a file is replaced.
       def install(force: false)
         FileUtils.mkdir_p(@home, mode: 0o755)
         File.open(File.join(@home, ".lock"), File::RDWR | File::CREAT, 0o644) do |lock|
           lock.flock(File::LOCK_EX)
-          next if File.directory?(destination) && !force
+          next if @contents.missing_from(destination).empty? && !force
 
           with_staging { |staging| publish(fetch(staging), staging) }
         end
@@ -61,37 +70,45 @@ module TensorFlow
         FileUtils.rm_rf(staging)
       end
 
-      # The paths of the files to keep.
+      # Returns the folder that holds the unpacked packages.
       def fetch(staging)
         target = File.join(staging, "package")
-        fetched = run_pip(staging, target)
-        found = @package.kept.map { |pattern| Dir.glob(pattern, base: target) }
-        if !fetched || found.any?(&:empty?)
-          raise LibraryError, "pip could not fetch #{@package.name} #{@package.version}; " \
-                              "its output is above. Try again with `tensorflow-ruby install`."
-        end
+        return target if run_pip(staging, target)
 
-        found.flatten.map { |name| File.join(target, name) }
+        raise LibraryError, "pip could not fetch #{@contents.title}; its output is above. " \
+                            "Try again with `#{@contents.command}`."
       end
 
       def run_pip(staging, target)
         requirements = File.join(staging, "requirements.txt")
-        File.write(requirements, @package.requirement)
+        File.write(requirements, @contents.packages.map(&:requirement).join("\n"))
+        platforms = @contents.packages.map { |package| ["--platform", package.platform] }.uniq
         # pip unpacks over a gigabyte in TMPDIR, which is often a small RAM disk.
         environment = {"TMPDIR" => staging, "PIP_REQUIRE_VIRTUALENV" => "0", "PIP_USER" => "0"}
         system(environment, *self.class.pip, "install", *PIP_OPTIONS,
-               "--python-version", Package::PYTHON_VERSION, "--platform", @package.platform,
+               "--python-version", Package::PYTHON_VERSION, *platforms.flatten,
                "--target", target, "-r", requirements)
       end
 
-      def publish(files, staging)
+      def publish(unpacked, staging)
         ready = File.join(staging, "ready")
-        Dir.mkdir(ready)
-        files.each { |file| File.open(file, &:fsync) }
-        FileUtils.mv(files, ready)
+        @contents.parts.each { |part| keep(part, unpacked, ready) }
+        missing = @contents.missing_from(ready).first
+        raise LibraryError, "what pip fetched for #{@contents.title} has no #{missing}" if missing
+
         FileUtils.chmod_R("a+rX", ready)
         File.rename(destination, File.join(staging, "replaced")) if File.exist?(destination)
         File.rename(ready, destination)
+      end
+
+      def keep(part, unpacked, ready)
+        source = File.join(unpacked, part.from)
+        Dir.glob(part.patterns, base: source).uniq.each do |name|
+          kept = File.join(ready, part.to, name)
+          FileUtils.mkdir_p(File.dirname(kept))
+          File.rename(File.join(source, name), kept)
+          File.open(kept, &:fsync)
+        end
       end
     end
   end

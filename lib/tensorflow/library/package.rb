@@ -62,14 +62,6 @@ module TensorFlow
 
       def version = flavor == :lite ? LITE_VERSION : VERSION
       def requirement = "#{name}==#{version} --hash=sha256:#{sha256}"
-
-      # What is kept of the unpacked package; each pattern must match.
-      def kept
-        return ["ai_edge_litert/libLiteRt.*"] if flavor == :lite
-
-        names = %w[libtensorflow_cc.* libtensorflow_framework.* THIRD_PARTY_NOTICES.txt]
-        names.map { |name| "tensorflow/#{name}" }
-      end
     end
   end
 end

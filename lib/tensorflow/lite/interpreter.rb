@@ -20,11 +20,12 @@ module TensorFlow
 
       # `signature:` picks one by name; the default is `serving_default`, or else the first.
       # `threads:` defaults to the number from {TensorFlow.configure}, or else one for each core, up
-      # to four.
-      def initialize(path, threads: nil, signature: nil)
+      # to four. `device: :gpu` computes on the GPU, in `precision: :float` or `:half`, and raises
+      # if there is none. The ops that it lacks run on the CPU, by default on one thread.
+      def initialize(path, threads: nil, signature: nil, device: :cpu, precision: :float)
         _format, @path = Formats::ModelFile.loading(path.to_s) { Formats::ModelFile.identify(path) }
         @state = Formats::ModelFile.loading(@path) do
-          State.new(Serving::LiteSource.new(@path, threads), signature)
+          State.new(Serving::LiteSource.new(@path, threads, device:, precision:), signature)
         end
         @input_tensors = tensors_for(:inputs)
         @output_tensors = tensors_for(:outputs)

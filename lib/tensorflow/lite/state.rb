@@ -10,8 +10,8 @@ module TensorFlow
       def initialize(source, key)
         @source = source
         @lock = Concurrency::Lock.new
-        @signature = find_signature(source.signatures, key)
-        @runner = source.compile
+        @signature = key ? find_signature(source.signatures, key) : source.default_signature
+        @runner = source.compile(signature: @signature)
         @input_shapes = @signature.inputs.map(&:shape)
         @output_shapes = @signature.outputs.map(&:shape)
         @inputs = []
@@ -84,9 +84,7 @@ module TensorFlow
       private
 
       def find_signature(signatures, key)
-        wanted = (key || "serving_default").to_s
-        found = signatures.find { |signature| signature.key == wanted }
-        found ||= signatures.first unless key
+        found = signatures.find { |signature| signature.key == key.to_s }
         return found if found
 
         raise NotFoundError,

@@ -108,23 +108,39 @@ module TensorFlow
       end
 
       def as_reals(values, shape)
-        values = Tf.cast(values, :double) if values.is_a?(TensorFlow::Tensor)
-        spec(shape, :double).convert(values)
+        return spec(shape, :double).convert(values) unless values.is_a?(TensorFlow::Tensor)
+
+        spec(shape, values.dtype).convert(values)
       end
 
+      # These two use only ops that the gem computes itself, on pieces small enough for that.
       def to_quantized(reals)
-        has_nan = Tf.reduce_any(Tf::Math.is_nan(reals)).value
-        raise InvalidArgumentError, "#{label}: NaN cannot be quantized" if has_nan
-
-        steps = reals / slot.scale
-        # Halves round away from zero, as in LiteRT's own kernels.
-        rounded = Tf::Math.sign(steps) * Tf::Math.floor(steps.abs + 0.5)
-        Tf.saturate_cast(rounded + slot.zero_point, dtype)
+        Dispatch::PlainBytes.map_pieces(reals) do |piece|
+          steps = without_nan(to_doubles(piece)) / slot.scale
+          # Halves round away from zero, as in LiteRT's own kernels.
+          distance = Tf::Math.floor(steps.abs + 0.5)
+          rounded = Tf.where(steps < 0, -distance, distance)
+          Tf.saturate_cast(rounded + slot.zero_point, dtype)
+        end
       end
 
       def from_quantized(values)
-        steps = Tf.cast(values, :double) - slot.zero_point
-        Tf.cast(steps * slot.scale, :float)
+        Dispatch::PlainBytes.map_pieces(values) do |piece|
+          steps = Tf.cast(piece, :double) - slot.zero_point
+          Tf.cast(steps * slot.scale, :float)
+        end
+      end
+
+      # A cast of halves, of NaN or of a subnormal float would need TensorFlow.
+      def to_doubles(piece)
+        is_narrow = piece.dtype != :double && Dispatch::Support::FLOATS.include?(piece.dtype)
+        is_narrow ? Native.convert(piece.value, :double) : Tf.cast(piece, :double)
+      end
+
+      def without_nan(reals)
+        return reals unless Tf.reduce_any(Tf::Math.is_nan(reals)).value
+
+        raise InvalidArgumentError, "#{label}: NaN cannot be quantized"
       end
 
       def check_buffer(buffer)

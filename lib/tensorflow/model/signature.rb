@@ -41,6 +41,15 @@ module TensorFlow
         @dense ? values : Dispatch::Structure.flatten(values)
       end
 
+      # The plain values of each input, from a table of records.
+      #
+      # @api private
+      def columns(table)
+        table.require_names(@defaults.empty? ? @names : @names - @defaults.keys)
+        specs = @accepted.reject { |spec| @defaults.key?(spec.name) && !table.name?(spec.name) }
+        specs.to_h { |spec| [spec.name, table.column(spec)] }
+      end
+
       # The Outputs for an engine's tensors, which come in the order of `outputs`.
       #
       # @api private

@@ -54,7 +54,7 @@ module TensorFlow
       def gelu(features, approximate: false)
         x = inexact(features)
         invalid!("gelu needs a float tensor, got #{x.dtype}") unless float?(x)
-        return x * 0.5 * Math.erfc(x * -::Math.sqrt(0.5)) unless approximate
+        return x * 0.5 * Math.erfc(-x * ::Math.sqrt(0.5)) unless approximate
 
         cubic = x + ((x**3) * 0.044715)
         x * 0.5 * (Math.tanh(cubic * ::Math.sqrt(2 / ::Math::PI)) + 1)

@@ -15,7 +15,7 @@ module TensorFlow
         wide = x.dtype == :half ? cast_to(x, :float) : x
         mean = Math.reduce_mean(wide, axis: axes, keepdims: true)
         variance = Math.reduce_mean(Math.squared_difference(wide, mean), axis: axes, keepdims:)
-        mean = Tf.reshape(mean, shape_of(variance))
+        mean = Tf.reshape(mean, shape_of(variance)) unless keepdims
         [cast_to(mean, x.dtype), cast_to(variance, x.dtype)]
       end
 

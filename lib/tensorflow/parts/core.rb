@@ -34,6 +34,7 @@ require_relative "../operation"
 require_relative "../dispatch/guards"
 require_relative "../dispatch/scope"
 require_relative "../dispatch/device_name"
+require_relative "../dispatch/plain_bytes"
 require_relative "../dispatch/conversion"
 require_relative "../dispatch/table_handle"
 

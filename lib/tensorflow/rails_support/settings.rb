@@ -3,12 +3,13 @@
 module TensorFlow
   module RailsSupport
     # `config.tensorflow`. `preload` is true for every model of the folder, or a list of names.
-    Settings = Struct.new(:threads, :models_path, :preload) do
+    Settings = Struct.new(:threads, :models_path, :preload, :optimize) do
       # Applies the settings now, and each later one as it is made.
       def activate(root)
         @root = root
         apply_threads
         apply_models_path
+        apply_optimize
       end
 
       def names_to_preload
@@ -18,7 +19,7 @@ module TensorFlow
       end
 
       # A Struct's own writers do not go through `[]=`.
-      %i[threads models_path].each do |name|
+      %i[threads models_path optimize].each do |name|
         remove_method(:"#{name}=")
         define_method(:"#{name}=") { |value| self[name] = value }
       end
@@ -29,12 +30,17 @@ module TensorFlow
 
         apply_threads if name.to_s == "threads"
         apply_models_path if name.to_s == "models_path"
+        apply_optimize if name.to_s == "optimize"
       end
 
       private
 
       def apply_threads
         Tf.configure(threads:) if threads && threads != Dispatch::Runtime.threads
+      end
+
+      def apply_optimize
+        Tf.models.optimize = optimize unless optimize.nil?
       end
 
       def apply_models_path

@@ -44,6 +44,12 @@ module TensorFlow
       # A Model::SavedFunction for each name.
       def functions = Model::Outputs.by_name([])
 
+      # Whether the signature runs on LiteRT.
+      def optimized?(_signature) = false
+
+      # What Model#inspect adds to the signature, or nil.
+      def remark(_signature) = nil
+
       # Whether this process would have to read the model's files again, and they have changed.
       def needs_reload? = false
 

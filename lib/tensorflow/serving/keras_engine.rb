@@ -6,13 +6,17 @@ module TensorFlow
   module Serving
     # A .keras file behind `predict`, as one traced function.
     class KerasEngine < Engine
-      def initialize(path)
+      # Takes the path of the file, or a model that is in memory.
+      def initialize(source)
         super()
-        @model = Tf::Keras.load_model(path, compile: false) # This also loads Tracking.
+        keras = Tf::Keras # This also loads Tracking.
+        @model, @runs_own_code = keras.const_get(:Registry).watching do
+          source.is_a?(keras::Model) ? source : keras.load_model(source, compile: false)
+        end
         state = Tracking::State.of(@model)
         @function = state.serving_function.concrete_function
         results = Dispatch::Structure.flatten(@function.result_specs)
-        outputs = state.output_names(@function.result_specs).zip(results).map do |name, spec|
+        outputs = state.served_names(@function.result_specs).zip(results).map do |name, spec|
           TensorSpec.new(spec.shape, spec.dtype, name:)
         end
         @signatures = [Model::Signature.new("serving_default", state.input_specs, outputs)]
@@ -25,6 +29,9 @@ module TensorFlow
         results = function.invoke(signature.convert(given))
         signature.label(Dispatch::Structure.flatten(results))
       end
+
+      # Whether the file names classes or functions of the program's, and so is not all there is.
+      def runs_own_code? = @runs_own_code
 
       def restored = @model || raise_closed
       def close = @function = @model = nil

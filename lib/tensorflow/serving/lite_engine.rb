@@ -8,9 +8,11 @@ module TensorFlow
   module Serving
     # A .tflite file. Every run starts from the model's first state.
     class LiteEngine < Engine
-      def initialize(path)
+      OPTIONS = %i[device precision].freeze
+
+      def initialize(path, device: nil, precision: nil)
         super()
-        source = LiteSource.new(path, nil)
+        source = LiteSource.new(path, nil, device:, precision:)
         @runners = LiteRunners.new(source)
         @keeps_state = source.keeps_state?
         @indices = {}.compare_by_identity
@@ -25,6 +27,7 @@ module TensorFlow
       end
 
       def close = @runners.close
+      def optimized?(_signature) = true
 
       private
 
@@ -52,15 +55,15 @@ module TensorFlow
       end
 
       def run_each_row(signature, tensors)
-        results = Array.new(batch_size(tensors)) do |row|
-          run_once(signature, tensors.map { |tensor| tensor[row..row] })
-        end
-        results.transpose.map { |parts| Tf.concat(parts, 0) }
+        check_batch_size(tensors)
+        rows = tensors.map { |tensor| Dispatch::PlainBytes.rows(tensor) }.transpose
+        results = rows.map { |row| run_once(signature, row) }
+        results.transpose.map { |parts| Dispatch::PlainBytes.concat(parts) }
       end
 
-      def batch_size(tensors)
+      def check_batch_size(tensors)
         rows, *others = tensors.map { |tensor| tensor.shape.first }
-        return rows if rows.positive? && others.all?(rows)
+        return if rows.positive? && others.all?(rows)
 
         raise InvalidArgumentError,
               "the inputs need one batch size of at least 1, got #{tensors.map(&:shape)}"

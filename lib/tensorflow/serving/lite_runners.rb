@@ -26,11 +26,14 @@ module TensorFlow
         @reuses_runners = !source.writes_resources?
         # Its key in CLAIMS, which must not keep the model alive.
         @claimant = Object.new
-        take_threads([compile(source.threads)])
+        take_threads([compile(source.threads, signature: source.default_signature)])
       end
 
       # Yields a runner for one run.
       def use(&)
+        # Callers that waited for the GPU with a runner each would all have to compile.
+        return LiteGpu.in_turn { lend(@stock, &) } if @source&.gpu?
+
         stock = @stock
         return lend(stock, &) if @source&.threads == 1
         return lend_and_claim(&) if stock.threads == 1
@@ -54,9 +57,9 @@ module TensorFlow
 
       def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 
-      def compile(threads)
+      def compile(threads, signature: nil)
         started = now
-        runner = @source&.compile(threads)
+        runner = @source&.compile(threads, signature:)
         @compile_seconds = now - started
         runner || raise(FailedPreconditionError, "this model is closed")
       end
@@ -100,8 +103,9 @@ module TensorFlow
         runner = stock.idle.pop while runner&.spent?
         outputs = yield(runner ||= compile(stock.threads))
       ensure
-        # Without outputs the run has failed or was stopped.
-        if outputs && @reuses_runners && @source && stock.equal?(@stock)
+        # Without outputs the run has failed or was stopped, which only a GPU's runner outlives.
+        is_sound = outputs || runner.is_a?(LiteGpuRunner)
+        if is_sound && @reuses_runners && @source && stock.equal?(@stock)
           stock.idle.push(runner)
         else
           runner&.close

@@ -1,6 +1,9 @@
 # frozen_string_literal: true
 
 require_relative "../formats/model_file"
+require_relative "lite_gpu"
+require_relative "lite_gpu_runner"
+require_relative "lite_loop_runner"
 
 module TensorFlow
   module Serving
@@ -24,12 +27,13 @@ module TensorFlow
         return if loaded
 
         raise LibraryError, "No usable LiteRT library was found. Tried:\n#{failures.join}" \
-                            "Run `tensorflow-ruby install`."
+                            "Run `tensorflow-ruby install`, with --lite to fetch nothing else."
       end
 
       attr_reader :signatures, :threads
 
-      def initialize(path, threads)
+      def initialize(path, threads, device: nil, precision: nil)
+        @gpu_precision = LiteGpu.precision_for(device, precision)
         @threads = threads ? Dispatch::Runtime.thread_count(threads) : default_threads
         bytes = Formats::ModelFile.read(path)
         unless Formats::ModelFile.lite?(bytes)
@@ -38,10 +42,24 @@ module TensorFlow
 
         LiteSource.load_library
         @model = Native::LiteModel.new(bytes)
+        LiteGpu.start if gpu?
         @signatures = @model.signatures.map.with_index { |fields, index| describe(index, *fields) }
       end
 
-      def compile(threads = @threads) = Native::LiteRunner.new(@model, threads)
+      def gpu? = !@gpu_precision.nil?
+
+      # A runner. On the GPU it has been tried with the signature.
+      def compile(threads = @threads, signature: nil)
+        return compile_for_cpu(threads) unless gpu?
+
+        runner = LiteGpuRunner.new(@model, threads, @gpu_precision)
+        runner.prepare(signature) if signature
+        runner
+      end
+
+      def default_signature
+        @signatures.find { |signature| signature.key == "serving_default" } || @signatures.first
+      end
 
       # Whether a run can change what the next one gives.
       def keeps_state? = @model.keeps_state?
@@ -51,7 +69,16 @@ module TensorFlow
 
       private
 
+      # A model that keeps state must keep its runner.
+      def compile_for_cpu(threads)
+        kind = @model.loops? && !keeps_state? ? LiteLoopRunner : Native::LiteRunner
+        kind.new(@model, threads)
+      end
+
+      # The ops that a GPU leaves are not worth a pool.
       def default_threads
+        return 1 if gpu?
+
         Dispatch::Runtime.threads.nonzero? || [Native.usable_cores, MAX_DEFAULT_THREADS].min
       end
 
@@ -72,7 +99,7 @@ module TensorFlow
       end
 
       def allocated_shapes(signature)
-        runner = compile(1)
+        runner = Native::LiteRunner.new(@model, 1)
         begin
           runner.resize(signature.index, signature.inputs.map(&:shape))
         rescue InvalidArgumentError

@@ -60,7 +60,8 @@ module TensorFlow
     #   Tf.zeros(2, dtype: :float) # => [0.0, 0.0]
     def zeros(shape, dtype: :int32)
       dtype = Native.dtype(dtype)
-      fill(shape, tensor(dtype == :string ? "" : 0, dtype))
+      Dispatch::PlainBytes.zeros(shape, dtype) ||
+        fill(shape, tensor(dtype == :string ? "" : 0, dtype))
     end
 
     # A tensor of ones, or of true for `:bool`. A single Integer as `shape` is the length of a

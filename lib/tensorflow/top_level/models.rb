@@ -12,12 +12,20 @@ module TensorFlow
     # `outputs:` name a frozen graph's tensors: by default its placeholders, and the nodes that
     # nothing uses.
     #
+    # `optimize: true` converts a SavedModel or a Keras file for LiteRT, which is faster.
+    # `optimize: :int8` also rounds the weights to bytes. The conversion takes seconds, and is
+    # cached on disk. What cannot be converted stays on TensorFlow: see {Model#optimized?}.
+    #
+    # `device: :gpu` runs a `.tflite` file or an optimized model on the GPU, in `precision: :float`
+    # or `:half`.
+    #
     # @example
     #   model = Tf.load_model("models/churn")
     #   model.predict(amounts: [[1, 2, 3, 4]], plan: [1])[:churn] # => [30.0]
-    def load_model(path, tags: nil, inputs: nil, outputs: nil)
+    def load_model(path, tags: nil, inputs: nil, outputs: nil, optimize: false, device: nil,
+                   precision: nil)
       Loading.load(:models)
-      Serving::Loader.load(path, {tags:, inputs:, outputs:}.compact)
+      Serving::Loader.load(path, {tags:, inputs:, outputs:, optimize:, device:, precision:}.compact)
     end
 
     # The ModelRegistry, which gives the models of one folder by name and loads each just once:

@@ -5,6 +5,7 @@
 //! includes their results: an op such as `Empty` gives whatever bytes its buffer held.
 
 mod c_table;
+pub mod csv;
 pub mod eager;
 pub mod error;
 pub mod files;
@@ -23,3 +24,5 @@ mod stack;
 mod testing;
 #[allow(unsafe_code)]
 pub mod tf;
+#[cfg(feature = "tokenizer")]
+pub mod tokenizer;

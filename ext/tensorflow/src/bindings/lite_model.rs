@@ -8,6 +8,7 @@ use tensorflow_core::lite::outline::Slot;
 use tensorflow_core::lite::{self, model::Model};
 
 use crate::error::Result;
+use crate::vm::gvl::without_gvl;
 use crate::vm::memory::ReportedMemory;
 use crate::vm::strings;
 
@@ -20,16 +21,23 @@ pub struct LiteModel {
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("load_lite", function!(load_library, 1))?;
     native.define_singleton_method("lite_loaded?", function!(lite::is_loaded, 0))?;
+    native.define_singleton_method("start_lite_gpu", function!(start_gpu, 0))?;
 
     let class = super::define_wrapper::<LiteModel>(ruby, native, "LiteModel")?;
     class.define_singleton_method("new", function!(LiteModel::new, 1))?;
     class.define_method("signatures", method!(LiteModel::signatures, 0))?;
+    class.define_method("loops?", method!(LiteModel::loops, 0))?;
     class.define_method("keeps_state?", method!(LiteModel::keeps_state, 0))?;
     class.define_method("writes_resources?", method!(LiteModel::writes_resources, 0))
 }
 
 fn load_library(path: PathBuf) -> Option<String> {
     lite::load(path.as_os_str())
+}
+
+/// Describes the GPU.
+fn start_gpu(ruby: &Ruby) -> Result<&'static str> {
+    Ok(without_gvl(ruby, lite::gpu::start)??)
 }
 
 impl LiteModel {
@@ -52,6 +60,10 @@ impl LiteModel {
             let outputs = describe_slots(ruby, &signature.outputs);
             (signature.key.as_str(), inputs, outputs)
         }))
+    }
+
+    fn loops(&self) -> bool {
+        self.inner.outline().has_loops
     }
 
     fn keeps_state(&self) -> bool {

@@ -5,6 +5,8 @@ use std::cell::{RefCell, RefMut};
 use magnus::{function, method, prelude::*, RArray, RModule, Ruby};
 use smallvec::SmallVec;
 use tensorflow_core::host::HostTensor;
+use tensorflow_core::lite::gpu::{Precision, Task};
+use tensorflow_core::lite::model::Model;
 use tensorflow_core::lite::runner::{Output, Runner};
 use tensorflow_core::process::Generation;
 
@@ -37,6 +39,7 @@ struct Open {
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<LiteRunner>(ruby, native, "LiteRunner")?;
     class.define_singleton_method("new", function!(LiteRunner::new, 2))?;
+    class.define_singleton_method("on_gpu", function!(LiteRunner::on_gpu, 5))?;
     class.define_method("resize", method!(LiteRunner::resize, 2))?;
     class.define_method("run", method!(LiteRunner::run, 2))?;
     class.define_method(
@@ -51,16 +54,44 @@ impl LiteRunner {
     fn new(ruby: &Ruby, model: &LiteModel, threads: i32) -> Result<Self> {
         let model = &model.inner;
         let runner = without_gvl(ruby, || Runner::new(model, threads))??;
+        Ok(Self::around(ruby, runner, model))
+    }
+
+    /// One for that signature and those shapes alone.
+    fn on_gpu(
+        ruby: &Ruby,
+        model: &LiteModel,
+        threads: i32,
+        signature: usize,
+        shapes: Vec<Vec<i64>>,
+        half: bool,
+    ) -> Result<Self> {
+        let model = &model.inner;
+        let precision = if half {
+            Precision::Half
+        } else {
+            Precision::Float
+        };
+        let task = Task {
+            signature,
+            shapes,
+            precision,
+        };
+        let runner = without_gvl(ruby, || Runner::on_gpu(model, threads, task))??;
+        Ok(Self::around(ruby, runner, model))
+    }
+
+    fn around(ruby: &Ruby, runner: Runner, model: &Model) -> Self {
         let memory = ReportedMemory::new(ruby, RUNNER_BYTES + model.size());
         let signatures = model.outline().signatures.iter();
-        Ok(Self {
+        Self {
             open: RefCell::new(Some(Open {
                 runner,
                 _memory: memory,
             })),
             generation: Generation::current(),
             quick_runs: signatures.map(|_| QuickRuns::default()).collect(),
-        })
+        }
     }
 
     /// Returns the outputs' shapes.

@@ -5,6 +5,7 @@ mod binary;
 mod bind;
 mod call;
 mod cancellation;
+mod csv;
 mod dependents;
 mod dispatch;
 mod files;
@@ -15,18 +16,23 @@ mod function_library;
 mod graph;
 mod guard;
 mod hdf5;
+mod lite_converter;
 mod lite_model;
 mod lite_runner;
 mod ops;
+mod photo;
 mod plan;
 mod process;
 mod program;
 mod proto;
 mod runtime;
+mod safetensors;
 mod scalar;
 mod session;
 mod tensor;
 mod to_ruby;
+#[cfg(feature = "tokenizer")]
+mod tokenizer;
 mod types;
 mod zip;
 
@@ -55,10 +61,16 @@ pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
     graph::init(ruby, native)?;
     plan::init(ruby, native)?;
     session::init(ruby, native)?;
+    lite_converter::init(native)?;
     lite_model::init(ruby, native)?;
     lite_runner::init(ruby, native)?;
     proto::init(native)?;
     files::init(native)?;
+    photo::init(native)?;
+    csv::init(ruby, native)?;
+    safetensors::init(native)?;
+    #[cfg(feature = "tokenizer")]
+    tokenizer::init(ruby, native)?;
     zip::init(ruby, native)?;
     hdf5::init(ruby, native)
 }

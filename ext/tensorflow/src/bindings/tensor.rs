@@ -72,6 +72,7 @@ pub fn init(ruby: &Ruby, root: RModule, native: RModule) -> Result<(), magnus::E
     native.define_singleton_method("convert", function!(convert, 2))?;
     native.define_singleton_method("symbolic", function!(symbolic, 2))?;
     native.define_singleton_method("same_values?", function!(same_values, 2))?;
+    native.define_singleton_method("finite?", function!(is_finite, 1))?;
     native.define_singleton_method("excerpt", function!(excerpt, 2))?;
     native.define_singleton_method("serial", function!(Tensor::serial, 1))?;
     native.define_singleton_method("next_serial", function!(|| NEXT_SERIAL.load(Relaxed), 0))?;
@@ -225,6 +226,10 @@ fn symbolic(ruby: &Ruby, dtype: Value, shape: Value) -> Result<Value> {
 
 fn same_values(ruby: &Ruby, a: &Tensor, b: &Tensor) -> Result<bool> {
     Ok(a.host(ruby)?.has_same_values(&b.host(ruby)?))
+}
+
+fn is_finite(ruby: &Ruby, tensor: &Tensor) -> Result<bool> {
+    Ok(tensor.host(ruby)?.is_finite())
 }
 
 fn excerpt(ruby: &Ruby, tensor: &Tensor, indices: Vec<Vec<usize>>) -> Result<Value> {

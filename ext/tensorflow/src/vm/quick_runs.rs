@@ -80,7 +80,7 @@ impl QuickRuns {
     }
 }
 
-/// Calls `advance` until it gives a result. It gives `None` to pause, once its flag is set. Ruby then
+/// Calls `advance` until it gives a result. It gives `None` to pause, as when its flag is set. Ruby then
 /// handles the thread's interrupts, and only one that raises or kills ends the work.
 pub fn in_stages<T: Send, E: Send>(
     ruby: &Ruby,
@@ -103,7 +103,9 @@ pub fn in_stages<T: Send, E: Send>(
         };
         match outcome {
             Some(result) => break result,
-            None => ruby.thread_check_ints()?,
+            // Ruby 3.1 tells no thread of a signal that comes just as the last other one ends. Only a
+            // sleep looks for it.
+            None => ruby.thread_sleep(Duration::from_micros(1))?,
         }
     };
     if let Some(runs) = quick_runs {

@@ -32,7 +32,7 @@ module TensorFlow
           def softmax(scores, visible, exact:)
             return NN.softmax(scores) unless visible
 
-            shares = NN.softmax(Tf.where(visible, scores, HIDDEN))
+            shares = NN.softmax(hide(scores, visible))
             exact ? Tf.where(visible, shares, 0.0) : shares
           end
 
@@ -47,6 +47,13 @@ module TensorFlow
           end
 
           private
+
+          # On LiteRT a `where` over all scores is slow, and one over the mask alone is not.
+          def hide(scores, visible)
+            return Tf.where(visible, scores, HIDDEN) unless Backend.serving?
+
+            Math.minimum(scores, Tf.where(visible, Float::INFINITY, HIDDEN))
+          end
 
           # How many steps each value lies before each query.
           def lag(scores)

@@ -52,11 +52,25 @@ module TensorFlow
           end
 
           def counts(ids, width, dtype, weights, binary_output)
+            return lite_counts(ids, width, dtype, binary_output) if Backend.for_lite? && !weights
+
             # Empty weights tell the op to count, in their dtype.
             weights ||= Backend.tensor([], dtype)
             size = Backend.tensor(width, :int64)
             result = Backend.op(:DenseBincount, ids, size, weights, binary_output:)
             Tf.ensure_shape(result, [*ids.shape[...-1], width])
+          end
+
+          # Each row gets a spare column, for the numbers that are left out. A negative one fails.
+          def lite_counts(ids, width, dtype, binary_output)
+            *batch, _ = Backend.dims(ids)
+            size = Backend.product([*batch, width + 1])
+            starts = Tf.reshape(Tf.range(0, size, width + 1), [*batch, 1])
+            columns = Backend.cast_to(Math.minimum(ids, width), :int32)
+            places = Tf.reshape(Tf.where(ids < 0, -1, starts + columns), [-1])
+            totals = Tf.scatter_nd(Tf.expand_dims(places, 1), Tf.ones_like(places), [size])
+            totals = Tf.gather(Tf.reshape(totals, [*batch, width + 1]), Tf.range(width), axis: -1)
+            Backend.cast_to(binary_output ? totals > 0 : totals, dtype)
           end
         end
       end

@@ -77,10 +77,7 @@ module TensorFlow
 
         # Takes `[batch, ..., features]`, and gives `[batch, ..., units]`.
         def call(inputs)
-          y = Linalg.matmul(Backend.as_rows(Backend.floats(inputs)), @kernel)
-          y = NN.bias_add(y, @bias) if use_bias
-          y = Tf.reshape(y, [*Backend.dims(inputs)[..-2], units]) unless inputs.num_dims == 2
-          Backend.activate(y, activation)
+          Backend.activate(Backend.affine(Backend.floats(inputs), @kernel, @bias), activation)
         end
       end
     end

@@ -29,11 +29,12 @@ module TensorFlow
         def call(inputs)
           x = Backend.floats(inputs)
           axes = Axes.of(x, axis)
-          mean, variance = NN.moments(x, axes.kept, keepdims: true)
+          centered = x - Math.reduce_mean(x, axis: axes.kept, keepdims: true)
+          variance = Math.reduce_mean(Math.square(centered), axis: axes.kept, keepdims: true)
           offset, factor = axes.align_all([@beta, @gamma])
-          return x * Math.rsqrt(variance + epsilon) * factor if State.of(self)[:rms_scaling]
-
-          NN.batch_normalization(x, mean, variance, offset, factor, epsilon)
+          y = (State.of(self)[:rms_scaling] ? x : centered) * Math.rsqrt(variance + epsilon)
+          y *= factor if factor
+          offset ? y + offset : y
         end
       end
     end

@@ -33,22 +33,29 @@ module TensorFlow
 
           # From [batch, steps, features] to [batch, heads, steps, size].
           def split_heads(x, kernel, bias)
-            swap_steps_and_heads(project(Backend.floats(x), 1, kernel, bias))
+            y = project(Backend.floats(x), kernel.shape.first, kernel, bias)
+            swap_steps_and_heads(with_step_shape(y, kernel.shape.drop(1)))
           end
 
           # From [batch, heads, steps, size] to [batch, steps, ...].
-          def join_heads(x, kernel, bias) = project(swap_steps_and_heads(x), 2, kernel, bias)
+          def join_heads(x, kernel, bias)
+            features = Backend.product(kernel.shape.first(2))
+            joined = with_step_shape(swap_steps_and_heads(x), [features])
+            with_step_shape(project(joined, features, kernel, bias), kernel.shape.drop(2))
+          end
 
           private
 
           def swap_steps_and_heads(x) = Tf.transpose(x, perm: [0, 2, 1, 3])
 
-          # Contracts x's last `axes` with the kernel's first.
-          def project(x, axes, kernel, bias)
-            size = Backend.product(kernel.shape.first(axes))
-            y = Linalg.matmul(Tf.reshape(x, [-1, size]), Tf.reshape(kernel, [size, -1]))
-            y = Tf.reshape(y, Backend.dims(x).first(2) + kernel.shape.drop(axes))
-            bias ? y + bias : y
+          def with_step_shape(x, shape)
+            x.shape&.drop(2) == shape ? x : Tf.reshape(x, Backend.dims(x).first(2) + shape)
+          end
+
+          # With the kernel as a matrix that has a row for each of x's features.
+          def project(x, features, kernel, bias)
+            matrix = Tf.reshape(kernel, [features, kernel.shape.reduce(:*) / features])
+            Backend.affine(x, matrix, bias && Tf.reshape(bias, [-1]))
           end
         end
       end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "../../functions/row_loop"
+require_relative "../../functions/indexed_row_loop"
+require_relative "../../functions/lite_row_loop"
 require_relative "fused_lstm"
 
 module TensorFlow
@@ -11,6 +12,8 @@ module TensorFlow
         # The checks of the settings that it follows, in the order of a config.
         SETTINGS = {return_sequences: :any, return_state: :any, go_backwards: :any,
                     stateful: :any, zero_output_for_mask: :any}.freeze
+        # On LiteRT a long sequence is quicker in a loop.
+        MOST_UNROLLED_FOR_LITE = 16
 
         class << self
           # Of the masks of several inputs, the first is that of the sequences.
@@ -53,7 +56,7 @@ module TensorFlow
 
         # All outputs or only the last, and the last state.
         def all_steps(x, state, training)
-          Backend.check(Backend.dims(x).first > 0, "a sequence needs at least one step")
+          check_steps(Backend.dims(x).first)
           if FusedLSTM.fits?(@layer, training)
             return FusedLSTM.run(@layer, @cell.with_dropout(x), @mask, state)
           end
@@ -62,8 +65,20 @@ module TensorFlow
           unrolls? ? unroll(steps, state) : run_in_loop(steps, state)
         end
 
+        # Lite has no assertions. Its loop fails by itself.
+        def check_steps(count)
+          return if Backend.for_lite? && !count.is_a?(Integer)
+
+          Backend.check(count > 0, "a sequence needs at least one step")
+        end
+
         # Unrolled steps are quicker to run than a loop, but slower to trace.
-        def unrolls? = @x.shape[1] && !CallContext.current.dry_run?
+        def unrolls?
+          count = @x.shape[1]
+          return false if count.nil? || CallContext.current.dry_run?
+
+          !Backend.for_lite? || count <= MOST_UNROLLED_FOR_LITE
+        end
 
         def checked_mask(given)
           mask = Backend.cast_to(Recurrence.step_mask(given), :bool)
@@ -111,14 +126,33 @@ module TensorFlow
 
         def run_in_loop(steps, state)
           blank = @cell.blank_output(@batch, state)
-          specs = @layer.return_sequences ? [TensorSpec.from_tensor(blank)] : []
-          rows = Functions::RowLoop.new([steps, @mask].compact)
+          results = @layer.return_sequences ? [blank] : []
+          specs = results.map { |result| TensorSpec.from_tensor(result) }
+          rows = row_loop([steps, @mask].compact, results)
           outputs, = rows.run([blank, state], specs) do |before, (step, keep)|
-            after = shaped_like(before, advance(step, keep, *before))
+            after = advance(step, keep, *before)
+            check_output(after.first, blank)
+            after = shaped_like(before, after)
             [after, after.first(specs.size)]
           end
           output, last_state = rows.carried
           [outputs || output, last_state]
+        end
+
+        def row_loop(rows, results)
+          return Functions::RowLoop.new(rows) unless Backend.serving?
+
+          kind = Backend.for_lite? ? Functions::LiteRowLoop : Functions::IndexedRowLoop
+          kind.new(rows, results)
+        end
+
+        # A loop must know what a step gives before it has run one.
+        def check_output(output, blank)
+          fits = output.is_a?(Tensor) && output.dtype == blank.dtype
+          return if fits && Dispatch::Shapes.compatible?(output.shape, blank.shape)
+
+          Backend.invalid!("in a loop over the steps, a cell's output must be #{blank.dtype} of " \
+                           "shape #{blank.shape}, by its output_size; got #{Backend.brief(output)}")
         end
 
         def shaped_like(before, after)

@@ -16,7 +16,7 @@ module TensorFlow
         # Takes `[batch, ...]`, and gives `[batch, values]`.
         def call(inputs)
           batch, *rest = Backend.dims(inputs)
-          Tf.reshape(inputs, [batch, Backend.product(rest)])
+          Backend.reshape(inputs, [batch, Backend.product(rest)])
         end
       end
 
@@ -47,7 +47,8 @@ module TensorFlow
           end
 
           sizes = target_shape.map { |own| own == -1 ? Backend.floor_div(size, given) : own }
-          Tf.reshape(inputs, [batch, *sizes])
+          # An inferred batch would take up the values of samples that are too large.
+          (size.is_a?(Integer) ? Backend : Tf).reshape(inputs, [batch, *sizes])
         end
 
         # Compares a sample's number of values with the product of the given dimensions.

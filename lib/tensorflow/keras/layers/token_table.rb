@@ -25,7 +25,7 @@ module TensorFlow
         # Whether each value is a token, and if so its place among them.
         def find(values)
           flat = Tf.reshape(values, [-1])
-          first = Tf.searchsorted(@keys, keys_of(flat))
+          first = ranks_of(keys_of(flat))
           # A stranger may have a token's key, so the tokens themselves are compared.
           places = (1...@most_with_one_key).reduce(places_at(first)) do |so_far, offset|
             Tf.where(tokens_at(so_far).eq(flat), so_far, places_at(first + offset))
@@ -35,6 +35,17 @@ module TensorFlow
         end
 
         private
+
+        # How many keys lie below each of these. Lite has no op for the search.
+        def ranks_of(keys)
+          return Tf.searchsorted(@keys, keys) unless Backend.for_lite?
+
+          count = @keys.shape.first
+          (count.bit_length - 1).downto(0).reduce(Tf.zeros_like(keys, dtype: :int32)) do |rank, bit|
+            further = Math.minimum(rank + (2**bit), count)
+            Tf.where(Tf.gather(@keys, further - 1) < keys, further, rank)
+          end
+        end
 
         def places_at(ranks) = Tf.gather(@places, Math.minimum(ranks, @keys.shape.first - 1))
         def tokens_at(places) = Tf.gather(@tokens, places)

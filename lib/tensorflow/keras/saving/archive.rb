@@ -3,6 +3,7 @@
 require "json"
 require_relative "legacy_model"
 require_relative "model_config"
+require_relative "record_meaning"
 require_relative "renamed_paths"
 require_relative "shared_layers"
 require_relative "upgrade"
@@ -29,6 +30,7 @@ module TensorFlow
             RecurrentMasks.warn_of_loss(model)
             described = SharedLayers.labelling { LayerConfig.write(model) }
             described.update(LayerRecords.entry(model))
+            described["classes"] = State.of(model).classes&.config
             described = {**described, "compile_config" => compile_config(model)}.compact
             config = JSON.generate(described, allow_nan: true)
             date_saved = Time.now.strftime("%F@%T")
@@ -69,7 +71,7 @@ module TensorFlow
               alone = [path, File.path(given)].any? { |name| ends_in?(name, ".weights.h5") }
               next load_hdf5(model, path) if alone || Formats::ModelFile.hdf5?(path)
 
-              WeightsFile.load(model, opened(path) { |zip| weights_in(zip, path) })
+              load_zipped(model, path)
             end
           end
 
@@ -112,6 +114,14 @@ module TensorFlow
             end
           end
 
+          def load_zipped(model, path)
+            load = -> { WeightsFile.load(model, opened(path) { |zip| weights_in(zip, path) }) }
+            return load.call if State.of(model).feature_spaces.empty?
+
+            json = opened(path) { |zip| zip.read("config.json", MAX_CONFIG_BYTES) }
+            ModelConfig.read("config.json", json) { RecordMeaning.keeping(model, _1, &load) }
+          end
+
           def model_in(archive, path, compile)
             json = archive.read("config.json", MAX_CONFIG_BYTES)
             upgrade = Upgrade.new(version_in(archive))
@@ -146,6 +156,7 @@ module TensorFlow
 
           def build(config, compile)
             model = ModelConfig.build(config)
+            State.of(model).classes = Classes.from_config(config["classes"]) if config["classes"]
             compile_config = config["compile_config"]
             ModelConfig.compile(model, compile_config) if compile && compile_config&.any?
             model

@@ -9,9 +9,10 @@ module TensorFlow
     module Saving
       # A layer's or a model's entry in a config: its class and its settings.
       module LayerConfig
-        # The models that a file may name.
+        # What a file may name beside the classes of Layers.
         MODELS = {
-          "Sequential" => Sequential, "Functional" => Functional, "Model" => Functional
+          "Sequential" => Sequential, "Functional" => Functional, "Model" => Functional,
+          "FeatureSpace" => FeatureSpace
         }.freeze
 
         class << self

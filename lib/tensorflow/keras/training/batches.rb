@@ -5,6 +5,14 @@ module TensorFlow
     module Training
       # Batches of [inputs, labels, weights], from tensors in memory or from a dataset.
       module Batches
+        # How many of the samples stay for training.
+        def self.cut(count, fraction)
+          kept = (count * (1.0 - fraction)).floor
+          return kept if kept.between?(1, count - 1)
+
+          Backend.invalid!("validation_split: #{fraction} leaves no samples on one side")
+        end
+
         # Cuts tensors into batches.
         class InMemory
           # Batches that one gather and one split make together.
@@ -25,11 +33,7 @@ module TensorFlow
 
           # The last samples go to the second, as in Keras.
           def split(fraction)
-            cut = (@rows * (1.0 - fraction)).floor
-            unless cut.between?(1, @rows - 1)
-              Backend.invalid!("validation_split: #{fraction} leaves no samples on one side")
-            end
-
+            cut = Batches.cut(@rows, fraction)
             [...cut, cut..].map do |rows|
               InMemory.new(Dispatch::Structure.map(@data) { |x| x && x[rows] }, @batch_size)
             end

@@ -2,6 +2,7 @@
 
 require_relative "../finite"
 require_relative "batches"
+require_relative "record_feed"
 
 module TensorFlow
   module Keras
@@ -39,6 +40,9 @@ module TensorFlow
           end
         end
 
+        # The name of the column that had the labels, or nil.
+        attr_reader :label
+
         # With a `purpose`, such as "training", it refuses NaN and infinity, and names the data so.
         def initialize(model, compilation, class_weight = nil, purpose = nil)
           @state = State.of(model)
@@ -48,6 +52,11 @@ module TensorFlow
         end
 
         def batches(x, y, sample_weight, batch_size)
+          if @state.records?(x)
+            @label = y if y in String | Symbol
+            feed = RecordFeed.new(self, @state, x, y, sample_weight)
+            return feed.batches(batch_size, @purpose == "training")
+          end
           if x.is_a?(Data::Dataset)
             return dataset_batches(x) unless y || sample_weight || batch_size
 
@@ -60,8 +69,10 @@ module TensorFlow
           batches
         end
 
-        def validation_batches(data, batch_size)
-          return dataset_batches(data) if data.is_a?(Data::Dataset)
+        # `label` is the name of the column that has the training labels, or nil.
+        def validation_batches(data, batch_size, label = nil)
+          return batches(data, nil, nil, nil) if data.is_a?(Data::Dataset)
+          return batches(data, label, nil, batch_size) if label && only_records?(data)
           if data.is_a?(Array) && data.size.between?(1, 3)
             return batches(*data.values_at(0, 1, 2), batch_size)
           end
@@ -79,7 +90,35 @@ module TensorFlow
           [training, validation]
         end
 
+        def convert(x, y = nil, sample_weight = nil)
+          x = Feeder.inputs(@state, x)
+          resolve(x) unless @compilation.resolved?
+          labels = Parts.per_output(y, @compilation.names, "y")
+          [x, labels, weights(labels, sample_weight)]
+        end
+
+        # `batches` are the same data, cut to size.
+        def check(data, batches, part = nil)
+          check_finite(data, batches, "#{part}the #{@purpose}") if @purpose
+          @compilation.check_labels(*data)
+        end
+
+        # What converts the labels of records, or nil if the model takes them only as they are.
+        def labels_for(x)
+          outputs = Dispatch::Structure.flatten(resolve(x))
+          return unless outputs.one? && @state.feature_spaces.any?
+
+          Labels.new(@state, outputs.first, @compilation.outputs.first.loss)
+        end
+
         private
+
+        # As against [x, y], where x may be a Hash of columns.
+        def only_records?(data)
+          return @state.records?(data) unless data.is_a?(Array)
+
+          data.all? { |one| Dispatch::Records.list?([one]) }
+        end
 
         def dataset_batches(dataset)
           Batches::FromDataset.new(dataset) do |element|
@@ -89,18 +128,12 @@ module TensorFlow
           end
         end
 
-        def convert(x, y = nil, sample_weight = nil)
-          x = Feeder.inputs(@state, x)
-          resolve(x) unless @compilation.resolved?
-          labels = Parts.per_output(y, @compilation.names, "y")
-          [x, labels, weights(labels, sample_weight)]
-        end
-
         def resolve(x)
           specs = Dispatch::Structure.map(x) { |part| Parts.any_batch(part) }
           outputs = DryRun.call(@state.owner, [specs])
           names = @state.output_names(outputs)
-          @compilation.resolve(names, output_specs(outputs), specs)
+          @compilation.resolve(names, output_specs(outputs), specs) unless @compilation.resolved?
+          outputs
         end
 
         # A stateful layer fixes the batch size, and labels are checked for all batches at once.
@@ -110,14 +143,9 @@ module TensorFlow
           stateful ? specs.map { |spec| Parts.any_batch(spec) } : specs
         end
 
-        # `batches` are the same data, cut to size.
-        def check(data, batches, part = nil)
-          check_finite(data, batches, "#{part}the #{@purpose}") if @purpose
-          @compilation.check_labels(*data)
-        end
-
         def check_finite(data, batches, title)
-          problems = data.zip(%w[x y weights]).filter_map do |values, name|
+          x, *rest = data
+          problems = [@state.unfilled(x), *rest].zip(%w[x y weights]).filter_map do |values, name|
             Finite.problem(values, "#{title} #{name}")
           end
           Finite.refuse(problems.first) if problems.any? && !@state.trainer.copes_with?(batches)
@@ -134,7 +162,9 @@ module TensorFlow
 
         # A class that is not listed weighs 1.
         def weights_by_class(labels)
-          keys = @class_weight.keys
+          keys = @class_weight.keys.map do |key|
+            (@state.classes&.number(key) unless key.is_a?(Integer)) || key
+          end
           unless keys.all?(Integer)
             invalid!("class_weight: takes class numbers as keys, got #{keys}")
           end

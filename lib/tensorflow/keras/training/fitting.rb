@@ -27,7 +27,8 @@ module TensorFlow
         # With the data, or else with this fraction of the training samples.
         def validate_on(data, fraction, batch_size)
           if data
-            @validation = trainer.feeder(nil, "validation").validation_batches(data, batch_size)
+            feeder = trainer.feeder(nil, "validation")
+            @validation = feeder.validation_batches(data, batch_size, @feeder.label)
           else
             @batches, @validation = @feeder.split(@batches, fraction)
           end

@@ -28,7 +28,8 @@ module TensorFlow
           return unless labels.element_count.positive? && (@built_in || @sparse)
 
           if labels.dtype == :string
-            invalid!("the labels of #{@output_name} must be numbers, not strings")
+            invalid!("the labels of #{@output_name} must be numbers, not strings; number them, " \
+                     "or start the model with a FeatureSpace, which takes names")
           end
           @sparse ? check_classes(labels) : check_range(labels, weights)
         end

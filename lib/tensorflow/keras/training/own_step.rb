@@ -11,12 +11,6 @@ module TensorFlow
 
         # Only the step knows what its data means, so none of it is matched to outputs or checked.
         class Feeder < Training::Feeder
-          private
-
-          def dataset_batches(dataset)
-            Batches::FromDataset.new(dataset) { |element| convert(element) }
-          end
-
           def convert(x, y = nil, sample_weight = nil)
             if @class_weight
               invalid!("class_weight: is not for a model's own train_step; pass sample_weight:")
@@ -27,6 +21,13 @@ module TensorFlow
           end
 
           def check(*) = nil
+          def labels_for(_inputs) = nil
+
+          private
+
+          def dataset_batches(dataset)
+            Batches::FromDataset.new(dataset) { |element| convert(element) }
+          end
         end
 
         # nil if the model has no such method.

@@ -1,10 +1,14 @@
 //! Files that Ruby's standard library cannot handle: the two containers of a .keras file, which are
-//! a zip archive and the HDF5 file of weights inside it, and folders that swap places.
+//! a zip archive and the HDF5 file of weights inside it, images' headers, and folders that swap
+//! places.
 
 #[allow(unsafe_code)]
 pub mod exchange;
+pub mod gzip;
 pub mod hdf5;
+pub mod photo;
 pub mod piece;
+pub mod safetensors;
 pub mod zip;
 
 use std::fmt::Display;

@@ -299,7 +299,7 @@ mod tests {
                 Vec::from_iter(host.strings().iter().map(Text::bytes)),
                 strings
             );
-            assert_eq!(host.byte_size(), lengths.iter().sum());
+            assert_eq!(host.byte_size(), lengths.iter().sum::<usize>());
         });
     }
 

@@ -126,6 +126,19 @@ impl HostTensor {
         }
     }
 
+    /// False if a float or a half tensor holds NaN or an infinity.
+    pub fn is_finite(&self) -> bool {
+        // Without an early exit, the loops are vectorised.
+        fn all<T: Pod>(elements: &[T], holds: impl Fn(T) -> bool) -> bool {
+            elements.iter().fold(true, |all, &own| all & holds(own))
+        }
+        match self.dtype {
+            DType::FLOAT => all(self.elements(), f32::is_finite),
+            DType::HALF => all(self.elements(), half::f16::is_finite),
+            _ => true,
+        }
+    }
+
     /// Whether dtype, shape and every element are equal. NaN equals nothing.
     pub fn has_same_values(&self, other: &Self) -> bool {
         if self.dtype != other.dtype || self.dims != other.dims {

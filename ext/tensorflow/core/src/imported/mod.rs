@@ -10,6 +10,7 @@ mod gathers;
 pub mod library;
 mod planner;
 pub mod program;
+pub mod reach;
 pub mod run;
 #[cfg(test)]
 mod tests;

@@ -10,6 +10,7 @@ use std::ptr::{null, null_mut, NonNull};
 use std::sync::Arc;
 
 use super::api::{api, check, fetch_raw, Raw, Status, CPU, SUCCESS};
+use super::gpu::Setup;
 use super::outline::Outline;
 use super::rewrite::COLLECT_OP;
 use super::schema::Element;
@@ -52,13 +53,14 @@ struct Shared {
     signature: usize,
     collected: Option<Result<()>>,
     outputs: Vec<Output>,
+    gpu: Option<Setup>,
 }
 
-/// Makes LiteRT apply our delegate in each compilation, after its own.
+/// Makes LiteRT apply our delegate after those that it has so far, in each compilation whose
+/// options `Access::add_to` has seen.
 ///
 /// # Safety
-/// `environment` must be live, and each compilation in it must have options that `Access::add_to`
-/// has seen.
+/// `environment` must be live.
 pub unsafe fn register(environment: Raw) -> Result<()> {
     /// # Safety
     /// `out` must be writable.
@@ -89,7 +91,7 @@ pub unsafe fn register(environment: Raw) -> Result<()> {
 }
 
 /// The destructor for what LiteRT only borrows.
-extern "C" fn do_not_free(_: Raw) {}
+pub extern "C" fn do_not_free(_: Raw) {}
 
 /// # Safety
 /// `options` must be live, and `wrapper` writable.
@@ -104,8 +106,11 @@ unsafe extern "C" fn find_delegate(
     let delegate = fetch_raw(|out| (api.LiteRtGetOpaqueOptions)(options, out)).and_then(|list| {
         fetch_raw(|out| (api.LiteRtFindOpaqueOptionsData)(list, NAME.as_ptr(), out))
     });
-    // LiteRT refuses a null one.
-    (api.LiteRtWrapDelegate)(delegate.unwrap_or(null_mut()), do_not_free, wrapper)
+    match delegate {
+        Ok(delegate) => (api.LiteRtWrapDelegate)(delegate, do_not_free, wrapper),
+        // LiteRT skips an accelerator that leaves the wrapper null.
+        Err(_) => SUCCESS,
+    }
 }
 
 /// Called for each subgraph in turn, though the first call can do them all.
@@ -126,6 +131,8 @@ unsafe extern "C" fn prepare_delegate(context: *mut Context, delegate: *mut Dele
             .iter()
             .any(|signature| signature.subgraph == index);
         let ready = !collects || install_kernel(own, subgraph.operator_count, shared);
+        let gpu = (*shared).gpu.as_mut();
+        let ready = ready && gpu.is_none_or(|gpu| gpu.visit(&outline, index, own));
         ((*context).release_subgraph_context)(context, index as c_int);
         if !ready {
             return tflite::FAILED;
@@ -139,9 +146,6 @@ unsafe extern "C" fn prepare_delegate(context: *mut Context, delegate: *mut Dele
 /// # Safety
 /// `context` must be live, and `shared` must outlive its interpreter.
 unsafe fn install_kernel(context: *mut Context, node_index: usize, shared: *mut Shared) -> bool {
-    extern "C" fn nothing_to_prepare(_: *mut Context, _: *mut Node) -> c_int {
-        tflite::OK
-    }
     let mut node = null_mut::<Node>();
     let mut registration = null_mut::<Registration>();
     let find = (*context).get_node_and_registration;
@@ -152,7 +156,7 @@ unsafe fn install_kernel(context: *mut Context, node_index: usize, shared: *mut 
     if name.is_null() || CStr::from_ptr(name) != COLLECT_OP {
         return false;
     }
-    (*registration).prepare = Some(nothing_to_prepare);
+    (*registration).prepare = Some(tflite::do_nothing);
     (*registration).invoke = Some(collect);
     (*node).user_data = shared.cast();
     true
@@ -201,7 +205,7 @@ impl Shared {
 }
 
 impl Access {
-    pub fn new(outline: Arc<Outline>) -> Self {
+    pub fn new(outline: Arc<Outline>, gpu: Option<Setup>) -> Self {
         let delegate = Delegate {
             data: null_mut(),
             prepare: prepare_delegate,
@@ -216,10 +220,15 @@ impl Access {
             signature: 0,
             collected: None,
             outputs: vec![],
+            gpu,
         };
         let mut access = Self(NonNull::from(Box::leak(Box::new(shared))));
         access.shared().delegate.data = access.0.as_ptr().cast();
         access
+    }
+
+    pub fn gpu(&mut self) -> Option<&mut Setup> {
+        self.shared().gpu.as_mut()
     }
 
     fn shared(&mut self) -> &mut Shared {

@@ -1,6 +1,8 @@
 //! The part of LiteRT's C API that we call, as of its version 2.1.6.
 
-use std::ffi::{c_char, c_int, c_void, OsStr};
+use std::ffi::{c_char, c_int, c_void, CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use libloading::os::unix::Library;
@@ -21,6 +23,7 @@ pub const INVALID_FLATBUFFER: Status = 501;
 
 /// In a set of kinds of hardware.
 pub const CPU: c_int = 1;
+pub const GPU: c_int = 2;
 
 /// An environment option whose value is an integer.
 #[repr(C)]
@@ -46,6 +49,11 @@ functions! {
         Raw, unsafe extern "C" fn(Raw, Raw, Raw, Raw, *mut Raw) -> Status
     ) -> Status;
     LiteRtRegisterAccelerator(Raw, Raw, Raw, Destructor) -> Status;
+    LiteRtSetAcceleratorGetVersion(Raw, Raw) -> Status;
+    LiteRtSetIsAcceleratorDelegateResponsibleForJitCompilation(Raw, Raw) -> Status;
+    LiteRtRegisterTensorBufferHandlers(
+        Raw, c_int, Raw, Raw, Raw, Raw, Raw, Raw, c_int, c_int
+    ) -> Status;
     LiteRtWrapDelegate(Raw, Destructor, *mut Raw) -> Status;
 
     LiteRtCreateOptions(*mut Raw) -> Status;
@@ -93,6 +101,17 @@ pub fn load(path: &OsStr) -> Option<String> {
 
 pub(super) fn api() -> &'static Api {
     API.get().expect("LiteRT is loaded")
+}
+
+/// The file that LiteRT was loaded from, also where the system's search found it.
+pub fn path() -> PathBuf {
+    // SAFETY: the address is in a library that stays loaded, whose name the loader keeps.
+    let name = unsafe {
+        let mut info = std::mem::zeroed();
+        libc::dladdr(api().LiteRtCreateEnvironment as *const c_void, &mut info);
+        CStr::from_ptr(info.dli_fname)
+    };
+    OsStr::from_bytes(name.to_bytes()).into()
 }
 
 pub(super) fn out_of_memory() -> Error {
@@ -147,6 +166,7 @@ impl Drop for Owned {
 impl Setting {
     /// Which kinds of accelerator to look for.
     pub(super) const ONLY_THE_CPU: Self = Self::integer(24, CPU as i64);
+    pub(super) const NO_ACCELERATORS: Self = Self::integer(24, 0);
     /// The least severity that is logged, set above that of errors.
     pub(super) const SILENT: Self = Self::integer(25, 4);
 

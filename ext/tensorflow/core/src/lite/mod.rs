@@ -14,6 +14,7 @@ mod access;
 mod api;
 mod first_log;
 mod flatbuffer;
+pub mod gpu;
 pub mod model;
 pub mod outline;
 mod rewrite;
@@ -21,5 +22,6 @@ pub mod run;
 pub mod runner;
 mod schema;
 mod tflite;
+pub mod unchecked;
 
 pub use self::api::{is_loaded, load};

@@ -1,12 +1,13 @@
 //! A .tflite file that is ready to compile, which any number of runners may share.
 
 use std::ffi::CString;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::access::{self, Access};
-use super::api::{api, check, fetch_raw, Owned, Setting, CPU, INVALID_FLATBUFFER};
+use super::api::{api, check, fetch_raw, Owned, Raw, Setting, CPU, GPU, INVALID_FLATBUFFER};
 use super::first_log;
 use super::flatbuffer::{damaged, Table};
+use super::gpu::{self, Precision, Setup, Task};
 use super::outline::Outline;
 use super::rewrite::Image;
 use super::run::Gate;
@@ -14,19 +15,22 @@ use crate::error::{Code, Error, Result};
 use crate::stack::on_large_stack;
 
 const BUFFERED_ERRORS: &str = "error_reporter_mode = 2\n";
+const BUILT_IN_KERNELS: &str = "num_threads = 1\nkernel_mode = \"builtin\"\n";
+/// Without it, a run that takes over 20 seconds fails.
+const WAIT_FOR_THE_GPU: &str = "wait_type = 1\n";
 
-/// Fields drop in this order, each before what it points into.
 pub struct Model {
     /// LiteRT does not promise that two threads may compile from them at once.
     handles: Mutex<Handles>,
-    image: Image,
+    size: usize,
     pub(super) outline: Arc<Outline>,
 }
 
-/// The model must drop before its environment.
+/// Fields drop in this order, each before what it points into.
 struct Handles {
     model: Owned,
     environment: Owned,
+    image: Image,
 }
 
 /// Fields drop in this order, each before what it points into.
@@ -60,7 +64,7 @@ impl Model {
             ));
         }
         let mut image = Image::new(file, &outline)?;
-        let environment = environment()?;
+        let environment = environment(Setting::ONLY_THE_CPU)?;
         // SAFETY: it is an environment.
         unsafe { verify(&environment, image.bytes())? };
         // LiteRT reads the bytes twice. Now it makes a graph for NPU compilers, which refuses state
@@ -71,14 +75,19 @@ impl Model {
             let create =
                 |out| (api().LiteRtCreateModelFromBuffer)(environment.raw(), bytes, length, out);
             let model = Owned::new(api().LiteRtDestroyModel, create)?;
-            first_log::silence(|| compile(&environment, &model, &options(1)?).map(drop))?;
+            let trial = || compile(environment.raw(), &model, &options(1, None)?).map(drop);
+            first_log::silence(trial)?;
             Ok::<_, Error>(model)
         })?;
         // SAFETY: from here on, only `Self::compile` uses the environment.
         unsafe { access::register(environment.raw())? };
         Ok(Self {
-            handles: Mutex::new(Handles { model, environment }),
-            image,
+            size: image.bytes().len(),
+            handles: Mutex::new(Handles {
+                model,
+                environment,
+                image,
+            }),
             outline: Arc::new(outline),
         })
     }
@@ -88,20 +97,60 @@ impl Model {
     }
 
     pub fn size(&self) -> usize {
-        self.image.bytes().len()
+        self.size
     }
 
     pub(super) fn compile(self: &Arc<Self>, threads: i32) -> Result<Compiled> {
-        let mut access = Access::new(Arc::clone(&self.outline));
-        let options = options(threads)?;
+        self.compile_for_cpu(options(threads, None)?)
+    }
+
+    /// Without the fast kernels.
+    pub(super) fn compile_built_in(self: &Arc<Self>) -> Result<Compiled> {
+        self.compile_for_cpu(options_with(BUILT_IN_KERNELS.into(), None)?)
+    }
+
+    fn compile_for_cpu(self: &Arc<Self>, options: Owned) -> Result<Compiled> {
+        let access = Access::new(Arc::clone(&self.outline), None);
+        self.compile_with(access, options, |options| {
+            let handles = self.handles();
+            // SAFETY: each is of its kind, and `Compiled` keeps all three until its interpreter is
+            // gone.
+            unsafe { compile(handles.environment.raw(), &handles.model, options) }
+        })
+    }
+
+    /// The CPU must have accepted the task's signature and shapes.
+    pub(super) fn compile_for_gpu(self: &Arc<Self>, threads: i32, task: Task) -> Result<Compiled> {
+        let (signature, precision) = (task.signature, task.precision);
+        let access = Access::new(Arc::clone(&self.outline), Some(Setup::new(task)));
+        gpu::exclusively(|environment| {
+            self.compile_with(access, options(threads, Some(precision))?, |options| {
+                let Handles { model, image, .. } = &mut *self.handles();
+                // SAFETY: as for the CPU; the GPU's environment is never destroyed.
+                image.with_only_signature(signature, || unsafe {
+                    compile(environment, model, options)
+                })
+            })
+        })
+    }
+
+    fn handles(&self) -> MutexGuard<'_, Handles> {
+        self.handles.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn compile_with(
+        self: &Arc<Self>,
+        mut access: Access,
+        options: Owned,
+        compile: impl FnOnce(&Owned) -> Result<Owned>,
+    ) -> Result<Compiled> {
         // SAFETY: these options serve this compilation alone, and `Compiled` drops its interpreter
         // before `access`.
         unsafe { access.add_to(options.raw())? };
-        let handles = self.handles.lock().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: each is of its kind, and `Compiled` keeps all three until its interpreter is
-        // gone.
-        let compiled = unsafe { compile(&handles.environment, &handles.model, &options) };
-        let interpreter = compiled.map_err(|error| {
+        let interpreter = compile(&options).map_err(|error| {
+            if let Some(gpu) = access.gpu() {
+                return gpu.explain_failure();
+            }
             if self.outline.custom_ops.is_empty() {
                 return error.within("the model does not compile");
             }
@@ -123,8 +172,8 @@ fn custom_ops(outline: &Outline) -> String {
     Vec::from_iter(outline.custom_ops.iter().map(String::as_str)).join(", ")
 }
 
-fn environment() -> Result<Owned> {
-    let settings = [Setting::SILENT, Setting::ONLY_THE_CPU];
+pub(super) fn environment(accelerators: Setting) -> Result<Owned> {
+    let settings = [Setting::SILENT, accelerators];
     // SAFETY: the settings outlive the call.
     unsafe {
         let create =
@@ -135,9 +184,9 @@ fn environment() -> Result<Owned> {
 
 /// # Safety
 /// The handles must be of these kinds. The result points into all three, and must be dropped first.
-unsafe fn compile(environment: &Owned, model: &Owned, options: &Owned) -> Result<Owned> {
+pub(super) unsafe fn compile(environment: Raw, model: &Owned, options: &Owned) -> Result<Owned> {
     let create =
-        |out| (api().LiteRtCreateCompiledModel)(environment.raw(), model.raw(), options.raw(), out);
+        |out| (api().LiteRtCreateCompiledModel)(environment, model.raw(), options.raw(), out);
     Owned::new(api().LiteRtDestroyCompiledModel, create)
 }
 
@@ -163,8 +212,23 @@ unsafe fn verify(environment: &Owned, file: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn options(threads: i32) -> Result<Owned> {
+/// With a precision, they are for the GPU, and the CPU takes the ops that it lacks.
+pub(super) fn options(threads: i32, precision: Option<Precision>) -> Result<Owned> {
+    options_with(format!("num_threads = {threads}\n"), precision)
+}
+
+fn options_with(for_the_cpu: String, precision: Option<Precision>) -> Result<Owned> {
     let api = api();
+    let mut hardware = CPU;
+    let mut texts = vec![
+        (c"xnnpack", for_the_cpu),
+        (c"runtime_options_string", BUFFERED_ERRORS.into()),
+    ];
+    if let Some(precision) = precision {
+        hardware |= GPU;
+        let settings = format!("precision = {}\n{WAIT_FOR_THE_GPU}", precision as i32);
+        texts.push((c"gpu_options", settings));
+    }
     // SAFETY: the options own each text, and free it with the function given.
     unsafe {
         let options = Owned::new(api.LiteRtDestroyOptions, |out| {
@@ -172,13 +236,9 @@ fn options(threads: i32) -> Result<Owned> {
         })?;
         check((api.LiteRtSetOptionsHardwareAccelerators)(
             options.raw(),
-            CPU,
+            hardware,
         ))?;
-        let threads = format!("num_threads = {threads}\n");
-        for (name, settings) in [
-            (c"xnnpack", &*threads),
-            (c"runtime_options_string", BUFFERED_ERRORS),
-        ] {
+        for (name, settings) in texts {
             let payload = libc::strdup(CString::new(settings).unwrap_or_default().as_ptr()).cast();
             let opaque = fetch_raw(|out| {
                 (api.LiteRtCreateOpaqueOptions)(name.as_ptr(), payload, libc::free, out)

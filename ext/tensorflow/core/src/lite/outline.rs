@@ -20,12 +20,21 @@ const OPEN_ENDED_OPS: [i32; 7] = [
     builtin::STABLEHLO_WHILE,
     builtin::STABLEHLO_CASE,
 ];
+/// Their fast kernels take the shapes of their inputs on trust.
+const TRUSTING_OPS: [i32; 5] = [
+    builtin::AVERAGE_POOL_2D,
+    builtin::BATCH_MATMUL,
+    builtin::CONV_2D,
+    builtin::DEPTHWISE_CONV_2D,
+    builtin::MAX_POOL_2D,
+];
 const WRITING_OPS: [i32; 2] = [builtin::ASSIGN_VARIABLE, builtin::HASHTABLE_IMPORT];
 
 pub struct Outline {
     pub signatures: Vec<Signature>,
     pub custom_ops: BTreeSet<String>,
     pub has_open_ended_ops: bool,
+    pub has_loops: bool,
     /// Whether a run can change a resource variable or a table. Only a new interpreter undoes that.
     pub writes_resources: bool,
     pub(super) subgraphs: Vec<Subgraph>,
@@ -35,6 +44,8 @@ pub(super) struct Subgraph {
     pub operator_count: usize,
     /// The tensors in which ops such as a fused LSTM keep their state.
     pub state_tensors: Vec<usize>,
+    /// The tensors that its `TRUSTING_OPS` give.
+    pub trusting_outputs: Vec<usize>,
 }
 
 pub struct Signature {
@@ -64,6 +75,7 @@ impl Outline {
         let codes = root.tables(model::OPERATOR_CODES)?;
         let mut custom_ops = BTreeSet::new();
         let mut has_open_ended_ops = false;
+        let mut has_loops = false;
         // Both hold subgraphs' indices.
         let mut writers = HashSet::new();
         let mut initializers = HashSet::new();
@@ -74,6 +86,7 @@ impl Outline {
                     .ok_or_else(damaged)?;
                 let kind = builtin_code(code)?;
                 has_open_ended_ops |= OPEN_ENDED_OPS.contains(&kind);
+                has_loops |= kind == builtin::WHILE;
                 if kind == builtin::CUSTOM {
                     custom_ops.insert(code.text(operator_code::CUSTOM_CODE)?);
                 } else if kind == builtin::CALL_ONCE {
@@ -88,10 +101,11 @@ impl Outline {
             signatures: signatures(root, &graphs)?,
             custom_ops,
             has_open_ended_ops,
+            has_loops,
             writes_resources: !writers.is_subset(&initializers),
             subgraphs: graphs
                 .into_iter()
-                .map(Subgraph::read)
+                .map(|graph| Subgraph::read(graph, &codes))
                 .collect::<Result<_>>()?,
         })
     }
@@ -105,14 +119,25 @@ impl Outline {
     }
 }
 
+/// The file's ops that are not built into LiteRT, also where `Outline::read` would refuse it.
+pub fn custom_ops(file: &[u8]) -> Result<BTreeSet<String>> {
+    let mut names = BTreeSet::new();
+    for code in Table::root(file)?.tables(model::OPERATOR_CODES)? {
+        if builtin_code(code)? == builtin::CUSTOM {
+            names.insert(code.text(operator_code::CUSTOM_CODE)?);
+        }
+    }
+    Ok(names)
+}
+
 /// Old files have only the narrow field, and new ones cap it at 127.
-fn builtin_code(code: Table) -> Result<i32> {
+pub(super) fn builtin_code(code: Table) -> Result<i32> {
     let narrow = i8::from_le_bytes(code.scalar(operator_code::DEPRECATED_BUILTIN_CODE)?);
     Ok(i32::from_le_bytes(code.scalar(operator_code::BUILTIN_CODE)?).max(narrow.into()))
 }
 
 impl Subgraph {
-    fn read(graph: Table) -> Result<Self> {
+    fn read(graph: Table, codes: &[Table]) -> Result<Self> {
         let tensors = graph.tables(subgraph::TENSORS)?;
         let operators = graph.tables(subgraph::OPERATORS)?;
         let mut lists = vec![(graph, subgraph::INPUTS), (graph, subgraph::OUTPUTS)];
@@ -135,7 +160,16 @@ impl Subgraph {
                 state_tensors.push(index);
             }
         }
+        let mut trusting_outputs = Vec::new();
+        for op in &operators {
+            let code = codes.get(op.index(operator::OPCODE_INDEX)?);
+            if TRUSTING_OPS.contains(&builtin_code(*code.ok_or_else(damaged)?)?) {
+                let outputs = op.numbers(operator::OUTPUTS, i32::from_le_bytes)?;
+                trusting_outputs.extend(outputs.into_iter().flat_map(usize::try_from));
+            }
+        }
         Ok(Self {
+            trusting_outputs,
             operator_count: operators.len(),
             state_tensors,
         })

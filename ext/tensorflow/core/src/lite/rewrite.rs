@@ -16,20 +16,24 @@ const SCHEMA_VERSION: u32 = 3;
 const ALIGNMENT: usize = 64;
 /// XNNPACK's kernels read a little past the end of a tensor.
 const PADDING: usize = 128;
+/// LiteRT shows no delegate a graph whose name starts so.
+const UNDELEGATED: &str = "VALIDATION:";
 
-/// The rewritten file, which has a second root: that of a model with nothing in it.
+/// The rewritten file, which has more roots: that of a model with nothing in it, and one for each
+/// signature, in which delegates see only that signature's graph.
 pub struct Image {
     block: Vec<u8>,
     range: std::ops::Range<usize>,
     real_root: [u8; 4],
     empty_root: [u8; 4],
+    signature_roots: Vec<[u8; 4]>,
 }
 
 impl Image {
     pub fn new(file: &[u8], outline: &Outline) -> Result<Self> {
         let root = Table::root(file)?;
         let mut prefix = Prefix::default();
-        let real_root = new_root(&mut prefix, root, outline)?;
+        let (real_root, signature_roots) = new_roots(&mut prefix, root, outline)?;
         let empty_root = empty_model(&mut prefix);
         let prefix = prefix.finish(schema::IDENTIFIER, ALIGNMENT);
 
@@ -41,6 +45,7 @@ impl Image {
                     "not enough memory for a Lite model".into(),
                 )
             })?;
+        prefer_huge_pages(&mut block);
         let start = block.as_ptr().align_offset(ALIGNMENT);
         let (front, back) = block[start..start + length].split_at_mut(prefix.len());
         front.copy_from_slice(&prefix);
@@ -50,13 +55,14 @@ impl Image {
             back[position..][..moved.len()].copy_from_slice(&moved);
         }
 
-        let [real_root, empty_root] =
-            [real_root, empty_root].map(|root| root_link(root, prefix.len()));
+        let link = |root| root_link(root, prefix.len());
+        let [real_root, empty_root] = [real_root, empty_root].map(link);
         let mut image = Self {
             block,
             range: start..start + length,
             real_root,
             empty_root,
+            signature_roots: signature_roots.into_iter().map(link).collect(),
         };
         image.set_root(real_root);
         Ok(image)
@@ -74,17 +80,53 @@ impl Image {
         result
     }
 
+    /// While `compile` runs, delegates see only this signature's graph. The others have other
+    /// shapes, or get theirs during a run.
+    pub fn with_only_signature<T>(&mut self, index: usize, compile: impl FnOnce() -> T) -> T {
+        self.set_root(self.signature_roots[index]);
+        let result = compile();
+        self.set_root(self.real_root);
+        result
+    }
+
     fn set_root(&mut self, link: [u8; 4]) {
         self.block[self.range.start..][..link.len()].copy_from_slice(&link);
     }
 }
 
-fn new_root(prefix: &mut Prefix, root: Table, outline: &Outline) -> Result<Field> {
+/// Most of the time that it takes to fill new memory goes into faults on its small pages.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages(block: &mut [u8]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = block.as_ptr().align_offset(HUGE_PAGE).min(block.len());
+    let length = (block.len() - start) / HUGE_PAGE * HUGE_PAGE;
+    let pages = block[start..].as_mut_ptr();
+    // SAFETY: the pages are ours, and the advice leaves their contents alone.
+    unsafe { libc::madvise(pages.cast(), length, libc::MADV_HUGEPAGE) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages(_block: &mut [u8]) {}
+
+/// A model with nothing in it.
+pub fn empty_file() -> Vec<u8> {
+    let mut prefix = Prefix::default();
+    let root = empty_model(&mut prefix);
+    let mut file = prefix.finish(schema::IDENTIFIER, ALIGNMENT);
+    let link = root_link(root, file.len());
+    file[..link.len()].copy_from_slice(&link);
+    file
+}
+
+/// The real root, and that of each signature.
+fn new_roots(prefix: &mut Prefix, root: Table, outline: &Outline) -> Result<(Field, Vec<Field>)> {
     let mut codes = links(root.tables(model::OPERATOR_CODES)?);
     let collect_index = codes.len();
     codes.push(collect_code(prefix));
 
+    let undelegated_name = prefix.text(UNDELEGATED);
     let mut graphs = Vec::new();
+    let mut undelegated = Vec::new();
     for (index, graph) in root.tables(model::SUBGRAPHS)?.into_iter().enumerate() {
         let users = Vec::from_iter(
             outline
@@ -92,10 +134,22 @@ fn new_root(prefix: &mut Prefix, root: Table, outline: &Outline) -> Result<Field
                 .iter()
                 .filter(|signature| signature.subgraph == index),
         );
-        graphs.push(match users.is_empty() {
-            true => Field::Link(graph.place()),
-            false => collecting_graph(prefix, graph, &users, collect_index)?,
-        });
+        let mut fields = vec![
+            (subgraph::TENSORS, graph.share(subgraph::TENSORS)?),
+            (subgraph::INPUTS, graph.share(subgraph::INPUTS)?),
+        ];
+        if users.is_empty() {
+            for field in [subgraph::OUTPUTS, subgraph::OPERATORS] {
+                fields.push((field, graph.share(field)?));
+            }
+            graphs.push(Field::Link(graph.place()));
+        } else {
+            fields.extend(collecting_fields(prefix, graph, &users, collect_index)?);
+            let name = (subgraph::NAME, graph.share(subgraph::NAME)?);
+            graphs.push(prefix.table(&[&fields[..], &[name]].concat()));
+        }
+        fields.push((subgraph::NAME, undelegated_name));
+        undelegated.push(prefix.table(&fields));
     }
     let signatures = outline.signatures.iter().enumerate();
     let signatures = Vec::from_iter(
@@ -108,7 +162,6 @@ fn new_root(prefix: &mut Prefix, root: Table, outline: &Outline) -> Result<Field
             Field::Number(root.index(model::VERSION)? as u32),
         ),
         (model::OPERATOR_CODES, prefix.vector(&codes)),
-        (model::SUBGRAPHS, prefix.vector(&graphs)),
         (model::SIGNATURE_DEFS, prefix.vector(&signatures)),
     ];
     for field in [
@@ -119,7 +172,17 @@ fn new_root(prefix: &mut Prefix, root: Table, outline: &Outline) -> Result<Field
     ] {
         fields.push((field, root.share(field)?));
     }
-    Ok(prefix.table(&fields))
+    let mut root_with = |graphs: &[Field]| {
+        let graphs = (model::SUBGRAPHS, prefix.vector(graphs));
+        prefix.table(&[&fields[..], &[graphs]].concat())
+    };
+    let real_root = root_with(&graphs);
+    let signature_roots = outline.signatures.iter().map(|signature| {
+        let mut own = undelegated.clone();
+        own[signature.subgraph] = graphs[signature.subgraph];
+        root_with(&own)
+    });
+    Ok((real_root, signature_roots.collect()))
 }
 
 fn links(tables: Vec<Table>) -> Vec<Field> {
@@ -139,12 +202,13 @@ fn collect_code(prefix: &mut Prefix) -> Field {
     ])
 }
 
-fn collecting_graph(
+/// A graph's outputs and operators, where its last op collects.
+fn collecting_fields(
     prefix: &mut Prefix,
     graph: Table,
     users: &[&Signature],
     code_index: usize,
-) -> Result<Field> {
+) -> Result<[(usize, Field); 2]> {
     let outputs = users.iter().flat_map(|signature| &signature.outputs);
     let outputs = prefix.vector(&Vec::from_iter(
         outputs.map(|slot| Field::Number(slot.tensor as u32)),
@@ -157,13 +221,10 @@ fn collecting_graph(
         (operator::OUTPUTS, nothing),
     ]));
     let operators = prefix.vector(&operators);
-    Ok(prefix.table(&[
-        (subgraph::TENSORS, graph.share(subgraph::TENSORS)?),
-        (subgraph::INPUTS, graph.share(subgraph::INPUTS)?),
+    Ok([
         (subgraph::OUTPUTS, nothing),
         (subgraph::OPERATORS, operators),
-        (subgraph::NAME, graph.share(subgraph::NAME)?),
-    ]))
+    ])
 }
 
 /// LiteRT finds signatures and inputs by name, so each gets one that is sure to be its own.
@@ -282,7 +343,7 @@ mod tests {
                     "TensorFlowRubyCollect"
                 );
                 assert_eq!(indices(*last, operator::INPUTS), outputs);
-                assert_eq!(indices(graph, subgraph::OUTPUTS), []);
+                assert!(indices(graph, subgraph::OUTPUTS).is_empty());
             }
         }
     }

@@ -9,14 +9,19 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use corosensei::{Coroutine, Yielder};
 
 use super::access::Output;
 use super::api::{api, check, Raw};
+use super::gpu;
 use crate::error::{Code, Error, Result};
 use crate::process::Generation;
 use crate::stack;
+
+/// A run also pauses this often unasked, so that its caller can look for a signal that set no flag.
+const LONGEST_STAGE: Duration = Duration::from_secs(1);
 
 /// Goes on until the flag is set. `None` cancels.
 type Until = Option<NonNull<AtomicBool>>;
@@ -26,6 +31,7 @@ type Until = Option<NonNull<AtomicBool>>;
 pub(super) struct Gate {
     run: Cell<Option<NonNull<Yielder<Until, ()>>>>,
     until: Cell<Until>,
+    stage_started: Cell<Option<Instant>>,
 }
 
 // SAFETY: only a run uses it, and a run has its interpreter to itself.
@@ -50,11 +56,22 @@ impl Gate {
         let Some(run) = gate.run.get() else {
             return false;
         };
-        let must_pause = |flag: NonNull<AtomicBool>| flag.as_ref().load(Relaxed);
+        let must_pause =
+            |flag: NonNull<AtomicBool>| flag.as_ref().load(Relaxed) || gate.stage_is_long();
         if gate.until.get().is_some_and(must_pause) {
-            gate.until.set(run.as_ref().suspend(()));
+            gate.start_stage(run.as_ref().suspend(()));
         }
         gate.until.get().is_none()
+    }
+
+    fn start_stage(&self, until: Until) {
+        self.until.set(until);
+        self.stage_started.set(Some(Instant::now()));
+    }
+
+    fn stage_is_long(&self) -> bool {
+        let is_long = |started: Instant| started.elapsed() > LONGEST_STAGE;
+        self.stage_started.get().is_some_and(is_long)
     }
 }
 
@@ -62,6 +79,7 @@ impl Gate {
 pub struct Run<'a> {
     work: ManuallyDrop<Coroutine<Until, (), Result<&'a [Output]>>>,
     generation: Generation,
+    on_gpu: bool,
 }
 
 // SAFETY: its work is `Send`, and LiteRT holds no lock between two kernels.
@@ -71,11 +89,12 @@ impl<'a> Run<'a> {
     /// `work` runs the gate's interpreter.
     pub(super) fn new(
         gate: Arc<Gate>,
+        on_gpu: bool,
         work: impl FnOnce() -> Result<&'a [Output]> + Send + 'a,
     ) -> Result<Self> {
         let gated = move |run: &Yielder<Until, ()>, until| {
             gate.run.set(Some(run.into()));
-            gate.until.set(until);
+            gate.start_stage(until);
             let outputs = work();
             gate.run.set(None);
             outputs
@@ -85,16 +104,21 @@ impl<'a> Run<'a> {
         Ok(Self {
             work: ManuallyDrop::new(work),
             generation: Generation::current(),
+            on_gpu,
         })
     }
 
-    /// Gives the outputs, or `None` if it has paused because `stop` is set.
+    /// Gives the outputs, or `None` if it has paused: because `stop` is set, or after a second.
     pub fn advance(&mut self, stop: &AtomicBool) -> Result<Option<&'a [Output]>> {
         if self.generation.is_inherited() {
             let message = "a run cannot go on in a forked child";
             return Err(Error::Status(Code::FailedPrecondition, message.into()));
         }
-        self.work.resume(Some(stop.into())).as_return().transpose()
+        let mut resume = || self.work.resume(Some(stop.into())).as_return().transpose();
+        match self.on_gpu {
+            true => gpu::exclusively(|_| resume()),
+            false => resume(),
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! One interpreter of a model. Callers see only copies, so no resize or close can leave them a
 //! stale pointer.
 
+mod shape_check;
+
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
 use std::ptr::{null_mut, NonNull};
@@ -8,8 +10,10 @@ use std::sync::Arc;
 
 use smallvec::{smallvec, SmallVec};
 
+use self::shape_check::{ShapeCheck, Shapes};
 pub use super::access::Output;
 use super::api::{api, check, Raw, Status, INVALID_ARGUMENT, SUCCESS};
+use super::gpu::{self, not_for_gpu, Task};
 use super::model::{Compiled, Model};
 use super::outline::{Outline, Signature};
 use super::run::Run;
@@ -32,6 +36,9 @@ pub struct Runner {
     /// After a failed run, LiteRT's memory plan may not match its tensors, so they must not be
     /// touched.
     has_failed: bool,
+    /// It then serves only the signature and the shapes that it was compiled for.
+    gpu_signature: Option<usize>,
+    shape_check: Option<ShapeCheck>,
 }
 
 /// A tensor's dims and bytes.
@@ -39,14 +46,48 @@ pub type View<'a> = (&'a [i64], &'a [u8]);
 
 impl Runner {
     pub fn new(model: &Arc<Model>, threads: i32) -> Result<Self> {
-        Ok(Self {
-            compiled: ManuallyDrop::new(on_large_stack(|| model.compile(threads))?),
+        let compiled = on_large_stack(|| model.compile(threads))?;
+        let mut runner = Self::around(compiled, model, None);
+        runner.shape_check = ShapeCheck::of(model);
+        Ok(runner)
+    }
+
+    /// Fails unless the GPU takes at least one op.
+    pub fn on_gpu(model: &Arc<Model>, threads: i32, task: Task) -> Result<Self> {
+        gpu::start()?;
+        if model.outline.keeps_state() {
+            return Err(not_for_gpu("it keeps state between runs"));
+        }
+        // A failed compilation loses the kernels' words, so the CPU judges the shapes first.
+        let signature = task.signature;
+        Self::new(model, 1)?.resize(signature, task.shapes.iter().map(Vec::as_slice))?;
+
+        let compiled = on_large_stack(|| model.compile_for_gpu(threads, task))?;
+        let mut runner = Self::around(compiled, model, Some(signature));
+        if !runner
+            .compiled
+            .access
+            .gpu()
+            .is_some_and(|gpu| gpu.has_ops())
+        {
+            return Err(not_for_gpu("the GPU takes none of its ops"));
+        }
+        // The GPU's delegate has allocated.
+        runner.allocated[signature] = true;
+        Ok(runner)
+    }
+
+    fn around(compiled: Compiled, model: &Model, gpu_signature: Option<usize>) -> Self {
+        Self {
+            compiled: ManuallyDrop::new(compiled),
             generation: Generation::current(),
             outline: Arc::clone(&model.outline),
             allocated: vec![false; model.outline.signatures.len()],
             has_dynamic_tensors: false,
             has_failed: false,
-        })
+            gpu_signature,
+            shape_check: None,
+        }
     }
 
     fn is_inherited(&self) -> bool {
@@ -60,7 +101,9 @@ impl Runner {
     /// Whether the inputs' shapes decide the time of a run, whatever their values. Known once it
     /// has been resized.
     pub fn cost_follows_shapes(&self) -> bool {
-        !self.outline.has_open_ended_ops && !self.has_dynamic_tensors
+        !self.outline.has_open_ended_ops
+            && !self.has_dynamic_tensors
+            && self.gpu_signature.is_none()
     }
 
     /// Gives the inputs these shapes, and has LiteRT allocate for them.
@@ -87,16 +130,29 @@ impl Runner {
             ));
         }
         for (position, (slot, shape)) in signature.inputs.iter().zip(shapes).enumerate() {
-            let present = self.tensors(signature.subgraph)?[slot.tensor].dims();
-            let present = present.iter().map(|&dim| i64::from(dim));
-            if present.ne(shape.iter().copied()) {
+            if !self.tensors(signature.subgraph)?[slot.tensor].has_shape(shape) {
                 self.resize_input(index, position, shape)?;
             }
         }
         if !self.allocated[index] {
+            let shapes = self.input_shapes(signature)?;
+            if let Some(shape_check) = &mut self.shape_check {
+                shape_check.check(index, shapes)?;
+            }
             self.allocate(index)?;
         }
         Ok(())
+    }
+
+    fn input_shapes(&mut self, signature: &Signature) -> Result<Shapes> {
+        let tensors = self.tensors(signature.subgraph)?;
+        let sizes = signature
+            .inputs
+            .iter()
+            .map(|slot| tensors[slot.tensor].dims());
+        Ok(sizes
+            .map(|dims| dims.iter().copied().map(i64::from).collect())
+            .collect())
     }
 
     /// As of the last resize or run. An output that an op sizes while it runs has its true shape
@@ -128,7 +184,8 @@ impl Runner {
     /// If it fails or is cancelled while it computes, the runner refuses all further use.
     pub fn start<'a>(&'a mut self, index: usize, inputs: &'a [View]) -> Result<Run<'a>> {
         let gate = Arc::clone(&self.compiled.gate);
-        Run::new(gate, move || self.run_once(index, inputs))
+        let on_gpu = self.gpu_signature.is_some();
+        Run::new(gate, on_gpu, move || self.run_once(index, inputs))
     }
 
     fn run_once(&mut self, index: usize, inputs: &[View]) -> Result<&[Output]> {
@@ -170,6 +227,11 @@ impl Runner {
             return Err(invalid!("the interpreter is another process's"));
         }
         self.refuse_after_failure()?;
+        if self.gpu_signature.is_some_and(|own| own != index) {
+            return Err(invalid!(
+                "the interpreter was compiled for another signature"
+            ));
+        }
         outline
             .signatures
             .get(index)
@@ -207,6 +269,9 @@ impl Runner {
     }
 
     fn resize_input(&mut self, index: usize, position: usize, shape: &[i64]) -> Result<()> {
+        if self.gpu_signature.is_some() {
+            return Err(invalid!("the interpreter was compiled for other shapes"));
+        }
         let positive = |&dim: &i64| i32::try_from(dim).ok().filter(|&dim| dim > 0);
         let dims: Vec<_> = shape.iter().map_while(positive).collect();
         if dims.len() != shape.len() || dims.is_empty() || dims.len() > MAX_RANK {
@@ -245,9 +310,13 @@ impl Runner {
 
 impl Drop for Runner {
     fn drop(&mut self) {
-        if !self.is_inherited() {
-            // SAFETY: it is not used again.
-            unsafe { ManuallyDrop::drop(&mut self.compiled) }
+        if self.is_inherited() {
+            return;
+        }
+        // SAFETY: it is not used again.
+        let compiled = unsafe { ManuallyDrop::take(&mut self.compiled) };
+        if self.gpu_signature.is_some() {
+            gpu::discard(compiled);
         }
     }
 }

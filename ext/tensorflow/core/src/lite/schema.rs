@@ -49,6 +49,16 @@ pub mod call_once_options {
     pub const INIT_SUBGRAPH_INDEX: usize = 0;
 }
 
+pub mod if_options {
+    pub const THEN_SUBGRAPH_INDEX: usize = 0;
+    pub const ELSE_SUBGRAPH_INDEX: usize = 1;
+}
+
+pub mod while_options {
+    pub const COND_SUBGRAPH_INDEX: usize = 0;
+    pub const BODY_SUBGRAPH_INDEX: usize = 1;
+}
+
 pub mod operator_code {
     pub const DEPRECATED_BUILTIN_CODE: usize = 0;
     pub const CUSTOM_CODE: usize = 1;
@@ -72,14 +82,48 @@ pub mod tensor_map {
 }
 
 pub mod builtin {
+    pub const ADD: i32 = 0;
+    pub const AVERAGE_POOL_2D: i32 = 1;
+    pub const CONCATENATION: i32 = 2;
+    pub const CONV_2D: i32 = 3;
+    pub const DEPTHWISE_CONV_2D: i32 = 4;
+    pub const MAX_POOL_2D: i32 = 17;
+    pub const MUL: i32 = 18;
+    pub const RESHAPE: i32 = 22;
     pub const CUSTOM: i32 = 32;
+    pub const GATHER: i32 = 36;
+    pub const SUB: i32 = 41;
+    pub const DIV: i32 = 42;
+    pub const SQUEEZE: i32 = 43;
+    pub const STRIDED_SLICE: i32 = 45;
+    pub const SPLIT: i32 = 49;
+    pub const DELEGATE: i32 = 51;
+    pub const CAST: i32 = 53;
+    pub const MAXIMUM: i32 = 55;
+    pub const MINIMUM: i32 = 57;
+    pub const SLICE: i32 = 65;
+    pub const EXPAND_DIMS: i32 = 70;
+    pub const SUM: i32 = 74;
+    pub const SHAPE: i32 = 77;
+    pub const REDUCE_PROD: i32 = 81;
+    pub const PACK: i32 = 83;
+    pub const UNPACK: i32 = 88;
+    pub const FLOOR_DIV: i32 = 90;
+    pub const FILL: i32 = 94;
+    pub const FLOOR_MOD: i32 = 95;
+    pub const RANGE: i32 = 96;
+    pub const MIRROR_PAD: i32 = 100;
+    pub const RANK: i32 = 110;
     pub const IF: i32 = 118;
     pub const WHILE: i32 = 119;
     pub const NON_MAX_SUPPRESSION_V4: i32 = 120;
     pub const NON_MAX_SUPPRESSION_V5: i32 = 121;
+    pub const BATCH_MATMUL: i32 = 126;
     pub const CALL_ONCE: i32 = 129;
     pub const HASHTABLE_IMPORT: i32 = 138;
     pub const ASSIGN_VARIABLE: i32 = 144;
+    pub const BROADCAST_ARGS: i32 = 145;
+    pub const UNSORTED_SEGMENT_PROD: i32 = 153;
     pub const STABLEHLO_WHILE: i32 = 200;
     pub const STABLEHLO_CASE: i32 = 209;
 }

@@ -3,6 +3,7 @@
 //! field that we use.
 
 use std::ffi::{c_char, c_int, c_void};
+use std::ptr::null_mut;
 use std::slice;
 
 use super::schema::{Element, ELEMENTS};
@@ -10,10 +11,13 @@ use crate::error::{invalid, Result};
 
 pub const OK: c_int = 0;
 pub const FAILED: c_int = 1;
+pub const SHAPE_NOT_KNOWN: c_int = 9;
 pub const ALLOW_DYNAMIC_TENSORS: i64 = 1;
+const CONSTANT: c_int = 1;
 const IN_ARENA: c_int = 2;
 const IN_PERSISTENT_ARENA: c_int = 3;
 const DYNAMIC_ALLOCATION: c_int = 4;
+const COMPUTED_WHILE_PREPARING: c_int = 5;
 
 type Unused = *const c_void;
 pub type Kernel = unsafe extern "C" fn(*mut Context, *mut Node) -> c_int;
@@ -22,9 +26,11 @@ pub type Kernel = unsafe extern "C" fn(*mut Context, *mut Node) -> c_int;
 #[repr(C)]
 pub struct Context {
     tensors_size: usize,
-    get_execution_plan: Unused,
+    get_execution_plan: unsafe extern "C" fn(*mut Self, *mut Indices) -> c_int,
     tensors: *mut Tensor,
-    impl_to_add_tensors: [Unused; 4],
+    implementation: Unused,
+    resize_tensor: unsafe extern "C" fn(*mut Self, *mut Tensor, *mut c_int) -> c_int,
+    report_error_and_add_tensors: [Unused; 2],
     pub get_node_and_registration:
         unsafe extern "C" fn(*mut Self, c_int, *mut *mut Node, *mut *mut Registration) -> c_int,
     replace_node_subsets: Unused,
@@ -59,10 +65,19 @@ pub struct Tensor {
     dims_signature: Unused,
 }
 
+/// A count, and then that many indices.
+#[repr(transparent)]
+pub struct Indices(*mut c_int);
+
 #[repr(C)]
 pub struct Node {
-    inputs_to_temporaries: [Unused; 4],
+    pub inputs: Indices,
+    pub outputs: Indices,
+    intermediates: Unused,
+    pub temporaries: Indices,
     pub user_data: *mut c_void,
+    builtin_data: Unused,
+    pub custom_initial_data: *const c_void,
 }
 
 #[repr(C)]
@@ -72,7 +87,7 @@ pub struct Registration {
     pub prepare: Option<Kernel>,
     pub invoke: Option<Kernel>,
     profiling_string: Unused,
-    builtin_code: i32,
+    pub builtin_code: i32,
     pub custom_name: *const c_char,
 }
 
@@ -97,6 +112,77 @@ impl Context {
             count => slice::from_raw_parts_mut((*context).tensors, count),
         }
     }
+
+    /// Gives whether it worked.
+    ///
+    /// # Safety
+    /// As for `tensors`. The tensor must exist, and each dimension fit a `c_int`.
+    pub unsafe fn resize(context: *mut Self, tensor: usize, shape: &[i64]) -> bool {
+        // A count and the dimensions, which the interpreter frees.
+        let array = libc::calloc(1 + shape.len(), size_of::<c_int>()).cast::<c_int>();
+        if array.is_null() {
+            return false;
+        }
+        *array = shape.len() as c_int;
+        for (axis, &size) in shape.iter().enumerate() {
+            *array.add(1 + axis) = size as c_int;
+        }
+        ((*context).resize_tensor)(context, (*context).tensors.add(tensor), array) == OK
+    }
+
+    /// Gives a tensor memory now, and not a place in an arena later. Gives whether it worked.
+    ///
+    /// # Safety
+    /// As for `tensors`. The tensor must exist.
+    pub unsafe fn allocate_on_heap(context: *mut Self, index: usize) -> bool {
+        let tensor = &mut Self::tensors(context)[index];
+        if !tensor.is_in_arena() || tensor.dims.is_null() {
+            return true;
+        }
+        tensor.allocation_type = DYNAMIC_ALLOCATION;
+        tensor.data = null_mut();
+        let shape = Vec::from_iter(tensor.dims().iter().map(|&dim| i64::from(dim)));
+        Self::resize(context, index, &shape)
+    }
+
+    /// The nodes that a run goes through, each with its kernel.
+    ///
+    /// # Safety
+    /// `context` must be live, and lent to a delegate.
+    pub unsafe fn plan(context: *mut Self) -> Vec<(*mut Node, *mut Registration)> {
+        let mut plan = Indices(null_mut());
+        ((*context).get_execution_plan)(context, &mut plan);
+        let find = |index: usize| {
+            let (mut node, mut kernel) = (null_mut(), null_mut());
+            let get = (*context).get_node_and_registration;
+            (get(context, index as c_int, &mut node, &mut kernel) == OK).then_some((node, kernel))
+        };
+        plan.indices().filter_map(find).collect()
+    }
+}
+
+pub extern "C" fn do_nothing(_: *mut Context, _: *mut Node) -> c_int {
+    OK
+}
+
+// One comes only from the interpreter, so it is null or points to a whole array.
+impl Indices {
+    /// Without the -1 of an optional input that is left out.
+    pub fn indices(&self) -> impl Iterator<Item = usize> + '_ {
+        let all = match self.0.is_null() {
+            true => &[],
+            // SAFETY: the indices follow their count.
+            false => unsafe { slice::from_raw_parts(self.0.add(1), *self.0 as usize) },
+        };
+        all.iter().filter_map(|&index| index.try_into().ok())
+    }
+
+    pub fn clear(&mut self) {
+        // SAFETY: it points to the count.
+        if let Some(count) = unsafe { self.0.as_mut() } {
+            *count = 0;
+        }
+    }
 }
 
 // A reference to a Tensor comes only from `Context::tensors`, so its pointers are those that the
@@ -110,6 +196,11 @@ impl Tensor {
         unsafe { slice::from_raw_parts(self.dims.add(1), *self.dims as usize) }
     }
 
+    pub fn has_shape(&self, shape: &[i64]) -> bool {
+        let dims = self.dims().iter().map(|&dim| i64::from(dim));
+        dims.eq(shape.iter().copied())
+    }
+
     pub fn element(&self) -> Result<&'static Element> {
         let found = ELEMENTS
             .iter()
@@ -120,6 +211,28 @@ impl Tensor {
     /// Whether an op sizes it while it runs.
     pub fn is_dynamic(&self) -> bool {
         self.allocation_type == DYNAMIC_ALLOCATION
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.dims().iter().any(|&dim| dim <= 0)
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.allocation_type == CONSTANT
+    }
+
+    fn is_in_arena(&self) -> bool {
+        [IN_ARENA, IN_PERSISTENT_ARENA].contains(&self.allocation_type)
+    }
+
+    /// Makes a tensor on the heap count as one of the file's constants. The caller gets its memory,
+    /// which is from `malloc`, and must keep that as long as the interpreter.
+    pub fn make_constant(&mut self) -> Option<*mut u8> {
+        let on_heap = [DYNAMIC_ALLOCATION, COMPUTED_WHILE_PREPARING];
+        on_heap.contains(&self.allocation_type).then(|| {
+            self.allocation_type = CONSTANT;
+            self.data
+        })
     }
 
     pub fn is_state(&self) -> bool {
@@ -138,7 +251,7 @@ impl Tensor {
     /// Empty unless the tensor is in one of the interpreter's arenas: a constant's bytes are the
     /// shared file's.
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        if self.data.is_null() || ![IN_ARENA, IN_PERSISTENT_ARENA].contains(&self.allocation_type) {
+        if self.data.is_null() || !self.is_in_arena() {
             return &mut [];
         }
         // SAFETY: as for `bytes`.

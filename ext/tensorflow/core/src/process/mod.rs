@@ -6,8 +6,10 @@
 //! - An object that is tied to its process notes the `Generation` that made it.
 //! - A global that each process needs afresh is a `ProcessLocal`.
 //! - `fork_gate` holds a fork back until no thread is inside a library.
+//! - `gpu_drivers` lets a child exit after its parent has used a GPU.
 
 pub mod fork_gate;
+pub(crate) mod gpu_drivers;
 mod local;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -23,6 +25,7 @@ pub fn watch_forks() {
 
     extern "C" fn before_fork() {
         fork_gate::wait_for_other_threads();
+        gpu_drivers::before_fork();
     }
 
     extern "C" fn in_child() {

@@ -4,6 +4,7 @@
 
 pub mod checkpoint;
 pub mod config;
+pub mod converter;
 pub mod data;
 pub mod example;
 pub mod graph;
@@ -42,6 +43,8 @@ by_name! {
     checkpoint::BundleHeaderProto,
     checkpoint::TrackableObjectGraph,
     config::ServerDef,
+    converter::ConverterFlags,
+    converter::ModelFlags,
     example::Example,
     graph::GraphDefOutline,
     object_graph::StructuredValue,

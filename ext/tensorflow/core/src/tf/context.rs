@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use prost::Message;
 use rustc_hash::FxBuildHasher;
@@ -11,8 +11,8 @@ use rustc_hash::FxBuildHasher;
 use super::api::{c, copy_text, TFE_Context};
 use super::call::Call;
 use super::status::checked;
-use crate::error::Result;
-use crate::process::ProcessLocal;
+use crate::error::{Code, Error, Result};
+use crate::process::{gpu_drivers, Generation, ProcessLocal};
 use crate::proto::config::{ConfigProto, GpuOptions};
 
 /// TensorFlow caches a kernel of about 2 KB for each distinct set of attrs, and never evicts one.
@@ -22,6 +22,32 @@ const SEEN_KERNELS_WORDS: usize = 1024;
 static CURRENT: ProcessLocal<&'static Context> = ProcessLocal::empty();
 
 static KEEP_KERNELS: AtomicBool = AtomicBool::new(false);
+
+/// The process whose context has a GPU.
+static GPU_USER: OnceLock<Generation> = OnceLock::new();
+
+/// Whether an ancestor's context had a GPU. CUDA does not survive a fork, and TensorFlow aborts
+/// when it finds that out, which even making a context does.
+pub(super) fn has_lost_gpu() -> bool {
+    GPU_USER.get().is_some_and(|user| user.is_inherited())
+}
+
+pub(super) fn refuse_after_losing_gpu() -> Result<()> {
+    if has_lost_gpu() {
+        let message = "this process was forked after its parent had used TensorFlow with a GPU, \
+                       whose driver does not survive a fork; use TensorFlow only after the fork, \
+                       or hide the GPU with CUDA_VISIBLE_DEVICES=-1";
+        return Err(Error::Status(Code::FailedPrecondition, message.into()));
+    }
+    Ok(())
+}
+
+fn note_devices(names: &[String]) {
+    if names.iter().any(|name| name.contains("/device:GPU:")) {
+        GPU_USER.get_or_init(Generation::current);
+        gpu_drivers::note_use();
+    }
+}
 
 /// The cache can only be emptied whole, which destroys whatever its kernels own. So once a kernel
 /// owns state, the cache is never emptied.
@@ -102,6 +128,7 @@ impl Context {
 
     pub fn new(threads: i32, clustered: bool) -> Result<&'static Self> {
         static COUNT: AtomicU32 = AtomicU32::new(0);
+        refuse_after_losing_gpu()?;
         let config = config(threads).encode_to_vec();
         // SAFETY: the options and the config outlive the calls that read them.
         let raw = unsafe {
@@ -127,7 +154,9 @@ impl Context {
             kernel_count: AtomicUsize::new(0),
             dropped_functions: Mutex::default(),
         };
-        context.single_device = !clustered && context.devices()?.len() == 1;
+        let devices = context.devices()?;
+        note_devices(&devices);
+        context.single_device = !clustered && devices.len() == 1;
         Ok(Box::leak(Box::new(context)))
     }
 
@@ -164,5 +193,30 @@ impl Context {
             // SAFETY: running kernels are reference-counted, so this is safe at any time.
             unsafe { c!(TFE_ContextClearCaches(self.raw)) }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::in_child;
+
+    /// Each case takes a process of its own, since a GPU is never forgotten.
+    fn refusals_after(device: &str) -> [u8; 2] {
+        let is_refused = || u8::from(refuse_after_losing_gpu().is_err());
+        // SAFETY: the children take no lock, and a refused context never reaches the library.
+        unsafe {
+            in_child(|| {
+                note_devices(&[format!("/job:localhost/replica:0/task:0/device:{device}")]);
+                let child = || u8::from(is_refused() == 1 && Context::new(1, false).is_err());
+                [is_refused(), in_child(child)]
+            })
+        }
+    }
+
+    #[test]
+    fn only_the_child_of_a_process_with_a_gpu_gets_no_context() {
+        assert_eq!(refusals_after("GPU:0"), [0, 1]);
+        assert_eq!(refusals_after("CPU:0"), [0, 0]);
     }
 }

@@ -1,6 +1,7 @@
 //! An eager tensor, on whichever device holds it.
 
 use super::api::{c, copy_text, TFE_TensorHandle, TF_Tensor};
+use super::context::{has_lost_gpu, refuse_after_losing_gpu};
 use super::dtype::DType;
 use super::shape::{check_rank, Dims};
 use super::status::{checked, Status};
@@ -114,8 +115,11 @@ impl Handle {
         self.remote
     }
 
-    /// A forked child has no connection to the workers.
+    /// A forked child has no connection to the workers, and none of the memory that CUDA manages.
     pub fn check_reachable(&self) -> Result<()> {
+        if self.is_inherited() {
+            refuse_after_losing_gpu()?;
+        }
         if self.remote && self.is_inherited() {
             let message = "this tensor lives on a worker, which a forked child cannot reach";
             return Err(Error::Status(Code::FailedPrecondition, message.into()));
@@ -151,7 +155,7 @@ impl Handle {
 impl Drop for Handle {
     fn drop(&mut self) {
         // An inherited resource, such as an iterator, would wait for the parent's threads.
-        if self.is_inherited() && (self.dtype.is_opaque() || self.remote) {
+        if self.is_inherited() && (self.dtype.is_opaque() || self.remote || has_lost_gpu()) {
             return;
         }
         // SAFETY: we own one reference.

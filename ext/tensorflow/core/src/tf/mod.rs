@@ -13,6 +13,7 @@ pub mod graph;
 pub mod graph_cost;
 pub mod handle;
 pub mod library;
+pub mod lite_converter;
 mod op_key;
 pub mod registry;
 pub mod session;

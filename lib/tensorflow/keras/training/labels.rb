@@ -1,0 +1,101 @@
+# frozen_string_literal: true
+
+require_relative "../classes"
+
+module TensorFlow
+  module Keras
+    module Training
+      # Turns the labels of records into what the loss takes. Strings, Symbols and booleans name
+      # classes, which the model learns in its first training.
+      class Labels
+        Values = Dispatch::Records::Values
+
+        # `output` is the spec of the model's only output, and `loss` its loss.
+        def initialize(state, output, loss)
+          @state = state
+          @units = output.shape&.last if output.shape&.size == 2
+          @loss = loss
+        end
+
+        # One plain value for each record, or nil for labels that are more than that.
+        def plain(labels)
+          labels = labels.value if labels.is_a?(Tensor) && (labels.dtype in :string | :bool)
+          return unless labels.is_a?(Array)
+
+          flat = labels.map { |label| (label in [_]) ? label.first : label }
+          flat if flat.none? { |label| label in Array | Hash | Tensor }
+        end
+
+        def names?(labels) = plain(labels)&.any? { _1 in String | Symbol | true | false }
+
+        # How many classes the model's output stands for.
+        def class_count
+          Backend.invalid!("named labels need an output of shape [batch, units]") unless @units
+
+          [@units, 2].max
+        end
+
+        # The classes among some labels. One boolean brings the other with it.
+        def classes_in(labels)
+          found = labels.uniq.reject { Values.gap?(_1) }
+          return [false, true] if found.all? { _1 in true | false }
+
+          found.filter_map { Values.text(_1)&.dup&.force_encoding(Encoding::UTF_8) }.uniq
+        end
+
+        def learn(names)
+          unless names.size == class_count
+            Backend.invalid!("the labels have #{names.size} classes, #{names.first(10)}, and the " \
+                             "model's #{@units} output units stand for #{class_count}")
+          end
+
+          @state.classes = Classes.new(names.sort_by(&:to_s), threshold)
+        end
+
+        # The threshold depends on whether the loss takes logits, which each `compile` may change.
+        def follow_loss
+          known = @state.classes
+          return if known.nil? || known.threshold == threshold
+
+          @state.classes = Classes.new(known.names, threshold)
+        end
+
+        # `first` is the place of the first record.
+        def convert(labels, first)
+          values = plain(labels)
+          return labels unless values
+
+          named = names?(values)
+          numbers = values.map.with_index(first) { |label, place| number(label, place, named) }
+          one_hot = named && @units != 1 && !@loss.is_a?(Losses::SparseCategoricalCrossentropy)
+          one_hot ? Tf.one_hot(numbers, @units) : numbers
+        end
+
+        private
+
+        def number(label, place, named)
+          Backend.invalid!("record #{place} has no label") if Values.gap?(label)
+          found = named ? classes.number(label) : (label if label.is_a?(Numeric))
+          return found.is_a?(Integer) ? found : found.to_f if found
+
+          Backend.invalid!("the label of record #{place} must be " \
+                           "#{named ? "one of #{classes.names.first(10)}" : "a number"}, " \
+                           "got #{Values.show(label)}")
+        end
+
+        def classes
+          @state.classes ||
+            raise(FailedPreconditionError, "the model has no classes; it learns them in fit")
+        end
+
+        def threshold
+          last = @state.all_layers.last
+          return 0.5 if last.respond_to?(:activation) && last.activation == :sigmoid
+
+          signed = @loss.is_a?(Losses::Hinge) || @loss.is_a?(Losses::SquaredHinge)
+          signed || (@loss.respond_to?(:from_logits) && @loss.from_logits) ? 0.0 : 0.5
+        end
+      end
+    end
+  end
+end
