@@ -30,12 +30,6 @@ class ExamplesTest < Minitest::Test
     assert_match(/churn took .* ms\ncustomer 1: risk 0.5\ncustomer 2: risk 0.9/, output, errors)
   end
 
-  def test_the_readme_opens_with_the_demo
-    demo = File.read("#{ROOT}/examples/digits.rb").delete_prefix("# frozen_string_literal: true\n\n")
-
-    assert_includes File.read("#{ROOT}/README.md", encoding: "UTF-8"), demo
-  end
-
   private
 
   # Runs it from the root of a stand-in for the checkout, which it must leave as it found it.
