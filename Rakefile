@@ -92,7 +92,7 @@ end
 desc "Compare speed with Python TensorFlow and ONNX Runtime (ONLY=regexp picks rows)"
 task bench: %i[compile python] do
   sh ENV.fetch("PYTHON"), "-m", "pip", "install", "--quiet", *BENCH_PACKAGES
-  ENV["BENCH_CACHE"] = "#{CACHE}/bench"
+  ENV["MODELS"] = "#{CACHE}/bench"
   ruby "-Ilib", "bench/run.rb"
 end
 

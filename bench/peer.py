@@ -106,7 +106,7 @@ def prediction(path, inputs):
 
 
 def tabular():
-    return prediction("tabular_multi_io/saved_model", {"amounts": [[1.0, 2.0, 3.0, 4.0]], "plan": [[1]], "trial": [[True]]})
+    return prediction("tabular", {"amounts": [[1.0, 2.0, 3.0, 4.0]], "plan": [[1]], "trial": [[True]]})
 
 
 def record():
@@ -131,14 +131,14 @@ def record():
 
 
 def mobilenet():
-    return prediction("mobilenet_v2/saved_model", {"images": np.random.rand(1, 224, 224, 3).tolist()})
+    return prediction("mobilenet", {"images": np.random.rand(1, 224, 224, 3).tolist()})
 
 
 mobilenet_onednn = mobilenet
 
 
-def lite(path, values):
-    interpreter = Interpreter(os.path.join(os.environ["MODELS"], path), num_threads=min(os.cpu_count(), 4))
+def lite(path, values, threads):
+    interpreter = Interpreter(os.path.join(os.environ["MODELS"], path), num_threads=threads)
     interpreter.allocate_tensors()
     (given,), (wanted,) = interpreter.get_input_details(), interpreter.get_output_details()
 
@@ -151,11 +151,11 @@ def lite(path, values):
 
 
 def lite_mobilenet():
-    return lite("mobilenet_v2_uint8/model.tflite", np.random.randint(0, 256, (1, 224, 224, 3)).tolist())
+    return lite("mobilenet_uint8.tflite", np.random.randint(0, 256, (1, 224, 224, 3)).tolist(), min(os.cpu_count(), 4))
 
 
-def lite_sine():
-    return lite("sine_int8/model.tflite", [[7]])
+def lite_tiny():
+    return lite("tiny_int8.tflite", [[7]], threads=1)
 
 
 def epoch(samples, layers):

@@ -74,8 +74,8 @@ class Tables
   def scaling
     require_relative "../test/support/local_cluster"
     table("Work", "Two", "One", "Faster by", "Target")
-    pairs = {workers: ["one-thread workers, a convnet at batch 512", 1.5]}
-    pairs[:threads] = ["Ruby threads on MobileNet, threads: 1", 1.7] if Rows.all.key?("mobilenet")
+    pairs = {workers: ["one-thread workers, a convnet at batch 512", 1.5],
+             threads: ["Ruby threads on MobileNet, threads: 1", 1.7]}
     pairs.each do |key, (title, target)|
       sides = [2, 1].map { |count| LocalCluster.isolated(*RUBY, file("scaling.rb"), key.name, count.to_s) }
       Peer.open(*sides[0]) { |two| Peer.open(*sides[1]) { versus(title, *compare(two.side(0), _1.side(0)), target) } }

@@ -22,7 +22,7 @@ def model(path, weights)
 end
 
 def tokens(ids) = {ids:, positions: ids.map { [*0..._1.size] }, mask: ids.map { [1] * _1.size }}
-def mobilenet(weights) = model("#{ENV.fetch("MODELS")}/mobilenet_v2/saved_model", weights)
+def mobilenet(weights) = model("#{ENV.fetch("MODELS")}/mobilenet", weights)
 def minilm(weights) = model("#{FOLDER}/minilm.keras", weights)
 
 def lowest_cosine(weights)

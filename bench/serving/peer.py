@@ -72,7 +72,7 @@ def tensorflow_mobilenet(image):
 
     tf.config.threading.set_intra_op_parallelism_threads(THREADS)
     tf.config.threading.set_inter_op_parallelism_threads(THREADS)
-    model = tf.saved_model.load(os.path.join(os.environ["MODELS"], "mobilenet_v2", "saved_model"))
+    model = tf.saved_model.load(os.path.join(os.environ["MODELS"], "mobilenet"))
     images = tf.constant(image)
     return lambda: model.signatures["serving_default"](images=images)
 

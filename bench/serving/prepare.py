@@ -92,7 +92,7 @@ def passages(path):
 
 
 def onnx_mobilenet(path):
-    source = os.path.join(os.environ["MODELS"], "mobilenet_v2", "saved_model")
+    source = os.path.join(os.environ["MODELS"], "mobilenet")
     options = ["--saved-model", source, "--signature_def", "serving_default", "--opset", "17", "--output", path]
     subprocess.run([sys.executable, "-m", "tf2onnx.convert", *options], check=True, capture_output=True)
 

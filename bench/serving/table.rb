@@ -49,7 +49,7 @@ class ServingTable
   # The first side never loads TensorFlow, as in the serving-only install.
   def first_prediction
     table("Work", "Threads", "From .tflite", "SavedModel", "Faster by", "Target")
-    saved = "#{Rows::MODELS}/mobilenet_v2/saved_model"
+    saved = Rows.model_path("mobilenet")
     paths = [Tf::Lite.convert(saved, "#{@folder}/mobilenet.tflite"), saved]
     rounds = Array.new(21) { paths.map { |path| time(1) { output_of(*RUBY, "-e", FIRST_PREDICTION, path) } } }
     versus("a new process, to its first MobileNet answer", "default", typical(rounds), 5)
