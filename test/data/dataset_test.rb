@@ -52,6 +52,17 @@ class DatasetTest < Minitest::Test
     assert_refused(/first dimensions must agree/) { Dataset.from_tensor_slices([1, 2], [3]) }
   end
 
+  def test_enumerable_goes_by_the_values
+    numbers = Tf::Data::Dataset.range(4)
+    pairs = numbers.map { |x| [x, x % 2] }
+
+    assert_equal [2, 2], [numbers.find { _1 > 1 }.value, numbers.count { _1 > 1 }]
+    assert_equal [0, 1], numbers.repeat.take_while { _1 < 2 }.map(&:value)
+    assert_equal [3], numbers.each.select { _1 > 2 }.map(&:value)
+    assert_equal [true, false, true], [numbers.include?(3), numbers.all? { _1 > 0 }, numbers.any?]
+    assert_equal({0 => 2, 1 => 2}, pairs.group_by { |_, label| label }.transform_values(&:size))
+  end
+
   def test_select_and_reject_look_at_the_values
     four = Dataset.range(4)
 

@@ -31,6 +31,7 @@ module TensorFlow
     #   evens.map { |x| x * x }.batch(2).to_a # => [[0, 4], [16, 36], [64]]
     class Dataset
       include Enumerable
+      include TensorMethods::ByValue
 
       class << self
         # Slices tensors along their first axis. Several arguments give tuples, and a Hash or a
@@ -153,7 +154,7 @@ module TensorFlow
       #   Tf::Data::Dataset.range(4).filter { |x| x > 1 }.to_a # => [2, 3]
       def filter(&block) = Dataset.new(@engine.filter(Arguments.element_function(block)))
 
-      # The same as {#filter}. Enumerable's own would take every tensor for true.
+      # The same as {#filter}.
       alias select filter
       # The same as {#filter}.
       alias find_all filter

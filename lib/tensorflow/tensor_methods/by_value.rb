@@ -9,7 +9,7 @@ module TensorFlow
     # Mends Enumerable for a sequence of tensors. Left alone, Enumerable takes every tensor for
     # true, and none for equal to a number or to another key.
     #
-    # Tensors include this, and each Enumerator that they give is extended with it.
+    # Tensors and datasets include this, and each Enumerator that they give is extended with it.
     module ByValue
       # The further methods of an Enumerator that give another.
       module Chained
