@@ -74,7 +74,7 @@ module TensorFlow
       return empty_batch if [].eql?(value) && batch_of_lists?
 
       tensor = Native.convert(value, dtype)
-      return tensor if compatible?(tensor)
+      return tensor if Dispatch::Shapes.compatible?(shape, tensor.shape)
 
       fits_one_row = Dispatch::Shapes.compatible?(shape.drop(1), tensor.shape)
       hint = "; is the batch dimension missing?" if fits_one_row

@@ -30,15 +30,31 @@ class ModelThreadsTest < Minitest::Test
     assert_equal [[2, 0], [0, 2]], in_child(<<~RUBY)
       Tf.configure(threads: 3)
       tasks = -> { Dir.children("/proc/self/task") }
-      busy = Tf.load_model("#{MODELS}/spin.tflite")
+      require "tempfile"
+      large = Tempfile.new(%w[large .tflite])
+      File.binwrite(large, File.binread("#{MODELS}/spin.tflite").ljust(100_000, "\\0"))
+      busy = Tf.load_model(large.path)
       before = tasks.()
-      idle = Tf.load_model("#{MODELS}/spin.tflite")
+      idle = Tf.load_model(large.path)
       of_idle = tasks.() - before
       census = -> { sleep(0.05) && [(tasks.() & of_idle).size, (tasks.() - before - of_idle).size] }
       3.times { busy.predict([20_000]) && idle.predict([20_000]) }
       in_turns = census.()
       200.times { busy.predict([20_000]) && idle.predict([0]) if (tasks.() & of_idle).any? }
       [in_turns, census.()]
+    RUBY
+  end
+
+  def test_a_small_lite_model_has_no_threads_until_it_works_for_long
+    assert_equal [0, 2], in_child(<<~RUBY)
+      Tf.configure(threads: 3)
+      Tf.load_model("#{MODELS}/spin.tflite").close
+      before = Dir.children("/proc/self/task")
+      started = -> { (Dir.children("/proc/self/task") - before).size }
+      model = Tf.load_model("#{MODELS}/spin.tflite")
+      at_load = started.()
+      200.times { model.predict([20_000]) if started.().zero? }
+      [at_load, started.()]
     RUBY
   end
 

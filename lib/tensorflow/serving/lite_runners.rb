@@ -6,8 +6,8 @@ module TensorFlow
     # gets its own.
     #
     # LiteRT gives each runner a pool of its own, and cannot share one. So one model at a time has
-    # threads, and the others run on their caller's. The newest model takes them, and so does one
-    # that works for long while the model that has them is idle.
+    # threads, and the others run on their caller's. The newest model takes them unless it is small,
+    # and so does one that works for long while the model that has them is idle.
     class LiteRunners
       # The idle runners, and the number of threads of each.
       Stock = Struct.new(:threads, :idle)
@@ -15,6 +15,8 @@ module TensorFlow
       COMPILATIONS_TO_OUTWEIGH = 5
       # A shorter run gains nothing from threads.
       LONG_RUN_SECONDS = 0.0005
+      # Waking the threads takes longer than all of such a model's work on a few rows.
+      SMALL_MODEL_BYTES = 100_000
       ALL = ObjectSpace::WeakMap.new
       # How long each model has worked without threads, since one last worked with them.
       CLAIMS = {} # rubocop:disable Style/MutableConstant
@@ -26,7 +28,9 @@ module TensorFlow
         @reuses_runners = !source.writes_resources?
         # Its key in CLAIMS, which must not keep the model alive.
         @claimant = Object.new
-        take_threads([compile(source.threads, signature: source.default_signature)])
+        threads = source.byte_size < SMALL_MODEL_BYTES ? 1 : source.threads
+        runner = compile(threads, signature: source.default_signature)
+        threads > 1 ? take_threads([runner]) : restock(1, [runner])
       end
 
       # Yields a runner for one run.

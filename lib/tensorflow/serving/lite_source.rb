@@ -30,7 +30,7 @@ module TensorFlow
                             "Run `tensorflow-ruby install`, with --lite to fetch nothing else."
       end
 
-      attr_reader :signatures, :threads
+      attr_reader :signatures, :threads, :byte_size
 
       def initialize(path, threads, device: nil, precision: nil)
         @gpu_precision = LiteGpu.precision_for(device, precision)
@@ -42,6 +42,7 @@ module TensorFlow
 
         LiteSource.load_library
         @model = Native::LiteModel.new(bytes)
+        @byte_size = bytes.bytesize
         LiteGpu.start if gpu?
         @signatures = @model.signatures.map.with_index { |fields, index| describe(index, *fields) }
       end
