@@ -15,6 +15,19 @@ class IndexingTest < Minitest::Test
     assert_equal [ROWS.values_at(0, 2), ROWS.reverse], [matrix[(0..).step(2)], matrix[(-1..0).step(-1)]].map(&:value)
   end
 
+  def test_a_row_is_the_same_with_and_without_a_tape
+    shapes = [[3], [3, 2], [3, 0], [3, 1, 2, 1, 2, 1, 2], [3, 140_000]]
+    shapes.product(%i[float int64 bool string], [0, 2, -1, -3]) do |shape, dtype, position|
+      next if dtype == :string && shape.last > 3
+
+      numbers = Tf.range(shape.reduce(:*)).reshape(shape)
+      tensor = dtype == :string ? Tf::Strings.as_string(numbers) : numbers.cast(dtype)
+      expected = Tf.gather(tensor, position % 3)
+
+      assert_equal [expected] * 2, [tensor[position], Tf::GradientTape.new.record { tensor[position] }]
+    end
+  end
+
   def test_ranges_select_what_an_array_would
     items = [*0...5]
     [nil, *-5..5].product([nil, *-6..6], [true, false]) do |first, last, exclusive|

@@ -38,7 +38,10 @@ module TensorFlow
       #   table[true, 0]        # => [1, 4]
       #   table[[1, 0], [0, 2]] # => [[4, 6], [1, 3]]
       #   table[table > 4]      # => [5, 6]
-      def [](*indices) = Index.apply(Native.convert(self, nil), indices)
+      def [](*indices)
+        row = Native.row(self, indices[0]) if indices.size == 1
+        row || Index.apply(Native.convert(self, nil), indices)
+      end
 
       # The same text as `inspect`. For the contents of a string tensor, use `value`.
       def to_s = inspect

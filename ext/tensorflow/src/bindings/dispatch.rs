@@ -4,7 +4,7 @@ use std::iter;
 use std::sync::{Arc, LazyLock};
 
 use magnus::value::{LazyId, StaticSymbol};
-use magnus::{function, method, prelude::*, RArray, RHash, RModule, Ruby, Symbol, Value};
+use magnus::{function, method, prelude::*, Fixnum, RArray, RHash, RModule, Ruby, Symbol, Value};
 use smallvec::SmallVec;
 use tensorflow_core::host::HostTensor;
 use tensorflow_core::host_ops::{self, Outcome};
@@ -36,6 +36,7 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
     let dispatch = native.define_module("Dispatch")?;
     dispatch.define_private_method("op", method!(op, -1))?;
     dispatch.define_private_method("bind_op", method!(bind_op, -1))?;
+    native.define_singleton_method("row", function!(row, 2))?;
     native.define_singleton_method("unify", function!(unify, 1))
 }
 
@@ -44,7 +45,7 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
 fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
     let mut inputs = Rooted::new(ruby);
     let (call, kind) = prepare(ruby, args, &mut inputs)?;
-    let scope = fiber_local(ruby, LazyId::get_inner_with(&SCOPE_KEY, ruby));
+    let scope = current_scope(ruby);
     if scope.is_nil() && (!kind.is_guarded || is_plain_assignment(&call, &inputs)) {
         if let Some(tensors) = eager_inputs(&inputs) {
             let result = run(ruby, &call, &tensors, Options::default(), |outputs| {
@@ -60,6 +61,23 @@ fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
         scope
     };
     Ok(scope.funcall("dispatch", (bound,))?)
+}
+
+/// `tensor[index]` for an Integer, or nil if that needs an op: one that fails, that a scope must see,
+/// or that the host cannot run.
+fn row(ruby: &Ruby, tensor: Value, index: Value) -> Option<Value> {
+    let index = Fixnum::from_value(index)?.to_i64();
+    if !current_scope(ruby).is_nil() {
+        return None;
+    }
+    let row = host_ops::row(wrapped::<Tensor>(&tensor)?.as_eager()?, index)?;
+    Some(Tensor::wrap(ruby, row))
+}
+
+/// nil with no tape, trace or device in force.
+#[inline]
+fn current_scope(ruby: &Ruby) -> Value {
+    fiber_local(ruby, LazyId::get_inner_with(&SCOPE_KEY, ruby))
 }
 
 /// Whether the call replaces a variable's value with its like, which is all that its guard asks.

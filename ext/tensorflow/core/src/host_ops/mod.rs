@@ -97,6 +97,15 @@ pub fn run<'a>(
     kernel.run(&Arguments::new(call, &hosts)?)
 }
 
+/// `tensor[index]` without a call, whose binding would take longer than the copy.
+#[inline]
+pub fn row(tensor: &EagerTensor, index: i64) -> Option<HostTensor> {
+    if !may_run(Options::default()) {
+        return None;
+    }
+    slicing::row(on_host(tensor)?, index)
+}
+
 /// Whether TensorFlow would be sure to choose this process's CPU.
 #[inline]
 fn may_run(options: Options) -> bool {

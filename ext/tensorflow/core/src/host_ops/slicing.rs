@@ -145,6 +145,13 @@ pub fn strided_slice(arguments: &Arguments) -> Option<HostTensor> {
     rearrange(source, Rearrangement::Slices(&slices), &selection.dims)
 }
 
+/// The `StridedSlice` that takes one position of the first axis.
+pub fn row(source: &HostTensor, index: i64) -> Option<HostTensor> {
+    let (&size, dims) = source.dims().split_first()?;
+    let position = axis_in(index, size as usize)?;
+    source.view(position * small_count(dims)?, dims).ok()
+}
+
 fn select<'a>(arguments: &Arguments, source_dims: &'a [i64]) -> Option<Selection<'a>> {
     let begins = arguments.vector(1)?;
     let ends = arguments.vector(2)?;
