@@ -39,10 +39,15 @@ class DataRecordWriterTest < Minitest::Test
     assert_raises(Tf::FailedPreconditionError) { writer.write("late") }
   end
 
-  def test_break_keeps_the_records_and_a_kill_or_a_timeout_does_not
-    Writer.open(@path) { |writer| break writer << "kept" }
-    Thread.new { Writer.open(@path) { _1.write("lost") && Thread.current.kill } }.join
-    assert_raises(Timeout::Error) { Timeout.timeout(0.05, Timeout::Error) { Writer.open(@path) { sleep } } }
+  def test_a_block_that_is_left_early_keeps_the_old_file
+    Writer.open(@path) { |writer| break (writer << "kept").close }
+    assert_silent { Thread.new { Writer.open(@path) { _1.write("lost") && Thread.current.kill } }.join }
+    assert_output("", /was left early/) { Writer.open(@path) { |writer| break writer << "lost" } }
+    [nil, Timeout::Error].each do |kind|
+      capture_io do
+        assert_raises(Timeout::Error) { Timeout.timeout(0.05, kind) { Writer.open(@path) { (_1 << "lost") && sleep } } }
+      end
+    end
 
     assert_equal %w[kept], read
   end

@@ -16,8 +16,8 @@ module TensorFlow
       FRAME_BYTES = 16
       private_constant :BUFFER_BYTES, :FRAME_BYTES
 
-      # Yields a new writer, closes it, and returns the block's result. After an exception or a
-      # kill, no file is written. After `break` or `return`, it has the records so far.
+      # Yields a new writer, closes it, and returns the block's result. If the block does not reach
+      # its end, no file is written. To keep the records so far, call {#close} before a `break`.
       def self.open(path, options = nil, compression_type: options, &block)
         writer = new(path, compression_type:)
         block ? writer.__send__(:lend, &block) : writer
@@ -91,11 +91,17 @@ module TensorFlow
         discard
         raise
       ensure
-        left_on_purpose? ? close : discard
+        warn_of_early_exit if @state == :open && own_process?
+        discard
       end
 
-      # By `break`, `return` or `throw`, between two writes.
-      def left_on_purpose? = @state == :open && own_process? && Thread.current.status != "aborting"
+      # `break` cannot be told from a Timeout, which Ruby 3.1 and 3.2 deliver by `throw`.
+      def warn_of_early_exit
+        return if Thread.current.status == "aborting"
+
+        warn "tensorflow: #{@path} was not written, since the block of its TFRecordWriter was " \
+             "left early; to keep the records so far, call close first"
+      end
 
       def local_file(given)
         path = Files::Paths.full(given)
