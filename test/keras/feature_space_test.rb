@@ -81,6 +81,18 @@ class KerasFeatureSpaceTest < Minitest::Test
     TEXT
   end
 
+  def test_infer_leaves_out_dates_that_come_as_text
+    records = Array.new(30) do |n|
+      time = Time.utc(2024, 1, 1 + (n % 3), 9, n)
+      {age: n % 7, on: time.strftime("%F"), at: time.to_s, iso: time.strftime("%FT%T.%L%:z"),
+       note: "#{time.strftime("%F %R")} rang back"}
+    end
+    space = Space.infer(records)
+
+    assert_equal %w[age note], space.features.keys
+    assert_equal %w[on at iso], space.inspect.scan(/(\w+): left out \(holds dates/).flatten
+  end
+
   def test_mistakes_are_named
     assert_refused(/age must be one of float, /) { Space.new(age: :number) }
     assert_refused(/a cross takes two or more/) { Space.new(a: :float, b: :text, crosses: [%i[a b]]) }

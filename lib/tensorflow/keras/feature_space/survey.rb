@@ -13,6 +13,8 @@ module TensorFlow
         ENOUGH = 20
         ID_NAME = /(\A|[_ ])(id|uuid|guid)\z/i
         CAMEL_ID_NAME = /[a-z](Id|ID)\z/
+        # A date or a time as a database exports it, such as 2024-01-31 09:30:00 UTC.
+        DATE = /\A\d{4}-\d\d-\d\d([ T]\d\d:\d\d[\d:.]* ?(Z|[A-Z]{3,5}|[-+][\d:]+)?)?\z/
 
         class << self
           # The kind of each feature, and the reason for each column that is none.
@@ -34,7 +36,7 @@ module TensorFlow
           @kinds = Hash.new(0)
           @distinct = {}
           @counted = @words = 0
-          @digits_only = @counts_up = true
+          @digits_only = @dates_only = @counts_up = true
         end
 
         def add(table, except)
@@ -97,12 +99,14 @@ module TensorFlow
 
         def note_text(text)
           @words += text.split.size
+          @dates_only &&= DATE.match?(text)
           @digits_only &&= text.match?(/\A-?\d+(\.\d+)?\z/)
         end
 
         def objection_to_numbers = ("an id: it counts the records" if @counts_up && count >= ENOUGH)
 
         def objection_to_text
+          return "holds dates; give a number or a category made from it" if @dates_only
           return "numbers as text; convert them" if @digits_only && @distinct.size > ENOUGH
 
           "an id: most values come only once" if variety > 0.7 && !prose?
