@@ -33,7 +33,7 @@ class KerasBadDataTest < Minitest::Test
     assert_labels_refused(/use the sparse form/, model(:categorical_crossentropy, 3), [0, 2])
     assert_labels_refused(/whole class numbers, and one is 1.5/, model(:sparse_categorical_crossentropy, 3), [0, 1.5])
     assert_labels_refused(/to 2, and binary_crossentropy takes labels from 0 to 1/, model(:binary_crossentropy), [1, 2])
-    assert_labels_refused(/numbers, not strings/, model(:binary_crossentropy), %w[yes no])
+    assert_labels_refused(/numbers, not strings/, model(:binary_crossentropy), [%w[yes no], %w[no yes]])
     assert_labels_refused(/one class.*use binary_crossentropy/, model(:categorical_crossentropy), [0, 1])
   end
 

@@ -119,7 +119,7 @@ module TensorFlow
 
       # Trains it, and returns the History. The data is tensors, Arrays, or a batched dataset of [x,
       # y] or [x, y, weights]. `validation_split:` holds the last samples out, and `class_weight:`
-      # is a Hash from class numbers to weights.
+      # is a Hash from classes to weights. Labels that are Strings or Symbols name {#classes}.
       #
       # A model with a FeatureSpace also takes records or a relation, with their labels or the name
       # of the column that has those, and a dataset of records with or without batches.
@@ -158,8 +158,8 @@ module TensorFlow
       # It has each output by name, and with `classes` the best one as "label".
       def predict_records(records) = Training::Prediction.new(self).answers(records)
 
-      # The Strings or booleans that it was trained on as labels, in the order of their numbers, or
-      # nil. Only a model with a FeatureSpace takes such labels.
+      # The Strings that it was trained on as labels, in the order of their numbers, or nil. For a
+      # model with a FeatureSpace, booleans name classes too.
       def classes = State.of(self).classes&.names
 
       # The outputs for all of `x`, in one step.

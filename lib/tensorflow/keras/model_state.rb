@@ -129,7 +129,7 @@ module TensorFlow
         specs = input_specs
         Tf.function(input_signature: [Dispatch::Structure.pack(served_inputs, specs)]) do |inputs|
           outputs = owner.call(pack_inputs(Dispatch::Structure.flatten(inputs)), training: false)
-          feature_spaces.any? ? named_outputs(outputs) : outputs
+          serves_by_name? ? named_outputs(outputs) : outputs
         end
       end
 

@@ -14,6 +14,16 @@ module TensorFlow
         extras[:classes] = classes
       end
 
+      # The names that its output units already stand for, as in a pretrained classifier, or nil.
+      def class_order = extras[:class_order]
+
+      def class_order=(names)
+        extras[:class_order] = names
+      end
+
+      # Whether it serves `named_outputs`, and not what `call` gives.
+      def serves_by_name? = !classes.nil? || feature_spaces.any?
+
       def feature_spaces = all_layers.grep(FeatureSpace)
 
       # Whether `fit` and `predict` are to read this as records. A model without a FeatureSpace
@@ -56,7 +66,7 @@ module TensorFlow
       end
 
       # A name for each of the flat results of `serving_function`.
-      def served_names(results) = feature_spaces.any? ? results.keys : output_names(results)
+      def served_names(results) = serves_by_name? ? results.keys : output_names(results)
     end
     private_constant :RecordIntake
   end

@@ -2,6 +2,7 @@
 
 require_relative "../finite"
 require_relative "batches"
+require_relative "label_names"
 require_relative "record_feed"
 
 module TensorFlow
@@ -55,7 +56,7 @@ module TensorFlow
           if @state.records?(x)
             @label = y if y in String | Symbol
             feed = RecordFeed.new(self, @state, x, y, sample_weight)
-            return feed.batches(batch_size, @purpose == "training")
+            return feed.batches(batch_size, trains?)
           end
           if x.is_a?(Data::Dataset)
             return dataset_batches(x) unless y || sample_weight || batch_size
@@ -63,6 +64,7 @@ module TensorFlow
             invalid!("a dataset brings its own labels, weights and batches")
           end
 
+          y = LabelNames.new(self, @state, trains?).numbered(x, y)
           data = convert(x, y, sample_weight)
           batches = Batches::InMemory.new(data, Feeder.batch_size(batch_size))
           check(data, batches)
@@ -103,15 +105,19 @@ module TensorFlow
           @compilation.check_labels(*data)
         end
 
-        # What converts the labels of records, or nil if the model takes them only as they are.
-        def labels_for(x)
+        # What converts such labels, or nil if the model takes them only as they are.
+        def labels_for(x, labels)
           outputs = Dispatch::Structure.flatten(resolve(x))
-          return unless outputs.one? && @state.feature_spaces.any?
+          return unless outputs.one?
 
-          Labels.new(@state, outputs.first, @compilation.outputs.first.loss)
+          output = @compilation.outputs.first
+          named = Labels.text?(labels) && output.label_check.needs_numbers?
+          Labels.new(@state, outputs.first, output.loss) if named || @state.feature_spaces.any?
         end
 
         private
+
+        def trains? = @purpose == "training"
 
         # As against [x, y], where x may be a Hash of columns.
         def only_records?(data)
@@ -121,8 +127,10 @@ module TensorFlow
         end
 
         def dataset_batches(dataset)
+          names = LabelNames.new(self, @state, trains?, dataset)
           Batches::FromDataset.new(dataset) do |element|
-            batch = element.is_a?(Array) ? convert(*element) : convert(element)
+            x, y, *weights = element.is_a?(Array) ? element : [element]
+            batch = convert(x, names.numbered(x, y), *weights)
             check(batch, [batch], "a batch of ")
             batch
           end

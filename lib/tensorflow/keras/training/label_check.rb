@@ -24,12 +24,14 @@ module TensorFlow
                    "use binary_crossentropy")
         end
 
+        def needs_numbers? = @built_in || @sparse
+
         def check_values(labels, weights)
-          return unless labels.element_count.positive? && (@built_in || @sparse)
+          return unless labels.element_count.positive? && needs_numbers?
 
           if labels.dtype == :string
-            invalid!("the labels of #{@output_name} must be numbers, not strings; number them, " \
-                     "or start the model with a FeatureSpace, which takes names")
+            invalid!("the labels of #{@output_name} must be numbers, not strings; only a model " \
+                     "of one output takes names, in a list with one for each sample")
           end
           @sparse ? check_classes(labels) : check_range(labels, weights)
         end

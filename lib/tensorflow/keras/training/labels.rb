@@ -5,10 +5,16 @@ require_relative "../classes"
 module TensorFlow
   module Keras
     module Training
-      # Turns the labels of records into what the loss takes. Strings, Symbols and booleans name
+      # Turns labels into what the loss takes. Strings, Symbols and booleans name
       # classes, which the model learns in its first training.
       class Labels
         Values = Dispatch::Records::Values
+
+        # Whether they start with a String or a Symbol. It is quick, whatever their number.
+        def self.text?(labels)
+          labels = labels.first while labels.is_a?(Array)
+          labels.is_a?(Tensor) ? labels.dtype == :string : (labels in String | Symbol)
+        end
 
         # `output` is the spec of the model's only output, and `loss` its loss.
         def initialize(state, output, loss)
@@ -49,7 +55,7 @@ module TensorFlow
                              "model's #{@units} output units stand for #{class_count}")
           end
 
-          @state.classes = Classes.new(names.sort_by(&:to_s), threshold)
+          @state.classes = Classes.new(@state.class_order || names.sort_by(&:to_s), threshold)
         end
 
         # The threshold depends on whether the loss takes logits, which each `compile` may change.
@@ -60,13 +66,15 @@ module TensorFlow
           @state.classes = Classes.new(known.names, threshold)
         end
 
-        # `first` is the place of the first record.
+        # `first` is the place of the first record, or nil if that is not known.
         def convert(labels, first)
           values = plain(labels)
           return labels unless values
 
           named = names?(values)
-          numbers = values.map.with_index(first) { |label, place| number(label, place, named) }
+          numbers = values.map.with_index do |label, row|
+            number(label, first && (first + row), named)
+          end
           one_hot = named && @units != 1 && !@loss.is_a?(Losses::SparseCategoricalCrossentropy)
           one_hot ? Tf.one_hot(numbers, @units) : numbers
         end
@@ -74,14 +82,16 @@ module TensorFlow
         private
 
         def number(label, place, named)
-          Backend.invalid!("record #{place} has no label") if Values.gap?(label)
+          Backend.invalid!("#{record(place)} has no label") if Values.gap?(label)
           found = named ? classes.number(label) : (label if label.is_a?(Numeric))
           return found.is_a?(Integer) ? found : found.to_f if found
 
-          Backend.invalid!("the label of record #{place} must be " \
+          Backend.invalid!("the label of #{record(place)} must be " \
                            "#{named ? "one of #{classes.names.first(10)}" : "a number"}, " \
                            "got #{Values.show(label)}")
         end
+
+        def record(place) = place ? "record #{place}" : "a sample"
 
         def classes
           @state.classes ||

@@ -21,7 +21,7 @@ module TensorFlow
           end
 
           def check(*) = nil
-          def labels_for(_inputs) = nil
+          def labels_for(_inputs, _labels) = nil
 
           private
 

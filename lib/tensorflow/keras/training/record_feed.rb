@@ -71,7 +71,7 @@ module TensorFlow
 
         def convert(table, labels, weights)
           x = @state.accept_input(RecordSource.tensors(table, @specs))
-          coder = @coder ||= @feeder.labels_for(x)
+          coder = @coder ||= @feeder.labels_for(x, labels)
           return @feeder.convert(x, labels, weights) unless coder && labels
 
           if @trains && table.first.zero?
@@ -83,6 +83,8 @@ module TensorFlow
         end
 
         def learn_classes(coder, labels)
+          return coder.learn(@state.class_order) if @state.class_order
+
           found = coder.classes_in(coder.plain(labels))
           complete = @source.in_memory? || found.size >= coder.class_count
           coder.learn(complete ? found : search_classes(coder))

@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+require_relative "labels"
+require_relative "record_feed"
+
+module TensorFlow
+  module Keras
+    module Training
+      # Numbers the Strings and Symbols that come as labels beside tensors, as RecordFeed does for
+      # records. Any other labels stay as they are.
+      class LabelNames
+        # `dataset` is where the labels come from a batch at a time, or nil.
+        def initialize(feeder, state, trains, dataset = nil)
+          @feeder = feeder
+          @state = state
+          @trains = trains
+          @dataset = dataset
+        end
+
+        def numbered(x, labels)
+          return labels unless Labels.text?(labels)
+
+          coder = @coder ||= @feeder.labels_for(Feeder.inputs(@state, x), labels)
+          # A word above numbers is a header row, which converting them will say.
+          return labels unless coder&.plain(labels)&.none?(Numeric)
+
+          if @trains
+            coder.follow_loss
+            coder.learn(classes(coder, labels)) unless @state.classes
+          end
+          coder.convert(labels, (0 unless @dataset))
+        end
+
+        private
+
+        def classes(coder, labels)
+          return @state.class_order if @state.class_order
+
+          found = coder.classes_in(coder.plain(labels))
+          found = search(coder) if @dataset && found.size < coder.class_count
+          refuse_numbers(found)
+          found
+        end
+
+        # It stops once it has enough. Any further class is refused when training comes to it.
+        def search(coder)
+          endless = @dataset.cardinality == Float::INFINITY
+          found = []
+          searched = 0
+          @dataset.each do |_inputs, labels|
+            names = coder.plain(labels)
+            found |= coder.classes_in(names)
+            searched += names.size
+            break if found.size >= coder.class_count
+            break if endless && searched > RecordFeed::MOST_SEARCHED
+          end
+          found
+        end
+
+        # As names, "10" would come before "2", and an argmax would not be the number.
+        def refuse_numbers(names)
+          return unless names.all?(String) && names.all? { Labels::Values::DECIMAL.match?(_1.b) }
+
+          Backend.invalid!("the labels are numbers as text, such as #{names.first.inspect}; " \
+                           "convert them")
+        end
+      end
+    end
+  end
+end

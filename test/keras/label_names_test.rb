@@ -1,0 +1,78 @@
+# frozen_string_literal: true
+
+require "test_helper"
+
+# Strings and Symbols as the labels of a model without a FeatureSpace.
+class KerasLabelNamesTest < Minitest::Test
+  Keras = Tf::Keras
+  TEXTS = ["win cash", "lunch today", "invoice due"].freeze
+  NAMES = %w[spam home work].freeze
+
+  def test_a_text_model_answers_with_the_names_in_every_copy
+    model = text_model(3, :softmax, :sparse_categorical_crossentropy)
+    model.fit(TEXTS * 4, NAMES * 4, epochs: 15, verbose: 0, class_weight: {spam: 2}, validation_data: [TEXTS, NAMES])
+
+    assert_equal [%w[home spam work], NAMES], [model.classes, best(model)]
+    assert_in_delta 1.0, model.evaluate(TEXTS, NAMES.map(&:to_sym), verbose: 0).last
+    Dir.mktmpdir do |folder|
+      [model.export("#{folder}/export"), model.save("#{folder}/m.keras")].each do |path|
+        assert_equal NAMES, Tf.load_model(path).predict(TEXTS)[:label].value
+      end
+    end
+  end
+
+  def test_a_dataset_is_searched_for_the_classes_that_its_first_batch_lacks
+    batches = Tf::Data::Dataset.from_tensor_slices(TEXTS, NAMES).batch(1)
+    model = text_model(3, :softmax, :categorical_crossentropy)
+    model.fit(batches.repeat, steps_per_epoch: 30, verbose: 0)
+
+    assert_equal NAMES, best(model)
+    unknown = Tf::Data::Dataset.from_tensor_slices(%w[win], %w[other]).batch(1)
+    assert_refused(/label of a sample must be one of .*got "other"/) { model.evaluate(unknown, verbose: 0) }
+  end
+
+  def test_one_unit_stands_for_the_second_name_also_with_records
+    model = text_model(1, :sigmoid, :binary_crossentropy)
+    records = [{body: "win cash", kind: :spam}, {body: "lunch today", kind: :ham}]
+    model.fit(records, :kind, epochs: 15, verbose: 0)
+
+    assert_equal %w[spam ham], model.predict_records(records).map { _1[:label] }
+  end
+
+  def test_booleans_and_numbers_name_no_classes
+    model = text_model(1, :sigmoid, :binary_crossentropy)
+    [[true, false, false], [1, 0, 0]].each { |labels| model.fit(TEXTS, labels, verbose: 0) }
+
+    assert_nil model.classes
+  end
+
+  def test_a_models_own_step_gets_the_strings
+    model = Class.new(Keras::Sequential) do
+      def train_step(data) = {length: Tf::Strings.length(data.last).sum}
+    end.new([Keras::Layers::Dense.new(1)])
+    history = model.compile.fit([[1.0], [2.0]], %w[spam ham], verbose: 0)
+
+    assert_equal [[7], nil], [history.history["length"], model.classes]
+  end
+
+  def test_mistakes_are_named
+    model = text_model(3, :softmax, :sparse_categorical_crossentropy)
+
+    assert_refused(/numbers as text, such as "1"/) { model.fit(TEXTS, %w[1 2 10], verbose: 0) }
+    assert_refused(/have 2 classes.*3 output units/) { model.fit(TEXTS, %w[a b a], verbose: 0) }
+    assert_raises(Tf::FailedPreconditionError) { model.evaluate(TEXTS, NAMES, verbose: 0) }
+    assert_nil model.classes
+  end
+
+  private
+
+  def text_model(units, activation, loss)
+    Keras::Utils.set_random_seed(1)
+    words = Keras::Layers::TextVectorization.new(output_mode: :multi_hot).adapt(TEXTS)
+    layers = [Keras::Input([], dtype: :string, name: "body"), words, Keras::Layers::Dense.new(units, activation:)]
+    model = Keras::Sequential.new(layers)
+    model.compile(optimizer: Keras::Optimizers::Adam.new(0.2), loss:, metrics: [:accuracy])
+  end
+
+  def best(model) = model.predict(TEXTS).argmax(axis: 1).map { model.classes[_1] }
+end
