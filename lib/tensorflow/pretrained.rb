@@ -15,6 +15,10 @@ module TensorFlow
       # `revision:` is a branch, a tag or a commit of a named model. `labels:` puts on a new,
       # untrained head with those classes. `optimize:` is `true` or `:int8`, as for
       # {TensorFlow.load_model}.
+      #
+      # @example
+      #   # A folder. A name is like "sentence-transformers/all-MiniLM-L6-v2".
+      #   Tf::Pretrained.load("pretrained/sentiment").labels # => ["NEGATIVE", "POSITIVE"]
       def load(name, revision: nil, optimize: false, labels: nil)
         optimize = Serving::Loader.optimization(optimize)
         labels = Labels.checked(labels) unless labels.nil?

@@ -24,7 +24,7 @@ class PretrainedTextTest < Minitest::Test
     model = tiny
 
     assert_near model.embed(TEXTS).value * 420, model.embed(TEXTS * 420)
-    assert_equal [0, 8], model.embed([]).shape
+    assert_equal Tf.zeros([0, 8], dtype: :float), model.embed([])
     assert_refused(/text 2100 must be a String, got nil/) { model.embed((TEXTS * 420) + [nil]) }
   end
 

@@ -15,8 +15,20 @@ module ClaimChecker
     Dir.mktmpdir do |folder|
       needs_models = statements.any? { |source, *| source.include?("models") }
       FileUtils.cp_r(MODELS, "#{folder}/models") if needs_models
+      write_pretrained("#{folder}/pretrained") if statements.any? { |source, *| source.include?('"pretrained/') }
       Dir.chdir(folder) { evaluate(file, statements) }
     end
+  end
+
+  # Tiny stand-ins for the public models, which the examples of Tf::Pretrained name as folders.
+  def write_pretrained(folder)
+    require_relative "tiny_photo_models"
+    require_relative "tiny_text_model"
+    encoder = TinyTextModel.write("#{folder}/encoder")
+    Tf::Pretrained.load(encoder, labels: %w[NEGATIVE POSITIVE]).save("#{folder}/sentiment")
+    Tf::Pretrained.load(encoder, labels: %w[match]).save("#{folder}/ranker")
+    TinyPhotoModels.write("#{folder}/photos", "bottleneck")
+    File.binwrite("#{folder}/photo.png", Tf::Image.encode_png(TinyPhotoModels.pixels(20, 20)).value)
   end
 
   def evaluate(file, statements)

@@ -18,14 +18,21 @@ module TensorFlow
 
       # The classes of one photo as `[{label:, score:}, ...]`, best first, or for several photos an
       # Array of those. `top:` keeps only so many.
+      #
+      # @example
+      #   model = Tf::Pretrained.load("pretrained/photos")
+      #   model.classify("pretrained/photo.png", top: 2).map(&:keys) # => [%i[label score]] * 2
       def classify(photos, top: nil)
         super(Photos.several?(photos) ? Photos.list(photos) : photos, top:)
       end
 
       # The features that a head reads, as floats: `[width]` for one photo, and `[photos, width]`
       # for several. They are not normalized.
+      #
+      # @example
+      #   Tf::Pretrained.load("pretrained/photos").embed("pretrained/photo.png").shape # => [16]
       def embed(photos)
-        Dispatch::Scope.eagerly do
+        predicting("embed") do
           list = Photos.list(photos)
           next Tf.zeros([0, base.outputs.first.shape.last], dtype: :float) if list.empty?
 

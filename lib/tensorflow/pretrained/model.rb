@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../dispatch/announcement"
 require_relative "architectures"
 require_relative "labels"
 require_relative "network"
@@ -46,11 +47,19 @@ module TensorFlow
         @network = Network.new(architecture, checkpoint, new_head: new_head?) do |wiring|
           wire(architecture, wiring)
         end
+        Tracking::State.of(@network.keras).class_order = @labels
         @runner = Runner.new(@network.keras, optimize, checkpoint.digest, (samples if optimize))
       end
 
       # The network as a plain Keras model, which takes what `preprocess` gives. A classifier's
       # gives logits. Predictions and {#save} follow its training.
+      #
+      # @example
+      #   model = Tf::Pretrained.load("pretrained/encoder", labels: %w[spam ham])
+      #   loss = Tf::Keras::Losses::SparseCategoricalCrossentropy.new(from_logits: true)
+      #   model.keras.compile(optimizer: :adam, loss:)
+      #   model.keras.fit(model.preprocess(["Win!", "Lunch?"]), %w[spam ham], verbose: 0)
+      #   model.keras.classes # => ["spam", "ham"]
       def keras
         return @network.keras unless optimized?
 
@@ -60,13 +69,18 @@ module TensorFlow
 
       # The classes of one input as `[{label:, score:}, ...]`, best first, or for an Array of inputs
       # an Array of those. `top:` keeps only so many.
+      #
+      # @example
+      #   model = Tf::Pretrained.load("pretrained/sentiment")
+      #   model.classify("A good film").first.keys    # => [:label, :score]
+      #   model.classify(%w[good bad], top: 1).size   # => 2
       def classify(input, top: nil)
         require_head("classify")
         check_top(top)
         inputs = input.is_a?(Array) ? input : [input]
         return [] if inputs.empty?
 
-        answers = Dispatch::Scope.eagerly { outputs_for(inputs) }.value.map do |logits|
+        answers = predicting("classify") { outputs_for(inputs) }.value.map do |logits|
           scores = Labels.scores(logits, @config)
           Labels.best_first(scores, top).map { {label: @labels[_1], score: scores[_1]} }
         end
@@ -76,6 +90,10 @@ module TensorFlow
       # Writes the model with its present weights, and returns the folder's full path.
       # {Pretrained.load} reads it, and so does Python's transformers. A model that is already there
       # is replaced in one step.
+      #
+      # @example
+      #   folder = Tf::Pretrained.load("pretrained/encoder", labels: %w[spam ham]).save("spam")
+      #   Tf::Pretrained.load(folder).labels # => ["spam", "ham"]
       def save(folder)
         precision = @config.slice("dtype", "torch_dtype").transform_values { "float32" }
         config = "#{JSON.pretty_generate(@config.merge(precision), allow_nan: true)}\n"
@@ -118,6 +136,11 @@ module TensorFlow
 
       # Batches to check a conversion on, or nil if random numbers will do.
       def samples = nil
+
+      # Runs the work of a public method. Under Rails, that sends the notification.
+      def predicting(method_name, &)
+        Dispatch::Announcement.around(self, @folder, method_name) { Dispatch::Scope.eagerly(&) }
+      end
 
       # The network's output for one batch, as `preprocess` gives it.
       def run(batch) = @runner.call(batch)

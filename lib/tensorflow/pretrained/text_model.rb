@@ -29,21 +29,31 @@ module TensorFlow
 
       # A float tensor `[n, d]` for an Array of texts, or `[d]` for one String. It pools and
       # normalizes as the model's files say, and else takes the mean of the tokens' states.
+      #
+      # @example
+      #   model = Tf::Pretrained.load("pretrained/encoder")
+      #   model.embed(["A good film", "A bad film"]).shape # => [2, 8]
+      #   model.embed("A good film").shape                 # => [8]
       def embed(texts)
         if labels
           raise FailedPreconditionError, "#{@folder} is loaded as a classifier, which gives no " \
                                          "embeddings; use classify or rank"
         end
 
-        Dispatch::Scope.eagerly do
+        predicting("embed") do
           next outputs_for([texts], pairs: false)[0] unless texts.is_a?(Array)
 
-          texts.empty? ? Tf.zeros([0, @width]) : outputs_for(texts, pairs: false)
+          texts.empty? ? Tf.zeros([0, @width], dtype: :float) : outputs_for(texts, pairs: false)
         end
       end
 
       # How well each text answers the query, by a cross-encoder: `[{index:, score:}, ...]`, best
       # first. `top:` keeps only so many.
+      #
+      # @example
+      #   texts = ["A good film", "A bad meal"]
+      #   best, = Tf::Pretrained.load("pretrained/ranker").rank("Which film?", texts, top: 1)
+      #   best.keys # => [:index, :score]
       def rank(query, texts, top: nil)
         require_one_score
         check_top(top)
@@ -53,12 +63,16 @@ module TensorFlow
 
         query = Texts.utf8(query) { "the query" }
         pairs = Texts.list(texts).map { |text| [query, text] }
-        logits = pairs.empty? ? [] : Dispatch::Scope.eagerly { outputs_for(pairs) }.value.flatten
+        logits = pairs.empty? ? [] : predicting("rank") { outputs_for(pairs) }.value.flatten
         scores = @sentences.scores(logits, config)
         Labels.best_first(scores, top).map { |index| {index:, score: scores[index]} }
       end
 
       # What {#keras} takes: a Hash of int32 tensors `[n, tokens]`, padded to the longest text.
+      #
+      # @example
+      #   inputs = Tf::Pretrained.load("pretrained/encoder").preprocess(["good", "very good"])
+      #   inputs["attention_mask"] # => [[1, 1, 1, 0], [1, 1, 1, 1]]
       def preprocess(inputs)
         inputs = [inputs] unless inputs.is_a?(Array)
         raise InvalidArgumentError, "there are no texts" if inputs.empty?
