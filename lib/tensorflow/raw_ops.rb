@@ -16,6 +16,9 @@ module TensorFlow
   module RawOps
     extend Native::Dispatch
 
+    DEFINING = Concurrency::Lock.new
+    private_constant :DEFINING
+
     # These are ops too, and Kernel's must not answer for them.
     singleton_class.undef_method(:abort, :exit, :print, :select)
 
@@ -52,7 +55,8 @@ module TensorFlow
         type = op_named(name)
         return super unless type
 
-        define_op(name, type)
+        # Another thread, or a Method object from before the first call, may come here again.
+        DEFINING.synchronize { define_op(name, type) unless singleton_class.method_defined?(name) }
         public_send(name, ...)
       end
 

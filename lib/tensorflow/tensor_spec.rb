@@ -76,8 +76,7 @@ module TensorFlow
       tensor = Native.convert(value, dtype)
       return tensor if compatible?(tensor)
 
-      fits_one_row = Dispatch::Shapes.compatible?(shape.drop(1), tensor.shape)
-      hint = "; is the batch dimension missing?" if fits_one_row
+      hint = shape_hint(tensor.shape)
       raise InvalidArgumentError, "expected shape #{shape}, got #{tensor.shape}#{hint}"
     rescue InvalidArgumentError => e
       raise name ? e.exception("#{name}: #{e.message}") : e, cause: nil
@@ -120,6 +119,14 @@ module TensorFlow
     def init_with(coder) = marshal_load({"version" => 1, **coder.map}.values_at(*YAML_KEYS))
 
     private
+
+    def shape_hint(given)
+      if shape == [nil, 1] && given&.size == 1
+        "; put each value in an Array of its own, as in [[a], [b]]"
+      elsif Dispatch::Shapes.compatible?(shape.drop(1), given)
+        "; is the batch dimension missing?"
+      end
+    end
 
     def batch_of_lists? = shape && shape.size > 1 && shape.first.nil?
 

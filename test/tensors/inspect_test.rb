@@ -43,6 +43,8 @@ class InspectTest < Minitest::Test
     tensor = Tf.constant([4.0])
 
     assert_match(/use Tf::NN.softmax/, assert_raises(NoMethodError) { Tf.softmax(tensor) }.message)
+    assert_match(/use Tf::Random$/, assert_raises(NoMethodError) { Tf.random }.message)
+    assert_match(/use Tf::SavedModel$/, assert_raises(NoMethodError) { Tf.saved_model }.message)
     assert_match(/use Tf.sqrt/, assert_raises(NoMethodError) { tensor.sqrt }.message)
     refute_match(/use Tf/, assert_raises(NoMethodError) { tensor.nonsense }.message)
     assert_equal [tensor], [[tensor]].flatten

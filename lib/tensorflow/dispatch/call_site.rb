@@ -9,6 +9,9 @@ module TensorFlow
 
       @warned = {}
 
+      # The nearest frame of the user's code.
+      def self.outside_gem = caller_locations.find { !_1.path.start_with?(OWN_FOLDER) }
+
       # `location` is the caller's frame. The gem's own calls are not the user's to mend, so they
       # stay silent.
       def self.warn_once(location, message)

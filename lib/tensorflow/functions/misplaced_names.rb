@@ -6,6 +6,8 @@ module TensorFlow
     # `tensor.sqrt`.
     module MisplacedNames
       NAMESPACES = %i[NN Math Linalg Strings Image IO Random Signal Bitwise Audio].freeze
+      MODULES = (NAMESPACES + %i[Data Distribute Keras Lite Lookup Ragged RawOps SavedModel Sparse
+                                 Train]).freeze
       # Those with functions of string tensors.
       FOR_STRINGS = %i[Strings Image IO Audio].freeze
 
@@ -17,6 +19,12 @@ module TensorFlow
         found = namespaces_for(dtype).find do |home|
           TensorFlow.const_get(home).singleton_methods.include?(name)
         end
+        "Tf::#{found}" if found
+      end
+
+      # For Python's `tf.random` or `tf.saved_model`.
+      def self.module_called(name)
+        found = MODULES.find { |own| own.name.downcase == name.name.delete("_") }
         "Tf::#{found}" if found
       end
 
@@ -34,10 +42,12 @@ module TensorFlow
       def method_missing(name, ...)
         on_tensor = !is_a?(::Module)
         home = MisplacedNames.home_of(name, on_tensor ? dtype : nil)
-        return super unless home
+        advice = "#{home}.#{name}" if home
+        advice ||= MisplacedNames.module_called(name) unless on_tensor
+        return super unless advice
 
         place = on_tensor ? "a #{self.class}" : self
-        message = "undefined method `#{name}' for #{place}; use #{home}.#{name}"
+        message = "undefined method `#{name}' for #{place}; use #{advice}"
         error = NoMethodError.new(message, name, receiver: self)
         error.set_backtrace(caller)
         raise error

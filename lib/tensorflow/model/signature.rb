@@ -97,8 +97,9 @@ module TensorFlow
 
       def only_input(value)
         required = @inputs.keys - @defaults.keys
-        refuse("the inputs must be a Hash") unless required.one?
-        {required.first => value}
+        return {required.first => value} if required.one?
+
+        refuse("the inputs must be a Hash of columns, and records go to predict_records")
       end
 
       def refuse(problem)

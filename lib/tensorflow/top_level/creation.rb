@@ -59,6 +59,7 @@ module TensorFlow
     #   Tf.zeros([2, 2])           # => [[0, 0], [0, 0]]
     #   Tf.zeros(2, dtype: :float) # => [0.0, 0.0]
     def zeros(shape, dtype: :int32)
+      warn_of_two_sizes(:zeros, shape, dtype) if dtype.is_a?(Integer)
       dtype = Native.dtype(dtype)
       Dispatch::PlainBytes.zeros(shape, dtype) ||
         fill(shape, tensor(dtype == :string ? "" : 0, dtype))
@@ -72,7 +73,10 @@ module TensorFlow
     # @example
     #   Tf.ones([1, 2])           # => [[1, 1]]
     #   Tf.ones(2, dtype: :float) # => [1.0, 1.0]
-    def ones(shape, dtype: :int32) = fill(shape, tensor(1, dtype))
+    def ones(shape, dtype: :int32)
+      warn_of_two_sizes(:ones, shape, dtype) if dtype.is_a?(Integer)
+      fill(shape, tensor(1, dtype))
+    end
 
     # Zeros in the shape of `input`, and of its dtype unless `dtype:` is given.
     #
@@ -141,6 +145,14 @@ module TensorFlow
     def timestamp = op(:Timestamp)
 
     private
+
+    # Numo's `zeros(2, 3)` is a matrix. Here, as in Python, the 3 is the number of a dtype.
+    def warn_of_two_sizes(name, shape, dtype)
+      return unless shape.is_a?(Integer)
+
+      advice = "#{dtype} is taken as a dtype; for a matrix, use Tf.#{name}([#{shape}, #{dtype}])"
+      Dispatch::CallSite.warn_once(Dispatch::CallSite.outside_gem, advice)
+    end
 
     # A single size stands for the shape of a vector.
     def as_shape(shape)
