@@ -9,6 +9,7 @@ class CsvTypesTest < Minitest::Test
   # The cells of a column, its type, and its values.
   GUESSES = [
     [%w[1 -2 +3 9007199254740993], :int64, [1, -2, 3, 9_007_199_254_740_993]],
+    [%w[+4930123 +15551234567], :string, %w[+4930123 +15551234567]],
     [%w[1 2.5 .5 1e3 -inf], :float, [1.0, 2.5, 0.5, 1000.0, -Float::INFINITY]],
     [["1", "", "NA", "#n/a"], :float, [1.0, nil, nil, nil]],
     [%w[TRUE false True], :bool, [true, false, true]],

@@ -12,7 +12,8 @@ pub enum Kind {
     Integer,
     /// An integer that a float32 would round.
     LongInteger,
-    /// Digits that an int64 would change: they start with a zero, or are too many.
+    /// Digits that an int64 would change: they start with a zero, are too many, or follow a phone
+    /// number's plus.
     Code,
     /// A number with a decimal point, or with a decimal comma.
     Point,
@@ -129,8 +130,10 @@ fn number_kind(text: &[u8]) -> Option<Kind> {
 }
 
 fn integer_kind(text: &[u8], digits: &[u8]) -> Kind {
+    const SHORTEST_PHONE_NUMBER: usize = 7;
     match digits {
         [b'0', _, ..] => Kind::Code,
+        _ if text.starts_with(b"+") && digits.len() >= SHORTEST_PHONE_NUMBER => Kind::Code,
         _ if digits.len() < 8 => Kind::Integer,
         _ => match parse::<i64>(text) {
             Some(number) if number as f32 as i128 == number.into() => Kind::Integer,
