@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "zlib"
+require_relative "../concurrency/own_thread"
 require_relative "../files/atomic"
 require_relative "../files/lock_file"
 
@@ -51,7 +52,7 @@ module TensorFlow
       # and the others wait.
       def fill(&)
         remove_unused
-        on_own_thread { Files::LockFile.hold(@lock) { find || store(&) } }
+        Concurrency::OwnThread.run { Files::LockFile.hold(@lock) { find || store(&) } }
       end
 
       private
@@ -76,22 +77,6 @@ module TensorFlow
       rescue UnimplementedError => e
         write(@refusal, e.message)
         raise
-      end
-
-      # A `trap` handler or another fiber can then wait for the lock, which it could not if its own
-      # thread held it.
-      def on_own_thread(&)
-        worker = nil
-        Thread.handle_interrupt(Object => :never) { worker = Thread.new { outcome(&) } }
-        worker.value.is_a?(Exception) ? raise(worker.value) : worker.value
-      ensure
-        worker&.kill&.join
-      end
-
-      def outcome(&)
-        Thread.handle_interrupt(Object => :immediate, &)
-      rescue StandardError => e
-        e
       end
 
       def remove_unused

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../concurrency/own_thread"
+
 module TensorFlow
   module Files
     # A readers-writer lock on a folder, across threads and processes. It keeps a save of several
@@ -8,9 +10,8 @@ module TensorFlow
     # The lock is a flock on the folder itself, so reading needs no right to write, and a kill
     # releases it.
     #
-    # The block runs on a thread of its own. A `trap` handler can therefore wait for the lock, which
-    # it could not if the thread that it interrupted held it. A Timeout or `Thread#kill` ends the
-    # wait for the lock, but lets a started block finish.
+    # The block runs on an OwnThread. A Timeout or `Thread#kill` ends the wait for the lock, but
+    # lets a started block finish.
     class FolderLock
       # Readers that overlap would keep a writer out for good. So a writer that has to wait locks
       # this file, and new readers queue behind it.
@@ -37,32 +38,20 @@ module TensorFlow
         # In the queue, it could wait for a writer who waits for the lock that it already holds.
         return locked(queue: false, &) if held
 
-        result, error = on_own_thread(&)
-        return result unless error
-
-        error.set_backtrace(error.backtrace + caller)
-        raise error
+        # Only `lock` lifts the mask.
+        Concurrency::OwnThread.run_masked(watch: method(:limit_wait)) do
+          Thread.current[HELD] = []
+          locked(queue: true, &)
+        end
       end
 
       private
 
-      def on_own_thread(&)
-        holder = nil
-        # The new thread inherits this mask, which only `lock` lifts.
-        Thread.handle_interrupt(Object => :never) { holder = Thread.new { result_or_error(&) } }
-        return holder.value if holder.join(MAX_WAIT_SECONDS) || !@waiting
+      def limit_wait(holder)
+        return if holder.join(MAX_WAIT_SECONDS) || !@waiting
 
         raise DeadlineExceededError,
               "another process has kept a flock on #{@folder} for #{MAX_WAIT_SECONDS} seconds"
-      ensure
-        Thread.handle_interrupt(Object => :never) { holder.kill.join } if holder&.alive?
-      end
-
-      def result_or_error(&)
-        Thread.current[HELD] = []
-        [locked(queue: true, &), nil]
-      rescue Exception => e # rubocop:disable Lint/RescueException
-        [nil, e]
       end
 
       def locked(queue:)
