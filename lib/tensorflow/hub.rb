@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "concurrency"
 require_relative "errors"
 require_relative "hub/cache"
 require_relative "hub/download"

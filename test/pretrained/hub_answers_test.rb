@@ -87,15 +87,39 @@ class HubAnswersTest < Minitest::Test
       Thread.new { sleep 30; exit! }
       # The least of a scheduler: a fiber that sleeps gives way.
       scheduler = Class.new do
-        %i[block unblock io_wait kernel_sleep].each { |hook| define_method(hook) { |*| Fiber.yield } }
+        %i[block io_wait kernel_sleep].each { |hook| define_method(hook) { |*| Fiber.yield } }
+        def unblock(*) = nil
       end
       Fiber.set_scheduler(scheduler.new)
       disk = TensorFlow.const_get(:Hub)::Disk
-      fibers = [1, 2].map { |n| Fiber.new { disk.locking("#{@home}/lock") { print n; sleep 0; print n } } }
+      turn = 1
+      fibers = [1, 2].map do |n|
+        Fiber.new do
+          sleep 0 until turn == n
+          disk.locking("#{@home}/lock") { print n; turn += 1; sleep 0.5; print n }
+        end
+      end
       fibers.each(&:resume) while fibers.select!(&:alive?).then { fibers.any? }
     RUBY
 
     assert_equal "1122", output, errors
+  end
+
+  def test_a_trap_handler_can_wait_for_the_download_that_it_interrupts
+    on_weights { false.tap { sleep 0.5 } }
+    output, errors, = run_ruby(<<~RUBY, deadline: 30)
+      require "tensorflow/hub"
+      fetch = -> { puts TensorFlow.const_get(:Hub).folder("#{NAME}") }
+      trap("USR1") { fetch.call }
+      Thread.new do
+        sleep 0.01 until File.exist?("#{cached("blobs/#{Digest::SHA256.hexdigest(WEIGHTS)}.incomplete")}")
+        Process.kill("USR1", Process.pid)
+      end
+      fetch.call
+    RUBY
+
+    assert_equal [folder] * 2, output.lines(chomp: true), errors
+    assert_equal FILES, contents(folder)
   end
 
   private

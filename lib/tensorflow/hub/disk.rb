@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "fileutils"
+require_relative "../concurrency/own_thread"
 
 module TensorFlow
   module Hub
@@ -28,19 +29,16 @@ module TensorFlow
 
         # The file stays, as Python may be waiting on it. The system frees the lock after a kill.
         def locking(path)
-          file = writing(path) { File.open(path, File::RDWR | File::CREAT, 0o664) }
-          writing(path) { wait_for_lock(file) }
-          yield
-        ensure
-          release(file) if file
+          Concurrency::OwnThread.run do
+            file = writing(path) { File.open(path, File::RDWR | File::CREAT, 0o664) }
+            writing(path) { file.flock(File::LOCK_EX) }
+            yield
+          ensure
+            release(file) if file
+          end
         end
 
         private
-
-        # A blocking `flock` would stop every fiber of the thread, even the one that has the lock.
-        def wait_for_lock(file)
-          sleep 0.05 until file.flock(File::LOCK_EX | File::LOCK_NB)
-        end
 
         # Closing alone would leave the lock with a child that was forked meanwhile.
         def release(file)

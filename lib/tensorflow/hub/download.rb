@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../concurrency/own_thread"
 require_relative "repository"
 require_relative "snapshot"
 
@@ -18,9 +19,14 @@ module TensorFlow
         @lookups = {}
       end
 
-      # Returns the snapshot's folder. The weights come last, and the revision moves only after
-      # them, so a download that stops leaves the earlier commit in use.
-      def run
+      # Returns the snapshot's folder. Some Rubies' Net::HTTP cannot connect in a `trap` handler.
+      def run(&) = Concurrency::OwnThread.run { fetch_all(&) }
+
+      private
+
+      # The weights come last, and the revision moves only after them, so a download that stops
+      # leaves the earlier commit in use.
+      def fetch_all
         config = @repository.config(@revision)
         @snapshot = @cache.snapshot(config.commit)
         @lookups[Snapshot::CONFIG] = config
@@ -33,8 +39,6 @@ module TensorFlow
         @cache.remember(@revision, @snapshot.commit)
         @snapshot.folder
       end
-
-      private
 
       def weight_files
         return [Snapshot::WEIGHTS] if exists?(Snapshot::WEIGHTS)
