@@ -38,9 +38,7 @@ module TensorFlow
         end
 
         def source_at(given)
-          format, path = Formats::ModelFile.loading(given.to_s) do
-            Formats::ModelFile.identify(given)
-          end
+          format, path = Formats::ModelFile.find(given)
           return path if format == :saved_model
           return Tf::Keras.load_model(path, compile: false) if format == :keras
 

@@ -25,6 +25,9 @@ module TensorFlow
           File.directory?(path) ? in_folder(path) : [format_of(path), path]
         end
 
+        # As `identify`, with an error that says what could not be loaded.
+        def find(given) = loading(given.to_s) { identify(given) }
+
         # Follows links, since one may point elsewhere when a forked child reads the files again.
         def resolve(given)
           folder, name = File.split(Files::Paths.full(given))

@@ -23,7 +23,7 @@ module TensorFlow
       # to four. `device: :gpu` computes on the GPU, in `precision: :float` or `:half`, and raises
       # if there is none. The ops that it lacks run on the CPU, by default on one thread.
       def initialize(path, threads: nil, signature: nil, device: :cpu, precision: :float)
-        _format, @path = Formats::ModelFile.loading(path.to_s) { Formats::ModelFile.identify(path) }
+        _format, @path = Formats::ModelFile.find(path)
         @state = Formats::ModelFile.loading(@path) do
           State.new(Serving::LiteSource.new(@path, threads, device:, precision:), signature)
         end

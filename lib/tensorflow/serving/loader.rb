@@ -19,9 +19,7 @@ module TensorFlow
 
       class << self
         def load(given, options)
-          format, path = Formats::ModelFile.loading(given.to_s) do
-            Formats::ModelFile.identify(given)
-          end
+          format, path = Formats::ModelFile.find(given)
           Formats::ModelFile.loading(path) do
             Dispatch::Scope.eagerly { Model.new(path, engine_for(format, path, **options)) }
           end
