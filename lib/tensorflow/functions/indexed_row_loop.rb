@@ -7,12 +7,6 @@ module TensorFlow
     # A RowLoop that reads and writes its lists by index, as Python's layers do. The Lite converter
     # knows no other use of a list. Each result must have one shape, which `like` shows.
     class IndexedRowLoop < RowLoop
-      # `like` is an Array with a tensor for each of the results.
-      def initialize(rows, like)
-        super(rows)
-        @like = like
-      end
-
       private
 
       def in_graph

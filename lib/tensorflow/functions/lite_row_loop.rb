@@ -15,12 +15,6 @@ module TensorFlow
       # the end of each of its buffers, which start as `blanks`.
       Level = Struct.new(:stride, :blanks)
 
-      # `like` is an Array with a tensor of the shape of each result.
-      def initialize(rows, like)
-        super(rows)
-        @like = like
-      end
-
       private
 
       def in_graph

@@ -13,8 +13,10 @@ module TensorFlow
       # What the block carried on from the last row.
       attr_reader :carried
 
-      # `rows` is a structure of tensors with one length.
-      def initialize(rows)
+      # `rows` is a structure of tensors with one length. The loops that make room for their results
+      # beforehand also need `like`, an Array with a tensor of the shape of each result.
+      def initialize(rows, like = nil)
+        @like = like
         @structure = rows
         @tensors = Dispatch::Structure.flatten(rows).map { |x| ranked(x, 1.., "elems") }
         invalid!("elems holds no tensor") if @tensors.empty?
