@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "varint"
+
 module TensorFlow
   module Formats
     # A checkpoint's PREFIX.index: a table in LevelDB's format, from each key to the place and type
@@ -59,18 +61,8 @@ module TensorFlow
         @bytes.byteslice(offset, length).bytes
       end
 
-      # Takes a number of 7 bits a byte off the front of the Array.
-      def varint(bytes)
-        number = 0
-        0.step(63, 7) do |shift|
-          byte = bytes.shift
-          break unless byte
-
-          number |= (byte & 127) << shift
-          return number if byte < 128
-        end
-        damaged!
-      end
+      # Takes a number off the front of the Array.
+      def varint(bytes) = Varint.decode { bytes.shift } || damaged!
 
       def damaged! = raise(DataLossError, "the checkpoint's index is cut short or damaged")
     end

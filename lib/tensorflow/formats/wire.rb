@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "varint"
+
 module TensorFlow
   module Formats
     # The fields of a protocol buffer as bytes. It reads only what TensorFlow has just written.
@@ -14,20 +16,14 @@ module TensorFlow
         def field(number, value)
           case value
           when true then field(number, 1)
-          when Integer then tag(number, VARINT) << varint(value)
-          else tag(number, SIZED) << varint(value.bytesize) << value.b
+          when Integer then tag(number, VARINT) << Varint.encode(value)
+          else tag(number, SIZED) << Varint.encode(value.bytesize) << value.b
           end
         end
 
         private
 
-        def tag(number, layout) = varint((number << 3) | layout)
-
-        # Seven bits a byte, lowest first. The eighth says that more follow.
-        def varint(number)
-          *first, last = (number % (2**64)).digits(128)
-          [*first.map { |bits| bits | 128 }, last].pack("C*")
-        end
+        def tag(number, layout) = Varint.encode((number << 3) | layout)
       end
 
       def initialize(bytes)
@@ -55,16 +51,7 @@ module TensorFlow
       end
 
       def take(count) = @bytes.byteslice(@place, count).tap { @place += count }
-
-      def varint
-        number = 0
-        (0..).step(7) do |shift|
-          byte = @bytes.getbyte(@place)
-          @place += 1
-          number |= (byte & 127) << shift
-          return number if byte < 128
-        end
-      end
+      def varint = Varint.decode { @bytes.getbyte(@place).tap { @place += 1 } }
     end
   end
 end
