@@ -13,6 +13,12 @@ module TensorFlow
         def composite?(object) = object.is_a?(Structure::Composite)
         def any?(structure) = flatten(structure).any?(Structure::Composite)
 
+        # A dense, ragged or sparse spec in a few words, as "ragged int32[2, nil]".
+        def describe(spec)
+          kind = "#{spec.kind} " if composite?(spec)
+          "#{kind}#{spec.dtype}#{spec.shape || " of any shape"}"
+        end
+
         # The same structure, with each leaf and each composite replaced by the block's result.
         def map(structure, depth = 0, &)
           Structure.check_depth(depth)

@@ -96,15 +96,12 @@ module TensorFlow
         case value
         when Array then "[#{value.map { |item| describe(item) }.join(", ")}]"
         when Hash then "{#{value.map { |key, item| "#{key}: #{describe(item)}" }.join(", ")}}"
-        when TensorSpec then describe_spec(value)
-        when Tf::RaggedTensorSpec then "ragged #{describe_spec(value)}"
-        when Tf::SparseTensorSpec then "sparse #{describe_spec(value)}"
+        when TensorSpec, Tf::RaggedTensorSpec, Tf::SparseTensorSpec
+          Dispatch::Composites.describe(value)
         when TypeSpec then value.to_s
         else value.inspect
         end
       end
-
-      def describe_spec(spec) = "#{spec.dtype}#{spec.shape || " of any shape"}"
     end
   end
 end

@@ -106,11 +106,8 @@ module TensorFlow
         raise InvalidArgumentError, "#{problem}; #{name} takes #{expected}"
       end
 
-      def list(specs) = specs.map { |key, spec| "#{key}: #{describe(spec)}" }.join(", ")
-
-      def describe(spec)
-        kind = "#{spec.kind} " unless spec.is_a?(TensorSpec)
-        "#{kind}#{spec.dtype}#{spec.shape || " of any shape"}"
+      def list(specs)
+        specs.map { |key, spec| "#{key}: #{Dispatch::Composites.describe(spec)}" }.join(", ")
       end
     end
   end

@@ -36,7 +36,7 @@ module TensorFlow
         def to_s
           return @kind.to_s if @kind.is_a?(String)
 
-          "#{@kind} #{plain_spec.dtype}#{plain_spec.shape || " of any shape"}"
+          "#{@kind} #{Dispatch::Composites.describe(plain_spec)}"
         end
 
         private
