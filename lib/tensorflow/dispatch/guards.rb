@@ -9,6 +9,14 @@ module TensorFlow
       # TensorFlow's shared_name for "a new resource on each call, freed with its last reference".
       ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
 
+      # The ops that may loop or wait forever. Being ready to stop one costs its call a thread.
+      MAY_NEVER_END = Regexp.union(
+        /\A((Stateless)?While|For|LoopCond)\z/,
+        /\A(Queue(En|De)queue\w*|ReaderRead\w*|MutexLock)\z/,
+        /\A(\w*IteratorGetNext\w*|ReduceDataset|\w*DatasetTo(SingleElement|TFRecord))\z/,
+        /\A(Recv|RemoteCall|\w+Collective\w*|Collective\w+)\z/
+      )
+
       # They load at the first op, so that `require` stays quick.
       TABLE_FILES = %w[guard_context guards/ranks guards/values guards/variables guards/control]
                     .map { |file| File.join(__dir__, file) }.freeze

@@ -15,8 +15,6 @@ module TensorFlow
       SMALL_INPUT = 1 << 18
       # TensorFlow makes several copies of a function's constants, in each process.
       MAX_CONSTANT_BYTES = 1 << 20
-      # TensorFlow can stop a function only in these ops, and being ready to costs a call a thread.
-      MAY_NEVER_END = /While|LoopCond|Dataset|Iterator|Queue|Recv|Mutex/
 
       def initialize(library, name)
         @library = library
@@ -48,9 +46,8 @@ module TensorFlow
       def small?(x) = x.element_count <= SMALL_INPUT && (x.shape.first || 1) <= SMALL_BATCH
       def function = @function ||= @library.function(@name)
 
-      def hints
-        @hints ||= Operation.hints(endless: @library.op_types([@name]).any?(MAY_NEVER_END))
-      end
+      def hints = @hints ||= Operation.hints(endless: may_never_end?)
+      def may_never_end? = @library.op_types([@name]).any?(Dispatch::Guards::MAY_NEVER_END)
     end
   end
 end

@@ -18,10 +18,7 @@ module TensorFlow
         raise UnimplementedError, "its wait for room cannot be interrupted" if bounded
       end
 
-      guard(/(Stateless)?While|For/) { may_never_end! }
-      guard(/Queue(En|De)queue\w*V2|ReaderRead\w*V2|MutexLock/) { may_never_end! }
-      guard(/IteratorGetNext\w*|ReduceDataset|DatasetTo(SingleElement|TFRecord)/) { may_never_end! }
-      guard(/Recv|RemoteCall|\w+Collective\w*|Collective\w+/) { may_never_end! }
+      guard(MAY_NEVER_END) { may_never_end! }
 
       # TensorFlow would run it while folding constants, where it cannot be cancelled and goes one
       # stack frame deeper each round.
