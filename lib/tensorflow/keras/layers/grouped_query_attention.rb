@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "attention_scores"
+require_relative "attention_settings"
 require_relative "projections"
 
 module TensorFlow
@@ -12,6 +13,8 @@ module TensorFlow
       #   layer = Tf::Keras::Layers::GroupedQueryAttention.new(3, 4, 2)
       #   layer.call(Tf.ones([1, 3, 8]), Tf.ones([1, 5, 8])).shape # => [1, 3, 8]
       class GroupedQueryAttention < Layer
+        include AttentionSettings
+
         Declaration.write(self) do
           settings head_dim: :count, num_query_heads: :count, num_key_value_heads: :count,
                    dropout: 0...1, use_bias: :flag,
@@ -48,38 +51,11 @@ module TensorFlow
         # How many heads the key and the value have. It divides `num_query_heads`.
         def num_key_value_heads = State.of(self)[:num_key_value_heads]
 
-        # The share of the attention scores that training drops.
-        def dropout = State.of(self)[:dropout]
-
-        # Whether each projection adds a bias.
-        def use_bias = State.of(self)[:use_bias]
-
         # A step sees only those that are fewer than this many steps away. With nil it sees all.
         def sliding_window = State.of(self)[:sliding_window]
 
-        # What gives the kernels their first values.
-        def kernel_initializer = State.of(self)[:kernel_initializer]
-
-        # What gives the biases their first values.
-        def bias_initializer = State.of(self)[:bias_initializer]
-
-        # The penalty on each kernel, or nil.
-        def kernel_regularizer = State.of(self)[:kernel_regularizer]
-
-        # The penalty on each bias, or nil.
-        def bias_regularizer = State.of(self)[:bias_regularizer]
-
-        # The limit on each kernel, or nil.
-        def kernel_constraint = State.of(self)[:kernel_constraint]
-
-        # The limit on each bias, or nil.
-        def bias_constraint = State.of(self)[:bias_constraint]
-
         # Whether a sigmoid of the query scales what each head gives.
         def use_gate = State.of(self)[:use_gate]
-
-        # The seed of its random draws, or nil.
-        def seed = State.of(self)[:seed]
 
         # Makes the projections of the query, the key, any gate, the value and the output.
         def build(query_shape, value_shape, key_shape = nil)

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "attention_scores"
+require_relative "attention_settings"
 require_relative "projections"
 
 module TensorFlow
@@ -12,6 +13,8 @@ module TensorFlow
       #   layer = Tf::Keras::Layers::MultiHeadAttention.new(2, 4)
       #   layer.call(Tf.ones([1, 3, 8]), Tf.ones([1, 5, 8])).shape # => [1, 3, 8]
       class MultiHeadAttention < Layer
+        include AttentionSettings
+
         # The inner layer in which Python keeps each projection's weights.
         FOLDERS = {
           "query" => "query_dense", "key" => "key_dense", "value" => "value_dense",
@@ -52,35 +55,8 @@ module TensorFlow
         # The size of each head's values, or nil for `key_dim`.
         def value_dim = State.of(self)[:value_dim]
 
-        # The share of the attention scores that training drops.
-        def dropout = State.of(self)[:dropout]
-
-        # Whether each projection adds a bias.
-        def use_bias = State.of(self)[:use_bias]
-
         # The shape of each step's output, or nil for that of a step of the query.
         def output_shape = State.of(self)[:output_shape]
-
-        # What gives the kernels their first values.
-        def kernel_initializer = State.of(self)[:kernel_initializer]
-
-        # What gives the biases their first values.
-        def bias_initializer = State.of(self)[:bias_initializer]
-
-        # The penalty on each kernel, or nil.
-        def kernel_regularizer = State.of(self)[:kernel_regularizer]
-
-        # The penalty on each bias, or nil.
-        def bias_regularizer = State.of(self)[:bias_regularizer]
-
-        # The limit on each kernel, or nil.
-        def kernel_constraint = State.of(self)[:kernel_constraint]
-
-        # The limit on each bias, or nil.
-        def bias_constraint = State.of(self)[:bias_constraint]
-
-        # The seed of its random draws, or nil.
-        def seed = State.of(self)[:seed]
 
         # Makes the projections of the query, the key, the value and the output.
         def build(query_shape, value_shape, key_shape = nil)
