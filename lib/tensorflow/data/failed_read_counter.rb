@@ -28,7 +28,7 @@ module TensorFlow
       end
 
       def initialize
-        @count = outside_any_scope do
+        @count = Dispatch::Scope.outside_any do
           Tf.device("/CPU:0") { Variable.new(0, dtype: :int64, trainable: false) }
         end
       end
@@ -49,8 +49,6 @@ module TensorFlow
 
       private
 
-      def outside_any_scope(&) = Dispatch::Scope.with(builder: nil, tapes: [], device: nil, &)
-
       def endless_ticks
         numbers = op(:RangeDataset, 0, 2**62, 1, TICK_ATTRS)
         op(:RepeatDataset, numbers, -1, TICK_ATTRS)
@@ -58,7 +56,7 @@ module TensorFlow
 
       def map_with_count(dataset, function, specs, attrs)
         # The trace is kept for every later caller, so it must not take this one's device.
-        f = outside_any_scope { function.concrete_function(*specs, HANDLE) }
+        f = Dispatch::Scope.outside_any { function.concrete_function(*specs, HANDLE) }
         op(:MapDataset, dataset, [@count.handle], f:, **MAP_OPTIONS, **attrs)
       end
     end

@@ -39,9 +39,7 @@ module TensorFlow
 
         # The trace is kept for every later caller, so it must not take this one's device.
         def shared_trace(function, *specs)
-          Dispatch::Scope.with(builder: nil, tapes: [], device: nil) do
-            function.concrete_function(*specs)
-          end
+          Dispatch::Scope.outside_any { function.concrete_function(*specs) }
         end
 
         private

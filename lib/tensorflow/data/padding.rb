@@ -48,10 +48,8 @@ module TensorFlow
       # One batch of real tensors.
       def stack(elements)
         outline = Dispatch::Composites.outline(elements.first)
-        rows = elements.map { |element| Dispatch::Structure.flatten_like(outline, element) }
-        invalid!("the elements of a batch differ in structure") unless rows.all?
-
-        columns = rows.transpose.zip(values(elements.first)).map { pad_to_longest(*_1) }
+        columns = Stacking.columns(elements, outline, "a batch")
+        columns = columns.zip(values(elements.first)).map { pad_to_longest(*_1) }
         padded = columns.transpose.map { |row| Dispatch::Structure.pack(outline, row) }
         Stacking.stack(padded, Stacking.open_specs(padded.first))
       end

@@ -17,11 +17,16 @@ module TensorFlow
 
         def stack(elements, specs)
           outline = Dispatch::Composites.outline(specs)
-          rows = elements.map { |element| Dispatch::Structure.flatten_like(outline, element) }
-          invalid!("the elements of a batch differ in structure") unless rows.all?
+          pairs = Dispatch::Composites.flatten(specs).zip(columns(elements, outline, "a batch"))
+          Dispatch::Structure.pack(outline, pairs.map { |spec, items| stack_column(spec, items) })
+        end
 
-          columns = Dispatch::Composites.flatten(specs).zip(rows.transpose)
-          Dispatch::Structure.pack(outline, columns.map { |column| stack_column(*column) })
+        # For each leaf of the outline, what the elements have there. `group` is for the message.
+        def columns(elements, outline, group)
+          rows = elements.map { |element| Dispatch::Structure.flatten_like(outline, element) }
+          invalid!("the elements of #{group} differ in structure") unless rows.all?
+
+          rows.transpose
         end
 
         private

@@ -49,14 +49,12 @@ module TensorFlow
       # An element's structure, with a dataset in place of each tensor.
       def datasets(elements, spec)
         outline = Dispatch::Composites.outline(elements.first)
-        rows = elements.map { |element| Dispatch::Structure.flatten_like(outline, element) }
-        raise InvalidArgumentError, "the elements of a window differ in structure" unless rows.all?
-
         specs = spec ? Dispatch::Structure.flatten_like(outline, spec) : []
-        columns = rows.transpose.zip(specs).map do |items, item_spec|
+        columns = Stacking.columns(elements, outline, "a window")
+        datasets = columns.zip(specs).map do |items, item_spec|
           Dataset.new(Stream.new(item_spec) { |out| items.each { |item| out << item } })
         end
-        Dispatch::Structure.pack(outline, columns)
+        Dispatch::Structure.pack(outline, datasets)
       end
     end
     private_constant :Windowing

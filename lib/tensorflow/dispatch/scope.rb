@@ -31,6 +31,9 @@ module TensorFlow
         # Steps out of any graph and any tape.
         def eagerly(&) = Thread.current[KEY] ? with(builder: nil, tapes: [], &) : yield
 
+        # Steps out of any device too.
+        def outside_any(&) = with(builder: nil, tapes: [], device: nil, &)
+
         # Whether the device is a worker's, where a call may wait forever.
         def remote?(device) = !device.nil? && !device.start_with?("/job:localhost/")
       end

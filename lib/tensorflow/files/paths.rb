@@ -39,6 +39,9 @@ module TensorFlow
         # Where a write to this path lands, also through a link whose target does not exist yet.
         def target(path) = File.symlink?(path) ? text(File.realdirpath(path)) : path
 
+        # As `target`, and also through the links on the way to something that exists.
+        def real_target(path) = File.exist?(path) ? text(File.realpath(path)) : target(path)
+
         # Raises the gem's error of the same meaning for one of the system's.
         def explaining(context)
           yield

@@ -16,7 +16,7 @@ module TensorFlow
       def initialize(given)
         path = Files::Paths.full(given)
         Files::Atomic.writing(path) do
-          @path = follow_links(path)
+          @path = Files::Paths.real_target(path)
           Files::FolderLock.reading(@path) { check_replaceable }
         end
       end
@@ -35,10 +35,6 @@ module TensorFlow
       end
 
       private
-
-      def follow_links(path)
-        File.exist?(path) ? Files::Paths.text(File.realpath(path)) : Files::Paths.target(path)
-      end
 
       def variables_in(folder) = Bundle.new(File.join(folder, "variables", "variables"))
 

@@ -56,7 +56,7 @@ module TensorFlow
       # whole files, but those can be joined.
       def framed(records)
         Files::Atomic.staging(@path) do |folder|
-          Dispatch::Scope.with(builder: nil, tapes: [], device: nil) do
+          Dispatch::Scope.outside_any do
             dataset = op(:TensorSliceDataset, [tensor(records, :string)], output_shapes: [[]])
             op(:DatasetToTFRecord, dataset, "#{folder}/records", "")
           end

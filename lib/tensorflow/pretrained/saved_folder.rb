@@ -10,9 +10,7 @@ module TensorFlow
 
       def initialize(given)
         path = Files::Paths.full(given)
-        @path = Files::Atomic.writing(path) do
-          File.exist?(path) ? Files::Paths.text(File.realpath(path)) : Files::Paths.target(path)
-        end
+        @path = Files::Atomic.writing(path) { Files::Paths.real_target(path) }
       end
 
       # `files` has the bytes of each, by name. Gives the folder's path.

@@ -23,9 +23,7 @@ module TensorFlow
       end
 
       def run(signature, given)
-        function = @function
-        raise FailedPreconditionError, "this model is closed" unless function
-
+        function = @function or raise_closed
         results = function.invoke(signature.convert(given))
         signature.label(Dispatch::Structure.flatten(results))
       end
