@@ -20,7 +20,7 @@ module TensorFlow
       def self.of(tensor) = tensor.instance_variable_get(:@table_handle)
 
       # `attrs` are `key_dtype`, `value_dtype` and, for a table of vectors, `value_shape`.
-      attr_reader :handle, :anonymous_op, :attrs
+      attr_reader :handle, :attrs
 
       # Makes an empty table now, even inside a trace.
       def initialize(anonymous_op, attrs)

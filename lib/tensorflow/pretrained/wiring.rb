@@ -8,8 +8,6 @@ module TensorFlow
       # A variable is the stored tensor with its axes in the order of `perm`, reshaped.
       Link = Struct.new(:name, :variable, :stored_shape, :perm)
 
-      attr_reader :links
-
       # The block gives the stored tensor of a name, or nil to leave the weight as it starts.
       def initialize(&stored)
         @links = []
