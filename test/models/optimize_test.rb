@@ -136,7 +136,8 @@ class OptimizeTest < Minitest::Test
       RUBY
     end
     model.set_weights([[[1], [2]]])
-    %w[a.keras b.keras].each { model.save("#{@folder}/#{_1}") }
+    model.save("#{@folder}/a.keras")
+    FileUtils.cp("#{@folder}/a.keras", "#{@folder}/b.keras") # A second save could have another date.
 
     assert_equal [[true, [[[3.0]]]]] * 2, %w[a.keras b.keras].map { Thread.new(_1, &predict) }.map(&:value)
     assert_equal 1, Dir.children(cache).size
