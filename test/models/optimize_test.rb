@@ -136,8 +136,8 @@ class OptimizeTest < Minitest::Test
       RUBY
     end
     model.set_weights([[[1], [2]]])
-    model.save("#{@folder}/a.keras")
-    FileUtils.cp("#{@folder}/a.keras", "#{@folder}/b.keras") # A second save could have another date.
+    # A second save could have another date.
+    FileUtils.cp("#{@folder}/a.keras".tap { model.save(_1) }, "#{@folder}/b.keras")
 
     assert_equal [[true, [[[3.0]]]]] * 2, %w[a.keras b.keras].map { Thread.new(_1, &predict) }.map(&:value)
     assert_equal 1, Dir.children(cache).size
