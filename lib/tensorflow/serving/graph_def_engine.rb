@@ -1,12 +1,12 @@
 # frozen_string_literal: true
 
-require_relative "session_engine"
+require_relative "flat_graph_engine"
 
 module TensorFlow
   module Serving
     # A frozen GraphDef. By default its placeholders are the inputs, and the nodes that nothing uses
     # are the outputs.
-    class GraphDefEngine < SessionEngine
+    class GraphDefEngine < FlatGraphEngine
       OPTIONS = %i[inputs outputs].freeze
       Node = Struct.new(:name, :op, :inputs)
       NO_RESULT_OPS = %w[Assert Const NoOp Placeholder PlaceholderWithDefault].freeze

@@ -11,7 +11,7 @@ module TensorFlow
       Cut = Struct.new(:runner, :captured)
 
       class << self
-        # Gives nil for a graph that needs a session. `tensor_names` are as for SessionEngine.
+        # Gives nil for a graph that needs a session. `tensor_names` are as for FlatGraphEngine.
         #
         # The block is called if there are variables, with nodes to append to the graph and the
         # tensors to fetch. It gives their values, or nil if some have none.

@@ -3,15 +3,15 @@
 require_relative "../files/plain_prefix"
 require_relative "../formats/restored_model"
 require_relative "../formats/saved_model_folder"
+require_relative "flat_graph_engine"
 require_relative "restored_engine"
-require_relative "session_engine"
 require_relative "signature_call"
 require_relative "signature_defs"
 
 module TensorFlow
   module Serving
     # A SavedModel as a flat graph, for one that cannot be restored from an object graph.
-    class SavedModelEngine < SessionEngine
+    class SavedModelEngine < FlatGraphEngine
       OPTIONS = %i[tags].freeze
 
       class << self

@@ -8,7 +8,7 @@ module TensorFlow
   module Serving
     # Runs a serialised graph's signatures: as GraphFunctions if the graph allows, and else in a
     # session. A session's threads do not survive a fork, so each process starts its own.
-    class SessionEngine < Engine
+    class FlatGraphEngine < Engine
       # For each signature, `tensor_names` has those that it feeds and those that it fetches.
       def initialize(graph_def, tensor_names)
         super()
