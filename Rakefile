@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require "rake/testtask"
 require "rbconfig"
+require "shellwords"
 
 EXTENSION = "lib/tensorflow/tensorflow_ruby.#{RbConfig::CONFIG.fetch("DLEXT")}".freeze
 MANIFEST = "ext/tensorflow/Cargo.toml"
@@ -20,10 +20,14 @@ end
 desc "Build the extension"
 task compile: EXTENSION
 
-Rake::TestTask.new(test: :compile) do |task|
-  task.libs << "test"
-  task.pattern = "test/**/*_test.rb"
+def run_suite(interpreter)
+  files = Dir.glob(ENV.fetch("TEST", []))
+  abort "No file matches TEST=#{ENV.fetch("TEST")}" if ENV.key?("TEST") && files.empty?
+  sh interpreter, "-w", "test/run.rb", *files, *ENV.fetch("TESTOPTS", "").shellsplit
 end
+
+desc "Run the suite on every core (TEST=files picks some, and TESTOPTS holds Minitest's options)"
+task(test: :compile) { run_suite(RbConfig.ruby) }
 
 namespace :test do
   desc "Run the tests of the extension's core crate (SEEDS=n lengthens the property tests)"

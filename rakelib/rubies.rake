@@ -70,7 +70,7 @@ namespace :test do
   desc "Run the tests on Ruby #{NEWEST_RUBY}"
   task ruby4: :compile do
     install_extension(newest_ruby, ".")
-    sh newest_ruby, "-Ilib", "-Itest", "-e", 'Dir.glob("./test/**/*_test.rb") { |file| require file }'
+    run_suite(newest_ruby)
   ensure
     rm_rf "lib/tensorflow/#{NEWEST_RUBY}"
   end

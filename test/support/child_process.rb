@@ -39,6 +39,10 @@ module ChildProcess
       end
       output, errors = readers.map(&:value)
       [output, keep_logs ? errors : errors.scrub.gsub(LOG_ENTRY, ""), process.value]
+    rescue SignalException
+      # The child has a process group of its own, so Ctrl-C does not reach it.
+      Process.kill(:KILL, -process.pid) if process.alive?
+      raise
     end
   end
 
@@ -84,8 +88,14 @@ module ChildProcess
     assert_predicate status, :success?, output
   end
 
+  def self.installed = @installed ||= {}
+
   def needs(*features)
-    features.each { |feature| run_ruby("require '#{feature}'").last.success? or skip "#{feature} is not installed" }
+    known = ChildProcess.installed
+    features.each do |feature|
+      known[feature] = run_ruby("require '#{feature}'").last.success? unless known.key?(feature)
+      skip "#{feature} is not installed" unless known[feature]
+    end
   end
 
   def linux_only = RUBY_PLATFORM.include?("linux") || skip("reads /proc")
