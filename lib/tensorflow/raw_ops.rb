@@ -52,7 +52,8 @@ module TensorFlow
         type = op_named(name)
         return super unless type
 
-        define_op(name, type)
+        # A Method that was taken before the op's first call comes here on every call.
+        define_op(name, type) unless singleton_class.method_defined?(name)
         public_send(name, ...)
       end
 

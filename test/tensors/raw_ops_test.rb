@@ -64,6 +64,10 @@ class RawOpsTest < Minitest::Test
     assert_equal 3, Raw.send(:add, x: 1, y: 2).value
   end
 
+  def test_a_method_taken_before_the_first_call_repeats_without_a_warning
+    assert_equal [1, 2], in_child("[-1, -2].map(&Tf::RawOps.method(:neg)).map(&:value)", before: "$VERBOSE = true")
+  end
+
   def test_mistakes_are_named
     assert_refused(/no input or attr :transpose.*transpose_a/) { Raw.mat_mul(a: [[1]], b: [[1]], transpose: true) }
     assert_refused(/MatMul: b: is required/) { Raw.mat_mul(a: [[1]]) }
