@@ -20,16 +20,20 @@ end
 desc "Build the extension"
 task compile: EXTENSION
 
-def run_suite(interpreter)
+def run_suite(part, interpreter: RbConfig.ruby, environment: {})
   files = Dir.glob(ENV.fetch("TEST", []))
   abort "No file matches TEST=#{ENV.fetch("TEST")}" if ENV.key?("TEST") && files.empty?
-  sh interpreter, "-w", "test/run.rb", *files, *ENV.fetch("TESTOPTS", "").shellsplit
+  options = ENV.fetch("TESTOPTS", "").shellsplit
+  sh({"PART" => ENV.fetch("PART", part), **environment}, interpreter, "-w", "test/run.rb", *files, *options)
 end
 
 desc "Run the suite on every core (TEST=files picks some, and TESTOPTS holds Minitest's options)"
-task(test: :compile) { run_suite(RbConfig.ruby) }
+task(test: :compile) { run_suite(ENV.key?("TEST") ? "all" : "fast") }
 
 namespace :test do
+  desc "Run the tests that are marked `slow`, which `rake test` leaves out (minutes)"
+  task(slow: :compile) { run_suite("slow") }
+
   desc "Run the tests of the extension's core crate (SEEDS=n lengthens the property tests)"
   task :rust do
     require_relative "lib/tensorflow/library/search"
@@ -68,7 +72,7 @@ namespace :test do
   task(settings: :compile) do
     settings = [%w[TF_ENABLE_ONEDNN_OPTS 1], %w[TEST_THREADS 1], %w[TF_CPP_MIN_LOG_LEVEL 0]]
     settings.select { |name, _| name.match?(ENV.fetch("SETTING", "")) }.each do |name, value|
-      sh({name => value}, RbConfig.ruby, "-S", "rake", "test")
+      run_suite("all", environment: {name => value})
     end
   end
 

@@ -70,7 +70,7 @@ namespace :test do
   desc "Run the tests on Ruby #{NEWEST_RUBY}"
   task ruby4: :compile do
     install_extension(newest_ruby, ".")
-    run_suite(newest_ruby)
+    run_suite("all", interpreter: newest_ruby)
   ensure
     rm_rf "lib/tensorflow/#{NEWEST_RUBY}"
   end

@@ -15,6 +15,7 @@ class DocsTest < Minitest::Test
   Dir.glob(%w[README.md docs/*.md], base: ROOT).each do |page|
     define_method(:"test_#{page}") { assert_empty problems(page, File.read("#{ROOT}/#{page}", encoding: "UTF-8")) }
   end
+  slow :"test_docs/photos.md"
 
   def test_false_claims_are_reported
     report = problems("page.md", <<~MARKDOWN)

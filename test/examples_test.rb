@@ -15,7 +15,7 @@ class ExamplesTest < Minitest::Test
     end
   end
 
-  def test_the_vae_remembers_more_than_the_mean_image
+  slow def test_the_vae_remembers_more_than_the_mean_image
     output, errors, status = run_example("vae")
 
     assert_predicate status, :success?, errors

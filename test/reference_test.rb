@@ -58,16 +58,16 @@ class ReferenceTest < Minitest::Test
     Tf.singleton_methods # Until something looks them up, the top-level functions have stand-ins.
   end
 
-  def test_everything_public_has_a_comment
+  slow def test_everything_public_has_a_comment
     assert_empty gem_reference.undocumented
   end
 
-  def test_nothing_internal_is_shown
+  slow def test_nothing_internal_is_shown
     assert_empty gem_reference.not_public.grep_v(PUBLIC_ELSEWHERE)
     assert_empty gem_reference.stray_pages
   end
 
-  def test_examples_are_true
+  slow def test_examples_are_true
     examples = examples_in(gem_reference)
 
     assert_empty false_claims(examples)

@@ -5,7 +5,7 @@ require "test_helper"
 # test/run.rb, on small suites of its own.
 class RunnerTest < Minitest::Test
   COMMAND = [RbConfig.ruby, "#{ROOT}/test/run.rb", "sample_test.rb"].freeze
-  ENVIRONMENT = {"WORKERS" => "2", "TIMES" => nil, "MT_NO_PLUGINS" => "1"}.freeze
+  ENVIRONMENT = {"WORKERS" => "2", "PART" => nil, "TIMES" => nil, "MT_NO_PLUGINS" => "1"}.freeze
 
   def setup = @folder = Dir.mktmpdir
   def teardown = FileUtils.rm_rf(@folder)
@@ -44,6 +44,17 @@ class RunnerTest < Minitest::Test
     assert_includes output, "1 runs, 1 assertions"
   end
 
+  def test_each_test_is_in_one_part
+    tests = <<~RUBY
+      extend TestRunner::Slow
+      slow def test_long = pass
+      def test_short = pass
+    RUBY
+    ran = ["fast", "slow", nil].map { run_sample(tests, "-v", env: {"PART" => _1}).first.scan(/#test_(\w+) =/).sort }
+
+    assert_equal [%w[short], %w[long], %w[long short]], ran.map(&:flatten)
+  end
+
   # Each test waits for the other, so this also shows that two run at once.
   def test_an_interrupt_ends_every_worker
     output, status = run_sample(<<~RUBY)
@@ -65,14 +76,14 @@ class RunnerTest < Minitest::Test
 
   private
 
-  def run_sample(tests, *options)
+  def run_sample(tests, *options, env: {})
     File.write("#{@folder}/sample_test.rb", <<~RUBY)
       trap(:INT, "DEFAULT") # A shell's background jobs ignore it.
       class SampleTest < Minitest::Test
       #{tests}
       end
     RUBY
-    output, errors, status = run_command(*COMMAND, *options, env: ENVIRONMENT, chdir: @folder)
+    output, errors, status = run_command(*COMMAND, *options, env: ENVIRONMENT.merge(env), chdir: @folder)
     [output + errors, status]
   end
 end

@@ -22,17 +22,17 @@ class SweepTest < Minitest::Test
 
   def setup = linux_only
 
-  def test_raw_ops
+  slow def test_raw_ops
     assert_survives "Sweep::RawOp.all", seeds: 6, at_least: 1000
   end
 
-  def test_raw_ops_that_have_guards
+  slow def test_raw_ops_that_have_guards
     assert_survives <<~RUBY.chomp, seeds: 50, at_least: 100
       Sweep::RawOp.all.select { Tf.const_get(:Dispatch)::Guards.coverage(Tf::RawOps.describe(_1.name).name.to_sym) }
     RUBY
   end
 
-  def test_public_functions_eagerly_and_traced
+  slow def test_public_functions_eagerly_and_traced
     assert_survives "Sweep::PublicFunction.all", seeds: 8, at_least: 800
   end
 

@@ -5,6 +5,7 @@ require "tensorflow"
 require "tmpdir"
 require_relative "support/assertions"
 require_relative "support/child_process"
+require_relative "runner/slow"
 
 ROOT = File.expand_path("..", __dir__)
 MODELS = File.join(ROOT, "test/fixtures/models")
@@ -19,6 +20,7 @@ Tf.configure(threads: ChildProcess::THREADS)
 
 module Minitest
   class Test
+    extend TestRunner::Slow
     include TensorAssertions
     include ChildProcess
 

@@ -98,7 +98,7 @@ class CacheTest < Minitest::Test
     assert_equal WRITTEN, files
   end
 
-  def test_a_pass_that_is_killed_as_its_prefetch_starts_keeps_no_short_cache
+  slow def test_a_pass_that_is_killed_as_its_prefetch_starts_keeps_no_short_cache
     counts = in_child(<<~RUBY)
       random = Random.new(1)
       source = Tf::Data::Dataset.range(20).filter { _1 >= 0 }.prefetch(2)

@@ -31,6 +31,7 @@ class FilesTest < Minitest::Test
         end
       end
     end
+    slow :"test_a_#{compression_type}_file_cut_at_any_byte_raises"
 
     define_method(:"test_a_long_#{compression_type}_file_is_read_only_as_far_as_needed_and_gives_no_half_line") do
       lines = Array.new(40_000) { |index| format("%015d", index) }

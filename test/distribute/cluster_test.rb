@@ -71,7 +71,7 @@ class ClusterTest < Minitest::Test
     assert_close alone, together, 1e-4
   end
 
-  def test_joining_names_a_worker_that_is_down
+  slow def test_joining_names_a_worker_that_is_down
     assert_match(%r{worker /job:worker/task:1 at 127.0.0.1:\d+ is not up}, with_two_workers(<<~RUBY).first)
       cluster.strategy
       cluster.signal(1, :KILL)
@@ -79,7 +79,7 @@ class ClusterTest < Minitest::Test
     RUBY
   end
 
-  def test_a_killed_worker_raises_and_the_rerun_resumes
+  slow def test_a_killed_worker_raises_and_the_rerun_resumes
     message, resumed, unbroken = with_two_workers(<<~RUBY)
       #{MODEL}
       Dir.mktmpdir do |folder|
@@ -101,7 +101,7 @@ class ClusterTest < Minitest::Test
     assert_close unbroken, resumed, 1e-4
   end
 
-  def test_a_worker_that_goes_silent_raises_too
+  slow def test_a_worker_that_goes_silent_raises_too
     assert_match(/UnavailableError.*task:1/m, with_two_workers(<<~RUBY))
       #{MODEL}
       model = cluster.strategy.scope(&build).tap(&train)
@@ -110,7 +110,7 @@ class ClusterTest < Minitest::Test
     RUBY
   end
 
-  def test_the_example
+  slow def test_the_example
     command = [RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/examples/distributed_training.rb", "--trusted-network"]
     output, errors, status = run_command(*LocalCluster.isolated(*command), env: LocalCluster::NO_PROXY)
 

@@ -17,7 +17,7 @@ class KerasApplicationsTest < Minitest::Test
   RECORDED = JSON.load_file("#{FIXTURES}/applications.json")
   PIXELS = [[[0, 100, 255], [30, 20, 10]]].freeze
 
-  def test_the_layers_are_those_of_keras
+  slow def test_the_layers_are_those_of_keras
     RECORDED["outlines"].each do |record|
       options = record["options"].transform_keys(&:to_sym)
       model = checked(Applications.const_get(record["member"]), :new, weights: nil, **options)
@@ -83,7 +83,7 @@ class KerasApplicationsTest < Minitest::Test
     assert_raises(Tf::NotFoundError) { Applications::MobileNetV2.new(weights: "absent.h5") }
   end
 
-  def test_efficientnet_never_guesses_the_scaling_of_weights_from_imagenet
+  slow def test_efficientnet_never_guesses_the_scaling_of_weights_from_imagenet
     Dir.mktmpdir do |folder|
       model = efficient_net(weights: nil)
       model.layers[2].weights[1].assign([0.229, 0.224, 0.225])

@@ -99,7 +99,7 @@ class KerasLongRunsTest < Minitest::Test
     assert_equal %i[start end], events
   end
 
-  def test_dropped_models_leave_the_process_level
+  slow def test_dropped_models_leave_the_process_level
     assert_level_after_dropped_models(20)
   end
 

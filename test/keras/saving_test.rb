@@ -147,7 +147,7 @@ class KerasSavingTest < Minitest::Test
     assert_equal %w[amount kind], Tf.load_model(path).outputs.keys
   end
 
-  def test_damaged_files_raise_or_run
+  slow def test_damaged_files_raise_or_run
     linux_only
     seeds = 1..Integer(ENV.fetch("SEEDS", 70))
     ["config.json", "model.weights.h5", nil].each do |entry|

@@ -126,7 +126,7 @@ class OptimizeTest < Minitest::Test
     assert_match(/state or effects, in AssignAddVariableOp/, model.inspect)
   end
 
-  def test_the_cache_follows_the_content_and_is_shared_by_processes
+  slow def test_the_cache_follows_the_content_and_is_shared_by_processes
     model = Keras::Sequential.new([Keras::Input([2], name: "x"), Keras::Layers::Dense.new(1, use_bias: false)])
     cache = "#{@folder}/cache"
     predict = lambda do |name|

@@ -13,7 +13,7 @@ class ModelProcessTest < Minitest::Test
   RUBY
   ANSWERS = [10, 1, 10, 8, 8].freeze
 
-  def test_predictions_leave_memory_flat
+  slow def test_predictions_leave_memory_flat
     assert_flat_memory "answers.(models)", 10_000, setup: "#{CALLS}; models = load.()"
   end
 
@@ -46,7 +46,7 @@ class ModelProcessTest < Minitest::Test
     RUBY
   end
 
-  def test_forks_beside_three_predicting_threads
+  slow def test_forks_beside_three_predicting_threads
     assert_equal [ANSWERS], in_child(<<~RUBY, deadline: 900)
       #{CALLS}
       models = load.()

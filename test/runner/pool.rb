@@ -1,13 +1,15 @@
 # frozen_string_literal: true
 
+require_relative "slow"
 require_relative "worker"
 
 module TestRunner
   # Stands in for Minitest's pool of threads. Minitest still picks, shuffles and reports the tests.
   class Pool
-    def initialize(files, size, times: nil)
+    def initialize(files, size, part:, times:)
       @files = files
       @size = size
+      @part = part
       @times = times && File.open(times, "w").tap { _1.sync = true }
       @tests = []
       @lock = Mutex.new
@@ -22,7 +24,7 @@ module TestRunner
 
     def <<(job)
       test_class, name, @reporter = job
-      @tests << test_class.new(name)
+      @tests << test_class.new(name) if ["all", Slow.part_of(test_class, name)].include?(@part)
     end
 
     # Minitest calls this once it has handed over every test.

@@ -7,7 +7,7 @@ require "support/chaos_rounds"
 class ChaosTest < Minitest::Test
   include ChaosRounds
 
-  def test_interrupts_and_races_leave_right_results
+  slow def test_interrupts_and_races_leave_right_results
     assert_operator assert_chaos_leaves_right_results([*1..16]), :>, 0
   end
 end

@@ -39,8 +39,8 @@ class ConcurrencyTest < Minitest::Test
     RUBY
   end
 
-  def test_a_fork_just_after_threads_have_started
-    assert_equal [4] * 30, in_child(<<~RUBY, deadline: 60)
+  slow def test_a_fork_just_after_threads_have_started
+    assert_equal [4] * 30, in_child(<<~RUBY, deadline: 300)
       Tf.library_version
       Array.new(30) { forked { Tf.pow(2, 1).then { |two| forked { Tf.function { _1 * _1 }.call(two).to_i } } } }
     RUBY

@@ -32,7 +32,7 @@ class DevicesTest < Minitest::Test
     assert_refused(/no device "GPU:9".*CPU:0/, Tf::NotFoundError) { Tf.device("GPU:9") { flunk } }
   end
 
-  def test_an_op_library
+  slow def test_an_op_library
     linux_only
     Dir.mktmpdir do |folder|
       compile_library("#{folder}/op.so", CUSTOM_OP, *Dir.glob("#{File.dirname(Tf.library_path)}/libtensorflow*.so*"))

@@ -16,7 +16,7 @@ class LoadingOrderTest < Minitest::Test
     "keras/applications: Keras::Architectures", "conversion/source: Tracking::State"
   ].freeze
 
-  def test_each_part_loads_first_without_a_warning
+  slow def test_each_part_loads_first_without_a_warning
     names = [*LOADING::PART_OF.keys, "Keras::Utils", "Train::Checkpoint"]
     loaded = in_child(<<~RUBY, before: "$VERBOSE = true")
       #{names}.map { |name| forked { eval("Tf::\#{name}").name } }
@@ -43,7 +43,8 @@ class LoadingOrderTest < Minitest::Test
     files_of = files_of_each_part
     bare = files_of.flat_map do |part, paths|
       loaded = files_of.values_at(:core, *with_needs(part)).flatten
-      SourceFile.all.select { paths.include?(_1.path) }.flat_map { bare_names_beyond(_1, loaded) }
+      later = constants_beyond(loaded)
+      SourceFile.all.select { paths.include?(_1.path) }.flat_map { bare_names_among(_1, later) }
     end
 
     assert_empty bare - AFTER_AN_EXPLICIT_LOAD
@@ -82,9 +83,12 @@ class LoadingOrderTest < Minitest::Test
     RUBY
   end
 
-  def bare_names_beyond(file, loaded)
+  def constants_beyond(loaded)
     opened = SourceFile.all.select { loaded.include?(_1.path) }.flat_map(&:opened)
-    later = SourceFile.all.flat_map(&:opened) - opened
+    SourceFile.all.flat_map(&:opened) - opened
+  end
+
+  def bare_names_among(file, later)
     named = file.references.select(&:bare).flat_map { |found| [found.path.first(1), found.path.first(2)] }
     names = named.uniq.map { _1.join("::") }.select { later.include?("TensorFlow::#{_1}") }
     names.map { "#{file.name}: #{_1}" }

@@ -90,7 +90,7 @@ class LoadingTest < Minitest::Test
     end
   end
 
-  def test_a_cpu_without_avx_is_refused
+  slow def test_a_cpu_without_avx_is_refused
     emulator = "/usr/bin/qemu-x86_64"
     skip "needs qemu-user on x86-64" unless RUBY_PLATFORM.start_with?("x86_64") && File.exist?(emulator)
     ruby = [RbConfig.ruby, "-I#{ROOT}/lib", "-rtensorflow", "-e", "Tf.exp(0.0)"]

@@ -29,9 +29,10 @@ class MemoryTest < Minitest::Test
     define_method(:"test_#{name}_leave_memory_flat") do
       assert_flat_memory work, 100_000, setup: "tensor = Tf.constant([1.0, 2.0])"
     end
+    slow :"test_#{name}_leave_memory_flat"
   end
 
-  def test_dataset_passes_leave_memory_and_threads_flat
+  slow def test_dataset_passes_leave_memory_and_threads_flat
     assert_flat_memory "numbers.shuffle(9).prefetch(2).first; streamed.first(9)", 1000, setup: <<~RUBY
       numbers = Tf::Data::Dataset.range(99)
       streamed = Tf::Data::Dataset.from_enumerable(1..).batch(2)

@@ -8,7 +8,7 @@ class SaveInterruptsTest < Minitest::Test
 
   parallelize_me!
 
-  def test_a_kill_at_any_rename_leaves_the_old_save_or_the_new
+  slow def test_a_kill_at_any_rename_leaves_the_old_save_or_the_new
     found, leftovers = child(<<~RUBY)
       kinds = [[-> { checkpoint.write("x") }, -> { checkpoint.restore("x") && values.() }],
                [-> { manager.save }, -> { checkpoint.restore("runs") && values.() }],

@@ -42,6 +42,7 @@ module ChildProcess
     rescue SignalException
       # The child has a process group of its own, so Ctrl-C does not reach it.
       Process.kill(:KILL, -process.pid) if process.alive?
+      readers&.each(&:kill)
       raise
     end
   end
