@@ -2,16 +2,16 @@
 
 # Other Rubies, and the platform gems.
 
-NEWEST_RUBY = "4.0"
+NEWER_RUBIES = %w[3.4 4.0].freeze
 
-# RUBY4 may name one; otherwise it comes from conda-forge.
-def newest_ruby
-  ENV.fetch("RUBY4") do
-    home = "#{CACHE}/ruby-#{NEWEST_RUBY}"
-    sh(*%W[micromamba create -y -q -p #{home} -c conda-forge ruby=#{NEWEST_RUBY}]) unless File.exist?(home)
-    "#{home}/bin/ruby"
-  end
+def conda_ruby(series)
+  home = "#{CACHE}/ruby-#{series}"
+  sh(*%W[micromamba create -y -q -p #{home} -c conda-forge ruby=#{series}]) unless File.exist?(home)
+  "#{home}/bin/ruby"
 end
+
+# RUBIES=a:b, or else the block's.
+def chosen_rubies = (ENV["RUBIES"] ||= yield.join(":")).split(":")
 
 # Returns that Ruby's series and its extension. Each Ruby keeps its own build folder.
 def compile_for(ruby, lite: false)
@@ -67,12 +67,14 @@ def link_into(stage, files)
 end
 
 namespace :test do
-  desc "Run the tests on Ruby #{NEWEST_RUBY}"
-  task ruby4: :compile do
-    install_extension(newest_ruby, ".")
-    run_suite("all", interpreter: newest_ruby)
-  ensure
-    rm_rf "lib/tensorflow/#{NEWEST_RUBY}"
+  desc "Run the tests on Ruby #{NEWER_RUBIES.join(" and ")} (or on RUBIES=a:b)"
+  task rubies: :compile do
+    chosen_rubies { NEWER_RUBIES.map { conda_ruby(_1) } }.each do |interpreter|
+      series = install_extension(interpreter, ".")
+      run_suite("all", interpreter:)
+    ensure
+      rm_rf "lib/tensorflow/#{series}" if series
+    end
   end
 
   desc "Install the platform gem on each Ruby, with no tools on PATH, and run two models"
@@ -84,7 +86,7 @@ end
 namespace :gem do
   desc "Build a Linux gem that needs no Rust, clang or pip (RUBIES=a:b lists the Rubies to build for)"
   task native: :compile do
-    rubies = (ENV["RUBIES"] ||= "#{RbConfig.ruby}:#{newest_ruby}").split(":")
+    rubies = chosen_rubies { [RbConfig.ruby, *NEWER_RUBIES.map { conda_ruby(_1) }] }
     ruby "exe/tensorflow-ruby", "install"
     build_platform_gem(rubies, FileList["vendor/{tensorflow-*-cpu,litert-*}/*"], "pkg")
   end
@@ -96,6 +98,6 @@ namespace :gem do
     library = TensorFlow.const_get(:Library)
     ruby "exe/tensorflow-ruby", "install", "--lite"
     litert = "vendor/#{library::Package.folder_name(:lite)}/#{library::Search::LITE_NAME}"
-    build_platform_gem(ENV.fetch("RUBIES", RbConfig.ruby).split(":"), [litert], "pkg/lite", lite: true)
+    build_platform_gem(chosen_rubies { [RbConfig.ruby] }, [litert], "pkg/lite", lite: true)
   end
 end
