@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "dump_version"
 require_relative "names"
 require_relative "tree"
 
@@ -47,6 +48,7 @@ module TensorFlow
       attr_accessor :deferred_restore
 
       def initialize(owner = nil)
+        @dump_version = DumpVersion::CURRENT
         @owner = owner
       end
 

@@ -2,6 +2,7 @@
 
 require "json"
 require_relative "legacy_model"
+require_relative "metadata"
 require_relative "model_config"
 require_relative "record_meaning"
 require_relative "renamed_paths"
@@ -16,8 +17,6 @@ module TensorFlow
     module Saving
       # A .keras file: a zip archive of config.json, metadata.json and model.weights.h5.
       module Archive
-        # The release whose layout this writes.
-        KERAS_VERSION = "3.16.0"
         WEIGHTS = "model.weights.h5"
         MAX_CONFIG_BYTES = 64 << 20
         # Keras does not compress, and trained weights barely can be.
@@ -33,10 +32,8 @@ module TensorFlow
             described["classes"] = State.of(model).classes&.config
             described = {**described, "compile_config" => compile_config(model)}.compact
             config = JSON.generate(described, allow_nan: true)
-            date_saved = Time.now.strftime("%F@%T")
-            metadata = JSON.generate(keras_version: KERAS_VERSION, date_saved:)
             weights = WeightsFile.new(model)
-            entries = [["metadata.json", [metadata]], ["config.json", [config]],
+            entries = [[Metadata::NAME, [Metadata.json]], ["config.json", [config]],
                        [WEIGHTS, weights.pieces(model.optimizer)],
                        *Vocabularies.entries(weights.layers)]
             Files::Atomic.file(path) { |draft| Native::Zip.write(draft, entries) }
@@ -115,6 +112,8 @@ module TensorFlow
           end
 
           def load_zipped(model, path)
+            # This raises for a file from a later release.
+            opened(path) { |zip| Metadata.read(zip, MAX_CONFIG_BYTES) }
             load = -> { WeightsFile.load(model, opened(path) { |zip| weights_in(zip, path) }) }
             return load.call if State.of(model).feature_spaces.empty?
 
@@ -123,8 +122,8 @@ module TensorFlow
           end
 
           def model_in(archive, path, compile)
+            upgrade = Upgrade.new(Metadata.read(archive, MAX_CONFIG_BYTES)["keras_version"])
             json = archive.read("config.json", MAX_CONFIG_BYTES)
-            upgrade = Upgrade.new(version_in(archive))
             upgrade.explaining do
               model = ModelConfig.read("config.json", json) { build(upgrade.apply(_1), compile) }
               upgrade.finish(model)
@@ -133,13 +132,6 @@ module TensorFlow
               weights.fill(weights_in(archive, path))
               model
             end
-          end
-
-          # A file that does not say is read as one of the present release.
-          def version_in(archive)
-            JSON.parse(archive.read("metadata.json", MAX_CONFIG_BYTES))["keras_version"]
-          rescue NotFoundError, DataLossError, *ModelConfig::MALFORMED
-            nil
           end
 
           def weights_in(archive, path)
