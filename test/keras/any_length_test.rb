@@ -68,6 +68,20 @@ class KerasAnyLengthTest < Minitest::Test
     Dir.mktmpdir { |folder| refute_includes File.binread("#{model.export("#{folder}/m")}/saved_model.pb"), "BlockLSTM" }
   end
 
+  def test_xla_trains_on_a_long_sequence
+    plain, compiled = in_child(<<~RUBY)
+      [false, true].map do |jit_compile|
+        Tf::Keras::Utils.set_random_seed(1)
+        layers = [Tf::Keras::Layers::LSTM.new(2, return_sequences: true), Tf::Keras::Layers::GRU.new(1)]
+        model = Tf::Keras::Sequential.new([Tf::Keras::Input([nil, 1]), *layers])
+        model.compile(optimizer: :sgd, loss: :mse, jit_compile:)
+        Array.new(2) { model.train_on_batch(Tf.sin(Tf.range(200.0)).reshape([1, 200, 1]), [[1.0]]) }
+      end
+    RUBY
+
+    plain.zip(compiled) { |expected, loss| assert_in_delta expected, loss, 1e-5 }
+  end
+
   def test_a_wrong_width_is_named
     layer, = twins(2, 4)
 

@@ -72,10 +72,12 @@ module TensorFlow
           Backend.check(count > 0, "a sequence needs at least one step")
         end
 
-        # Unrolled steps are quicker to run than a loop, but slower to trace.
+        # Unrolled steps are quicker to run than a loop, but slower to trace. XLA takes seconds to
+        # compile 16 of them, and many minutes for 200.
         def unrolls?
           count = @x.shape[1]
           return false if count.nil? || CallContext.current.dry_run?
+          return false if Dispatch::Scope.current.builder&.for_xla?
 
           !Backend.for_lite? || count <= MOST_UNROLLED_FOR_LITE
         end
