@@ -73,6 +73,11 @@ class FirstUseTest < Minitest::Test
     RUBY
   end
 
+  # A plain `require "digest"` leaves each kind to load at its first use, which a trap handler cannot do.
+  def test_no_file_leaves_a_digest_to_load_itself
+    assert_empty(Dir["#{ROOT}/lib/**/*.rb"].select { |path| File.binread(path).include?('require "digest"') })
+  end
+
   def test_first_use_of_everything_in_a_trap
     assert_equal [[1, 2], 2, [0, 1], [[6.0]], "[1]"], in_child(<<~RUBY, before: SETUP)
       results = Queue.new
