@@ -9,6 +9,7 @@ class GuardsTest < Minitest::Test
     def floats(*shape) = Tf.ones(shape, dtype: :float).then { $hide_shapes ? hidden(_1) : _1 }
     def hidden(x) = Tf::IO.parse_tensor(Tf::IO.serialize_tensor(x), x.dtype)
     def window(rank) = {strides: [1] * rank, padding: "VALID"}
+    def strided(axes) = {strides: [1, *[3] * axes, 1], padding: "VALID"}
     def bytes(count, dtype, shape) = Tf::Tensor.from_binary(2.chr * count, dtype:, shape:)
     def identity = Tf.function { |x| x }.concrete_function(Tf::TensorSpec.new([], :float))
     def variable = $variable
@@ -25,6 +26,8 @@ class GuardsTest < Minitest::Test
       /too short|too large|overflow/,
     "Tf::IO.parse_single_example(Tf::IO.serialize_example(x: 1), {x: Tf::IO::FixedLenFeature.new([2**40], :int64)})" =>
       /too short/,
+    "Tf::IO.parse_example(Tf.as_string(floats(2**18)), {x: Tf::IO::FixedLenFeature.new([2**22], :float, " \
+    "default_value: Tf.zeros([2**22], dtype: :float))})" => /OOM/,
     "Tf.reshape(floats(1), [1] * 254)" => /254/,
     "Tf.ensure_shape(floats(1), [2**40, 2**40])" => /too many/,
     "Tf.var_handle_op(:float, [1] * 254)" => /rank 254/,
@@ -54,6 +57,15 @@ class GuardsTest < Minitest::Test
     "Raw.random_poisson_v2(shape: [1], rate: floats * 1e10, dtype: :int32)" => /fit int32/,
     "Tf::Signal.frame([1.0] * 4, Tf.size(floats(2)), 0, pad_end: true)" => /frame_step must be positive/,
     "Tf::Strings.ngrams(['a'], 2, pad_values: '', padding_width: floats(2))" => /padding_width must be a constant/,
+    "Raw.conv2d_backprop_filter(floats(1, 3, 1, 1), [2, 2, 1, 1], floats(1, 1, 0, 1), **strided(2))" => /smaller than/,
+    "Raw.conv3d_backprop_filter_v2(floats(1, 3, 3, 1, 1), [2, 2, 2, 1, 1], floats(1, 1, 1, 0, 1), **strided(3))" =>
+      /smaller than/,
+    "Raw.conv3d_backprop_input_v2([1, 3, 3, 1, 1], floats(2, 2, 2, 1, 1), floats(1, 1, 1, 0, 1), **strided(3))" =>
+      /smaller than/,
+    "Raw.conv3d_backprop_input_v2([1] * 5, floats(1, 1, 1, 1, 0), floats(1, 1, 1, 1, 0), **window(5))" => /is empty/,
+    "Raw.conv3d_backprop_filter_v2(floats(*[1] * 5), [1, 1, 1, 1, 0], floats(1, 1, 1, 1, 0), **window(5))" =>
+      /is empty/,
+    "Tf::NN.max_pool3d(floats(1, 2, 2, 2, 1), 2**31 - 1, 1, :same)" => /too large/,
     "Raw.abort" => /end the process/,
     "Raw.resource_gather(variable.handle, [0], dtype: :double)" => /double/,
     "Raw.resource_apply_gradient_descent(variable.handle, floats.cast(:double), [1, 1])" => /double/,

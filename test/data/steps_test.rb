@@ -81,6 +81,15 @@ class DataStepsTest < Minitest::Test
     assert_equal 7, Dataset.range(7).batch(2).unbatch.shuffle(10**9).count
   end
 
+  def test_a_huge_batch_after_a_map_and_a_huge_repeat_of_nothing_end
+    assert_equal [[[1, 2, 3]], [[0, 1, 2]], 0, 1, 0], in_child(<<~RUBY, deadline: 60)
+      rows = Tf::Data::Dataset.range(3)
+      mapped = rows.map { _1 + 1 }
+      [mapped.batch(2**40).each.map(&:value), rows.ragged_batch(2**40).each.map(&:value),
+       mapped.batch(2**40, drop_remainder: true).count, mapped.batch(2**40).cardinality, rows.take(0).repeat(2**40).count]
+    RUBY
+  end
+
   def test_bad_arguments
     sources.each do |rows|
       assert_refused(/longer than/) { rows.padded_batch(2, padded_shapes: [2]).first }

@@ -15,6 +15,7 @@ module TensorFlow
       MAX_BUFFER = 2**26
       # TensorFlow counts a batch's elements in an int.
       MAX_BATCH = (2**31) - 1
+      MAX_FUSED_BATCH = 2**16
       # The most elements that TensorFlow puts in a file cache.
       MAX_CACHED = 10_000_000
       MAX_PARALLEL_CALLS = 1024
@@ -89,7 +90,10 @@ module TensorFlow
         return huge_full_batches(size) if drop_remainder && size > MAX_BUFFER
 
         spec = batch_specs(@spec, size, drop_remainder)
-        step(:BatchDatasetV2, size.clamp(..MAX_BATCH), drop_remainder, spec:)
+        derive(spec:) do |attrs, pass|
+          source = size > MAX_FUSED_BATCH ? unfused(build(pass)) : build(pass)
+          op(:BatchDatasetV2, source, size.clamp(..MAX_BATCH), drop_remainder, attrs)
+        end
       end
 
       def ragged_batch(size, drop_remainder, row_splits_dtype)
@@ -106,7 +110,12 @@ module TensorFlow
 
       def repeat(count)
         times = count.negative? ? Float::INFINITY : count
-        step(:RepeatDataset, count, max_size: -> { product_of_sizes(max_size, times) })
+        derive(max_size: -> { product_of_sizes(max_size, times) }) do |attrs, pass|
+          source = build(pass)
+          # TensorFlow would open an empty dataset that many times, and cannot be interrupted.
+          rounds = count > 1 && cardinality(source)&.zero? ? 1 : count
+          op(:RepeatDataset, source, rounds, attrs)
+        end
       end
 
       def take(count)
@@ -167,6 +176,10 @@ module TensorFlow
         holds_all = size >= elements || (size == MAX_BUFFER && elements.finite?)
         holds_all ? GROWING_BUFFER : size
       end
+
+      # TensorFlow fuses a map with the batch after it, and then allocates and visits each slot of a
+      # batch, however few elements come. A zip of one dataset changes nothing but keeps them apart.
+      def unfused(dataset) = op(:ZipDataset, [dataset], @attrs)
 
       # With drop_remainder, TensorFlow reserves a slot for each element of a batch, and aborts if
       # it cannot. So a filter drops the short batch instead.

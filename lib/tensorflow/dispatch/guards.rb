@@ -10,8 +10,8 @@ module TensorFlow
       ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
 
       # They load at the first op, so that `require` stays quick.
-      TABLE_FILES = %w[guard_context guards/ranks guards/values guards/variables guards/control]
-                    .map { |file| File.join(__dir__, file) }.freeze
+      TABLE_FILES = %w[guard_context guards/ranks guards/values guards/windows guards/variables
+                       guards/control].map { |file| File.join(__dir__, file) }.freeze
 
       Guard = Struct.new(:ops, :dtypes, :check) do
         def applies_to?(inputs) = dtypes.nil? || dtypes.include?(inputs.first.dtype)

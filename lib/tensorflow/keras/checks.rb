@@ -10,6 +10,7 @@ module TensorFlow
     # - a lambda, which gets the value and this object
     class Checks
       ANY_NUMBER = (-Float::INFINITY..Float::INFINITY)
+      LONGEST_LIST = 2**16
       # The layers that a config may give as an activation. One with weights would lose them.
       ACTIVATION_LAYERS = %w[Activation ELU LeakyReLU ReLU Softmax].freeze
 
@@ -56,6 +57,14 @@ module TensorFlow
       def count(value)
         value.is_a?(Integer) && value.positive? ? value : refuse(value, "a positive Integer")
       end
+
+      # A count for which Ruby makes a list of as many items.
+      def small_count(value)
+        count(value) <= LONGEST_LIST ? value : refuse(value, "at most #{LONGEST_LIST}")
+      end
+
+      # A small count for each spatial axis of the layer's input.
+      def small_counts(value) = per_axis(value).map { |size| small_count(size) }
 
       # A count for each spatial axis of the layer's input. One Integer stands for all.
       def counts(value) = per_axis(value).map { |size| count(size) }

@@ -8,6 +8,8 @@ module TensorFlow
       OBJECT_DTYPES = %i[string variant resource].freeze
       LARGEST_RATES = {half: 65_504, int32: 2**31, int64: 2**63, float: 3.4e38}.freeze
       UNCHECKED_FEATURE_SIZE = 2**14
+      UNCHECKED_RESULT_SIZE = 2**24
+      FEATURE_BYTES = {float: 4, int64: 8, string: 24}.freeze
 
       {
         /Conv/ => [:batch_dims, 0..],
@@ -78,6 +80,22 @@ module TensorFlow
 
         lengths = cast_to(op(:StringLength, serialized), :double)
         demand(lengths >= counts.max.to_f, "a record is too short for #{counts.max} values")
+      end
+
+      # With a default, any record is long enough. So an op that does check its allocation asks for
+      # as much memory first, and leaves it untouched.
+      guard(/ParseExample(V2)?/) do |serialized, *rest|
+        defaults = rest.last(attr_of(:dense_shapes).size).select { |x| Shapes.known?(x.shape) }
+        values = defaults.sum(&:element_count)
+        records = serialized.element_count if Shapes.known?(serialized.shape)
+        next if records && records * values <= UNCHECKED_RESULT_SIZE
+        next if records.nil? && values <= UNCHECKED_FEATURE_SIZE
+
+        defaults.each do |default|
+          sizes = [op(:Size, serialized), default.element_count, FEATURE_BYTES.fetch(default.dtype)]
+          trial = Scope.current.perform(bind_op(:Empty, op(:Pack, sizes), dtype: :uint8))
+          run_after(trial) if Scope.current.builder
+        end
       end
 
       # A sparse tensor's shape may be far larger than memory. These two abort if the size of their

@@ -72,6 +72,7 @@ module TensorFlow
         private
 
         def values(shape)
+          Backend.invalid!("Orthogonal cannot make a scalar") if shape.empty?
           rows = Backend.product(shape[..-2])
           columns = shape.last
           tall = SeedGenerator.new(seed).normal([rows, columns].sort.reverse)

@@ -40,14 +40,20 @@ module TensorFlow
               Backend.invalid!("the input is empty along axis #{axis}") if size.zero?
               return pool_evenly(x, type, axis, size / count) if (size % count).zero?
 
-              # The op takes one length of window, so those of each length are laid end to end.
-              windows = Array.new(count) { |index| window(index, size, count) }
+              if count > [size, Checks::LONGEST_LIST].max
+                Backend.invalid!("output_size #{count} is too far above the input's size, #{size}")
+              end
+              pool_unevenly(x, type, axis, Array.new(count) { |index| window(index, size, count) })
+            end
+
+            # The op takes one length of window, so those of each length are laid end to end.
+            def pool_unevenly(x, type, axis, windows)
               by_length = windows.group_by(&:size)
               parts = by_length.map do |length, own|
                 pool_evenly(Tf.gather(x, own.flatten, axis:), type, axis, length)
               end
-              pooled = by_length.values.flatten(1)
-              Tf.gather(Tf.concat(parts, axis), windows.map { |own| pooled.index(own) }, axis:)
+              places = by_length.values.flatten(1).each_with_index.to_h
+              Tf.gather(Tf.concat(parts, axis), windows.map { |own| places[own] }, axis:)
             end
 
             def window(index, size, count)

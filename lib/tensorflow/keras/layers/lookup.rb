@@ -10,7 +10,9 @@ module TensorFlow
       class Lookup < VocabularyLayer
         Declaration.write(self) do
           unlisted
-          keyword_settings num_oov_indices: :count_or_zero, invert: :flag, salt: Buckets::SALT
+          # The vocabulary lists the token for unknown values that many times.
+          places = ->(count, checks) { checks.number(checks.count_or_zero(count), 0..(2**24)) }
+          keyword_settings num_oov_indices: places, invert: :flag, salt: Buckets::SALT
         end
 
         # How many numbers unknown tokens are spread over. With 0, such a token raises.

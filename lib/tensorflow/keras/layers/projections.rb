@@ -9,9 +9,13 @@ module TensorFlow
         class << self
           # The number of features in each of the inputs.
           def sizes(layer, shapes)
-            return shapes.map(&:last) if shapes.all? { |shape| shape&.size == 3 }
+            unless shapes.all? { |shape| shape&.size == 3 }
+              raise UnimplementedError,
+                    "#{layer.name} takes [batch, steps, features], got #{shapes}"
+            end
 
-            raise UnimplementedError, "#{layer.name} takes [batch, steps, features], got #{shapes}"
+            sizes = shapes.map(&:last)
+            sizes.include?(0) ? Backend.invalid!("an input has no features: #{shapes}") : sizes
           end
 
           def add(layer, part, inputs, outputs)

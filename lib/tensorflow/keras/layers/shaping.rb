@@ -39,6 +39,11 @@ module TensorFlow
 
         # Gives `[batch, *target_shape]`.
         def call(inputs)
+          unless target_shape.is_a?(Array) && target_shape.none?(nil)
+            Backend.invalid!("target_shape must be an Array of Integers, with -1 for whatever is " \
+                             "left, got #{target_shape.inspect}")
+          end
+
           batch, *rest = Backend.dims(inputs)
           size = Backend.product(rest)
           given = Backend.product(target_shape - [-1])

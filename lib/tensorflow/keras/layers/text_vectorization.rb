@@ -20,7 +20,7 @@ module TensorFlow
           end
           widths = lambda do |given, checks|
             listed = given.is_a?(Array) && given.any?
-            listed ? given.map { checks.count(_1) } : given && checks.count(given)
+            listed ? given.map { checks.count(_1) } : given && checks.small_count(given)
           end
           keyword_settings standardize: step.call(*%w[lower_and_strip_punctuation lower
                                                       strip_punctuation]),

@@ -6,7 +6,7 @@ module TensorFlow
       # What UpSampling1D, UpSampling2D and UpSampling3D share.
       class UpSampling < Layer
         Declaration.write(self) do
-          settings size: :counts
+          settings size: :small_counts
           fixed data_format: "channels_last"
         end
 
@@ -33,7 +33,7 @@ module TensorFlow
       #   Tf::Keras::Layers::UpSampling1D.new.call([[[1], [2]]]) # => [[[1], [1], [2], [2]]]
       class UpSampling1D < UpSampling
         Declaration.write(self) do
-          settings size: :count
+          settings size: :small_count
           input_rank 3, "[batch, steps, channels]"
         end
       end
