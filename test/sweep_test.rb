@@ -36,6 +36,10 @@ class SweepTest < Minitest::Test
     assert_survives "Sweep::PublicFunction.all", seeds: 8, at_least: 800
   end
 
+  def test_layers_composites_and_datasets
+    assert_survives "require('#{ROOT}/test/sweep/recipes') && Sweep.recipes", seeds: 1, at_least: 340
+  end
+
   private
 
   def assert_survives(targets, seeds:, at_least:)

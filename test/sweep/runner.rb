@@ -27,9 +27,10 @@ module Sweep
       end
     end
 
-    def initialize(seeds, failures_per_target: 3)
+    def initialize(seeds, failures_per_target: 3, memory_bytes: MEMORY_BYTES)
       @seeds = seeds
       @failures_per_target = failures_per_target
+      @memory_bytes = memory_bytes
     end
 
     def failures(target)
@@ -81,7 +82,9 @@ module Sweep
       end
       exit!(0)
     rescue Exception => e # rubocop:disable Lint/RescueException
-      warn "raised #{e.class}: #{e.message.scrub.lines.first.strip} at #{e.backtrace.grep(%r{lib/tensorflow}).first}"
+      # A NoMemoryError has no backtrace.
+      place = e.backtrace&.grep(%r{lib/tensorflow})&.first
+      warn "raised #{e.class}: #{e.message.scrub.lines.first.strip} at #{place}"
       exit!(1)
     end
 
@@ -94,7 +97,7 @@ module Sweep
     def confine(folder)
       Dir.chdir(folder)
       [$stdout, $stderr].each { |stream| stream.reopen("log", "a").sync = true }
-      Process.setrlimit(:DATA, MEMORY_BYTES)
+      Process.setrlimit(:DATA, @memory_bytes)
       Process.setrlimit(:CORE, 0)
       # Ruby's own crash report spends seconds reading the library's symbols.
       parameters = [Fiddle::TYPE_INT, Fiddle::TYPE_VOIDP]
