@@ -46,6 +46,24 @@ class ModelProcessTest < Minitest::Test
     RUBY
   end
 
+  # The other engines have fork tests beside their own.
+  def test_int8_weights_and_records_in_a_child_forked_beside_a_predicting_thread
+    before, *in_children = in_child(<<~RUBY, before: "require 'tmpdir'")
+      require "#{ROOT}/test/support/engines"
+      Dir.mktmpdir do |folder|
+        files = Engines.new(folder).write(%i[int8 records])
+        engines = %i[int8 records].map { files.load(_1) }
+        answers = -> { engines.map { _1.call(2) } }
+        before = answers.()
+        thread = Thread.new { loop { answers.() == before or raise } }
+        [before, *Array.new(3) { forked(&answers) }].tap { thread.kill.join }
+      end
+    RUBY
+
+    assert_equal [128, 2], before.map(&:size)
+    assert_equal [before] * 3, in_children
+  end
+
   def test_forks_beside_three_predicting_threads
     assert_equal [ANSWERS], in_child(<<~RUBY, deadline: 900)
       #{CALLS}

@@ -2,6 +2,7 @@
 
 require "test_helper"
 require "support/dropped_models"
+require "support/engines"
 
 class SoakTest < Minitest::Test
   include DroppedModels
@@ -36,5 +37,29 @@ class SoakTest < Minitest::Test
               proc { lite.predict(z: x, a: [[_1]]) }, proc { Marshal.load(Marshal.dump(x)) }, proc { Tf::Random.normal([3]) },
               proc { Tf::GradientTape.new.then { |tape| tape.gradient(tape.record { w * w }, w) } }, proc { Tf::Variable.new(x) }]
     RUBY
+  end
+
+  Engines::NAMES.each do |name|
+    define_method(:"test_uses_of_the_#{name}_engine_leave_memory_flat") do
+      assert_flat_engine name, "engine.call((index % 3) + 1)", name == :csv ? 2000 : 10_000
+    end
+
+    define_method(:"test_dropped_#{name}_engines_leave_memory_flat") do
+      assert_flat_engine name, "engines.load(#{name.inspect}).call(2)", 300
+    end
+  end
+
+  private
+
+  def assert_flat_engine(name, work, count)
+    Dir.mktmpdir do |folder|
+      Engines.new(folder).write([name])
+
+      assert_flat_memory work, count, setup: <<~RUBY
+        require "#{ROOT}/test/support/engines"
+        engines = Engines.new(#{folder.inspect})
+        engine = engines.load(#{name.inspect})
+      RUBY
+    end
   end
 end

@@ -5,11 +5,12 @@ require "etc"
 # Runs test/chaos/round.rb for each seed, in fresh processes side by side.
 module ChaosRounds
   # Returns how many jobs were cut short.
-  def assert_chaos_leaves_right_results(seeds)
+  def assert_chaos_leaves_right_results(seeds, workload: "Workload")
+    @workload = workload
     Dir.mktmpdir do |folder|
       assert_equal ["", ""], chaos_round(folder, "prepare").first(2)
       waiting = Queue.new(seeds).close
-      workers = Array.new(Etc.nprocessors) do
+      workers = Array.new(Integer(ENV.fetch("WORKERS", Etc.nprocessors))) do
         Thread.new { Enumerator.produce { waiting.pop }.lazy.take_while(&:itself).map { outcome(folder, _1) }.to_a }
       end
       problems, interruptions = workers.flat_map(&:value).transpose
@@ -22,7 +23,8 @@ module ChaosRounds
   private
 
   def chaos_round(folder, seed)
-    run_command(RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/test/chaos/round.rb", folder, seed.to_s, deadline: 60)
+    round = [RbConfig.ruby, "-I#{ROOT}/lib", "#{ROOT}/test/chaos/round.rb"]
+    run_command(*round, @workload, folder, seed.to_s, deadline: 60)
   end
 
   def outcome(folder, seed)
