@@ -18,8 +18,8 @@ module TensorFlow
       )
 
       # They load at the first op, so that `require` stays quick.
-      TABLE_FILES = %w[guard_context guards/ranks guards/values guards/variables guards/control]
-                    .map { |file| File.join(__dir__, file) }.freeze
+      TABLE_FILES = %w[guard_context guards/ranks guards/values guards/windows guards/variables
+                       guards/control].map { |file| File.join(__dir__, file) }.freeze
 
       Guard = Struct.new(:ops, :dtypes, :check) do
         def applies_to?(inputs) = dtypes.nil? || dtypes.include?(inputs.first.dtype)
