@@ -23,7 +23,8 @@ module TensorFlow
         private_constant :FOLDERS
 
         Declaration.write(self) do
-          settings num_heads: :count, key_dim: :count, value_dim: :any, dropout: 0...1,
+          count_or_nil = ->(given, checks) { given && checks.count(given) }
+          settings num_heads: :count, key_dim: :count, value_dim: count_or_nil, dropout: 0...1,
                    use_bias: :any
           keyword_settings output_shape: :any, kernel_initializer: :initializer,
                            bias_initializer: :initializer, kernel_regularizer: :regularizer,
