@@ -158,9 +158,9 @@ def lite_tiny():
     return lite("tiny_int8.tflite", [[7]], threads=1)
 
 
-def epoch(samples, layers):
+def epoch(samples, layers, **options):
     model = keras.Sequential([keras.Input((28, 28, 1)), *layers, keras.layers.Dense(10, "softmax")])
-    model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
+    model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"], **options)
     data = np.random.rand(samples, 28, 28, 1).astype("float32"), np.random.randint(0, 10, samples, "int32")
     return lambda: model.fit(*data, verbose=0)
 
@@ -172,8 +172,8 @@ def big_embedding(samples, **options):
     return model, np.random.randint(0, 1_000_000, (samples, 20), "int32"), np.random.rand(samples, 1).astype("float32")
 
 
-def embedding_step():
-    model, *data = big_embedding(32)
+def embedding_step(**options):
+    model, *data = big_embedding(32, **options)
     return lambda: model.train_on_batch(*data)
 
 
@@ -183,24 +183,24 @@ def embedding_steps():
     return lambda: model.fit(*data, verbose=0)
 
 
-def dense_epoch():
-    return epoch(60_000, [keras.layers.Flatten(), keras.layers.Dense(128, "relu"), keras.layers.Dropout(0.2)])
+def dense_epoch(**options):
+    return epoch(60_000, [keras.layers.Flatten(), keras.layers.Dense(128, "relu"), keras.layers.Dropout(0.2)], **options)
 
 
-def convnet_epoch():
+def convnet_epoch(**options):
     blocks = [[keras.layers.Conv2D(count, 3, activation="relu"), keras.layers.MaxPooling2D()] for count in (16, 32)]
-    return epoch(3200, [*sum(blocks, []), keras.layers.Flatten()])
+    return epoch(3200, [*sum(blocks, []), keras.layers.Flatten()], **options)
 
 
-def training_step(model, inputs):
-    model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+def training_step(model, inputs, **options):
+    model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True), **options)
     labels, turns = np.random.randint(0, 10, 32, "int32"), itertools.cycle(inputs)
     return lambda: model.train_on_batch(next(turns), labels)
 
 
-def lstm_step(lengths=(200,)):
+def lstm_step(lengths=(200,), **options):
     model = keras.Sequential([keras.Input((None, 32)), keras.layers.LSTM(64), keras.layers.Dense(10)])
-    return training_step(model, [tf.random.uniform([32, length, 32]) for length in lengths])
+    return training_step(model, [tf.random.uniform([32, length, 32]) for length in lengths], **options)
 
 
 def lstm_lengths():
@@ -213,7 +213,7 @@ def convnet_step():
     return training_step(model, [tf.random.uniform([32, 28, 28, 1])])
 
 
-def transformer_step():
+def transformer_step(**options):
     layers = keras.layers
     tokens = keras.Input((64,), dtype="int32")
     x = layers.Embedding(1000, 64)(tokens)
@@ -221,7 +221,16 @@ def transformer_step():
         x = layers.LayerNormalization()(x + layers.MultiHeadAttention(4, 16)(x, x))
         x = layers.LayerNormalization()(x + layers.Dense(64)(layers.Dense(256, "relu")(x)))
     logits = layers.Dense(10)(layers.GlobalAveragePooling1D()(x))
-    return training_step(keras.Model(tokens, logits), [tf.random.uniform([32, 64], maxval=1000, dtype=tf.int32)])
+    batch = tf.random.uniform([32, 64], maxval=1000, dtype=tf.int32)
+    return training_step(keras.Model(tokens, logits), [batch], **options)
+
+
+# For each work, the quickest of XLA, several steps at once, and both. The convnet's single step gains from neither.
+embedding_step_tuned = functools.partial(embedding_step, jit_compile=True)
+dense_epoch_tuned = functools.partial(dense_epoch, steps_per_execution=125)
+convnet_epoch_tuned = functools.partial(convnet_epoch, steps_per_execution=100)
+lstm_step_tuned = functools.partial(lstm_step, jit_compile=True)
+transformer_xla = functools.partial(transformer_step, jit_compile=True)
 
 
 def csv(**options):

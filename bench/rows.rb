@@ -8,5 +8,8 @@ module Rows
   def self.all = @all ||= {}
   def self.row(key, title, target, env: {}, &setup) = all[key.to_s] = Row.new(key.to_s, title, target, setup, env)
 
+  # The same work, beside Keras with the settings that are quickest for it.
+  def self.tuned(key, title) = row("#{key}_tuned", title, 1, &all.fetch(key.to_s).setup)
+
   %w[tensors models records training steps csv].each { |file| require_relative "rows/#{file}" }
 end

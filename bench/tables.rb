@@ -48,7 +48,8 @@ class Tables
     return unless installed?("torch")
 
     table("Work", "Gem", "Other", "Faster by", "Target")
-    beside("Torch.rb", %w[lstm_step convnet_step transformer_step], *RUBY, file("other_gems.rb"), "torch")
+    keys = %w[lstm_step convnet_step transformer_step transformer_xla]
+    beside("Torch.rb", keys, *RUBY, file("other_gems.rb"), "torch")
   end
 
   def csv_library
@@ -82,7 +83,7 @@ class Tables
     end
   end
 
-  def growth(rows = Rows.all.values)
+  def growth(rows = Rows.all.values.uniq(&:setup))
     table("At ten times the size", "Time", "Grew by", "Peak MB", "From")
     rows.each do |row|
       (time, peak), (large_time, large_peak) = [1, 10].map { |size| time_and_peak(row, size) }

@@ -42,9 +42,10 @@ module TorchSteps
   end
 
   def self.rows
+    transformer = step(Transformer.new, Torch.randint(1000, [64, 32], dtype: :int64))
     {"lstm_step" => step(Recurrent.new, Torch.rand(32, 200, 32)),
      "convnet_step" => step(Convnet.new, Torch.rand(32, 1, 28, 28)),
-     "transformer_step" => step(Transformer.new, Torch.randint(1000, [64, 32], dtype: :int64))}
+     "transformer_step" => transformer, "transformer_xla" => transformer}
   end
 
   def self.step(model, inputs)

@@ -3,8 +3,9 @@
 # Single training steps of Keras, with Adam, at batch 32.
 module Rows
   # Each call takes the next of the `inputs`.
-  def self.training_step(model, inputs)
-    model.compile(optimizer: :adam, loss: Tf::Keras::Losses::SparseCategoricalCrossentropy.new(from_logits: true))
+  def self.training_step(model, inputs, **options)
+    loss = Tf::Keras::Losses::SparseCategoricalCrossentropy.new(from_logits: true)
+    model.compile(optimizer: :adam, loss:, **options)
     labels = Tf::Random.uniform([inputs.first.shape.first], maxval: 10, dtype: :int32)
     turn = 0
     -> { model.train_on_batch(inputs[(turn += 1) % inputs.size], labels) }
@@ -24,6 +25,7 @@ module Rows
   end
 
   row(:lstm_step, "a step of an LSTM, 200 steps, 64 units", 1.5) { |size| lstm_step([200], size) }
+  tuned(:lstm_step, "the same; XLA in Keras")
   row(:lstm_lengths, "the same, lengths from 150 to 250 in turn", 1.5) { |size| lstm_step(LENGTHS, size) }
 
   # Every length once, long and short ones mixed.
@@ -35,12 +37,15 @@ module Rows
     training_step(model, [Tf::Random.uniform([32 * size, 28, 28, 1])])
   end
 
-  row(:transformer_step, "a step of a 2-layer transformer, 64 tokens", 1) do |size|
+  def self.transformer_step(size, **options)
     layers = Tf::Keras::Layers
     tokens = Tf::Keras::Input([64], dtype: :int32)
     x = 2.times.reduce(layers::Embedding.new(1000, 64).call(tokens)) { |before, _| transformer_block(layers, before) }
     logits = layers::Dense.new(10).call(layers::GlobalAveragePooling1D.new.call(x))
     batch = Tf::Random.uniform([32 * size, 64], maxval: 1000, dtype: :int32)
-    training_step(Tf::Keras::Model.new(tokens, logits), [batch])
+    training_step(Tf::Keras::Model.new(tokens, logits), [batch], **options)
   end
+
+  row(:transformer_step, "a step of a 2-layer transformer, 64 tokens", 1) { transformer_step(_1) }
+  row(:transformer_xla, "the same, with jit_compile", 1) { transformer_step(_1, jit_compile: true) }
 end

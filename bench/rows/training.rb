@@ -28,7 +28,9 @@ module Rows
     -> { model.train_on_batch(*data) }
   end
 
-  row(:embedding_steps, "100 Embedding steps in fit; XLA in Python", 10) do |size|
+  tuned(:embedding_step, "the same; XLA in Keras")
+
+  row(:embedding_steps, "100 such steps in fit; XLA, 100 at once in Keras", 10) do |size|
     model, *data = big_embedding(3200 * size)
     -> { model.fit(*data, verbose: 0) }
   end
@@ -39,5 +41,8 @@ module Rows
     end
   end
 
+  tuned(:dense_epoch, "the same; 125 steps at once in Keras")
+
   row(:convnet_epoch, "an epoch of 3,200, a small convnet", 1) { |size| epoch(3200 * size) { convnet(_1, [16, 32]) } }
+  tuned(:convnet_epoch, "the same; 100 steps at once in Keras")
 end
