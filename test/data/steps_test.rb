@@ -90,6 +90,20 @@ class DataStepsTest < Minitest::Test
     RUBY
   end
 
+  def test_a_huge_repeat_ends_when_everything_is_skipped
+    assert_equal [0, 0], in_child(<<~RUBY, deadline: 60)
+      [3, -1].map { |count| Tf::Data::Dataset.range(3).skip(count).repeat(2**40).count }
+    RUBY
+  end
+
+  def test_a_file_cache_repeats_after_its_source_has_emptied
+    Dir.mktmpdir do |folder|
+      Dataset.range(2).cache("#{folder}/cache").to_a
+
+      assert_equal [0, 1] * 3, Dataset.range(0).cache("#{folder}/cache").repeat(3).each.map(&:value)
+    end
+  end
+
   def test_bad_arguments
     sources.each do |rows|
       assert_refused(/longer than/) { rows.padded_batch(2, padded_shapes: [2]).first }

@@ -113,8 +113,9 @@ module TensorFlow
         derive(max_size: -> { product_of_sizes(max_size, times) }) do |attrs, pass|
           source = build(pass)
           # TensorFlow would open an empty dataset that many times, and cannot be interrupted.
-          rounds = count > 1 && cardinality(source)&.zero? ? 1 : count
-          op(:RepeatDataset, source, rounds, attrs)
+          # Its cardinality alone does not tell, since a file cache may outlive its source.
+          empty = count > 1 && cardinality(source)&.zero? && max_size.zero?
+          op(:RepeatDataset, source, empty ? 1 : count, attrs)
         end
       end
 
@@ -123,7 +124,10 @@ module TensorFlow
         step(:TakeDataset, count, max_size: -> { [limit, max_size].min })
       end
 
-      def skip(count) = step(:SkipDataset, count)
+      def skip(count)
+        step(:SkipDataset, count, max_size: -> { count.negative? ? 0 : [max_size - count, 0].max })
+      end
+
       def shard(count, index) = step(:ShardDataset, count, index)
       def prefetch(size) = step_reading_ahead(:PrefetchDataset, size)
       def cache(filename) = filename.empty? ? cache_in_memory : cache_in_files(filename)
