@@ -39,6 +39,15 @@ class KerasLabelNamesTest < Minitest::Test
     assert_equal %w[spam ham], model.predict_records(records).map { _1[:label] }
   end
 
+  def test_loaded_weights_bring_their_classes
+    saved, model = Array.new(2) { text_model(3, :softmax, :sparse_categorical_crossentropy) }
+    saved.fit(TEXTS * 4, NAMES * 4, epochs: 15, verbose: 0)
+    model.fit(TEXTS, %w[a b c], verbose: 0)
+    Dir.mktmpdir { |folder| model.load_weights(saved.save("#{folder}/m.keras")) }
+
+    assert_equal NAMES, best(model)
+  end
+
   def test_booleans_and_numbers_name_no_classes
     model = text_model(1, :sigmoid, :binary_crossentropy)
     [[true, false, false], [1, 0, 0]].each { |labels| model.fit(TEXTS, labels, verbose: 0) }

@@ -115,7 +115,7 @@ module TensorFlow
             # This raises for a file from a later release.
             opened(path) { |zip| Metadata.read(zip, MAX_CONFIG_BYTES) }
             load = -> { WeightsFile.load(model, opened(path) { |zip| weights_in(zip, path) }) }
-            return load.call if State.of(model).feature_spaces.empty?
+            return load.call unless State.of(model).serves_by_name?
 
             json = opened(path) { |zip| zip.read("config.json", MAX_CONFIG_BYTES) }
             ModelConfig.read("config.json", json) { RecordMeaning.keeping(model, _1, &load) }

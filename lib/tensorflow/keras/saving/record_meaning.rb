@@ -4,7 +4,7 @@ module TensorFlow
   module Keras
     module Saving
       # Weights stand for categories and classes by their places. This keeps those places when
-      # `load_weights` reads a `.keras` file into a model with a FeatureSpace.
+      # `load_weights` reads a `.keras` file into a model with a FeatureSpace or classes.
       module RecordMeaning
         class << self
           # Runs the block, which loads the weights, if they suit the model's spaces. The model then
