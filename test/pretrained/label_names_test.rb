@@ -16,4 +16,16 @@ class PretrainedLabelNamesTest < Minitest::Test
     assert_equal %w[yes no], model.classify(%w[good bad], top: 1).flatten.map { _1[:label] }
     assert_refused(/must be one of .*got "maybe"/) { model.keras.fit(model.preprocess("good"), %w[maybe], verbose: 0) }
   end
+
+  def test_the_order_goes_with_the_head_into_another_model
+    model = Tf::Pretrained.load(write, labels: %w[yes no])
+    classes = [Tf::Keras::Layers::Softmax.new, Tf::Keras::Layers::Dense.new(2, activation: :softmax)].map do |last|
+      outer = Tf::Keras::Model.new(inputs: model.keras.input, outputs: last.call(model.keras.output))
+      outer.compile(optimizer: :adam, loss: :sparse_categorical_crossentropy, run_eagerly: true)
+      outer.fit(model.preprocess(%w[good bad]), %w[yes no], verbose: 0)
+      outer.classes
+    end
+
+    assert_equal [%w[yes no], %w[no yes]], classes
+  end
 end

@@ -15,10 +15,11 @@ module TensorFlow
       end
 
       # The names that its output units already stand for, as in a pretrained classifier, or nil.
-      def class_order = extras[:class_order]
+      # The head keeps them, so that they hold in each model that ends in it.
+      def class_order = head_state.extras[:class_order]
 
       def class_order=(names)
-        extras[:class_order] = names
+        head_state.extras[:class_order] = names
       end
 
       # Whether it serves `named_outputs`, and not what `call` gives.
@@ -67,6 +68,14 @@ module TensorFlow
 
       # A name for each of the flat results of `serving_function`.
       def served_names(results) = serves_by_name? ? results.keys : output_names(results)
+
+      private
+
+      # That of its last layer with weights, or else its own.
+      def head_state
+        states = all_layers.map { |layer| State.of(layer) }
+        states.reverse.find { |state| state.direct_weights.any? } || self
+      end
     end
     private_constant :RecordIntake
   end
