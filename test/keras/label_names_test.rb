@@ -58,7 +58,7 @@ class KerasLabelNamesTest < Minitest::Test
   def test_a_models_own_step_gets_the_strings
     model = Class.new(Keras::Sequential) do
       def train_step(data) = {length: Tf::Strings.length(data.last).sum}
-    end.new([Keras::Layers::Dense.new(1)])
+    end.new([Keras::Input([3]), Keras::Layers::Dense.new(1)]) # The step's x need not suit the Input.
     history = model.compile.fit([[1.0], [2.0]], %w[spam ham], verbose: 0)
 
     assert_equal [[7], nil], [history.history["length"], model.classes]

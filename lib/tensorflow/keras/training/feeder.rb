@@ -64,8 +64,7 @@ module TensorFlow
             invalid!("a dataset brings its own labels, weights and batches")
           end
 
-          y = LabelNames.new(self, @state, trains?).numbered(x, y)
-          data = convert(x, y, sample_weight)
+          data = convert(x, numbered(x, y), sample_weight)
           batches = Batches::InMemory.new(data, Feeder.batch_size(batch_size))
           check(data, batches)
           batches
@@ -118,6 +117,7 @@ module TensorFlow
         private
 
         def trains? = @purpose == "training"
+        def numbered(x, labels) = LabelNames.new(self, @state, trains?).numbered(x, labels)
 
         # As against [x, y], where x may be a Hash of columns.
         def only_records?(data)

@@ -25,6 +25,8 @@ module TensorFlow
 
           private
 
+          def numbered(_inputs, labels) = labels
+
           def dataset_batches(dataset)
             Batches::FromDataset.new(dataset) { |element| convert(element) }
           end
