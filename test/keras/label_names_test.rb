@@ -64,6 +64,13 @@ class KerasLabelNamesTest < Minitest::Test
     assert_equal [[7], nil], [history.history["length"], model.classes]
   end
 
+  def test_gaps_alone_name_no_classes
+    model = text_model(1, :sigmoid, :binary_crossentropy)
+
+    assert_refused(/have 0 classes/) { model.fit(TEXTS, [""] * 3, verbose: 0) }
+    assert_nil model.classes
+  end
+
   def test_mistakes_are_named
     model = text_model(3, :softmax, :sparse_categorical_crossentropy)
 

@@ -17,6 +17,14 @@ class PretrainedLabelNamesTest < Minitest::Test
     assert_refused(/must be one of .*got "maybe"/) { model.keras.fit(model.preprocess("good"), %w[maybe], verbose: 0) }
   end
 
+  def test_a_classifier_evaluates_names_before_any_training
+    model = Tf::Pretrained.load(write, labels: %w[yes no])
+    model.keras.compile(loss: Tf::Keras::Losses::SparseCategoricalCrossentropy.new(from_logits: true))
+    named, numbered = [%w[no no], [1, 1]].map { model.keras.evaluate(model.preprocess(%w[good bad]), _1, verbose: 0) }
+
+    assert_equal numbered, named
+  end
+
   def test_the_order_goes_with_the_head_into_another_model
     model = Tf::Pretrained.load(write, labels: %w[yes no])
     classes = [Tf::Keras::Layers::Softmax.new, Tf::Keras::Layers::Dense.new(2, activation: :softmax)].map do |last|

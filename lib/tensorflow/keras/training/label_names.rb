@@ -24,7 +24,7 @@ module TensorFlow
           # A word above numbers is a header row, which converting them will say.
           return labels unless coder&.plain(labels)&.none?(Numeric)
 
-          if @trains
+          if @trains || @state.class_order
             coder.follow_loss
             coder.learn(classes(coder, labels)) unless @state.classes
           end
@@ -59,6 +59,7 @@ module TensorFlow
 
         # As names, "10" would come before "2", and an argmax would not be the number.
         def refuse_numbers(names)
+          return if names.empty?
           return unless names.all?(String) && names.all? { Labels::Values::DECIMAL.match?(_1.b) }
 
           Backend.invalid!("the labels are numbers as text, such as #{names.first.inspect}; " \

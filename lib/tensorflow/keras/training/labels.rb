@@ -44,7 +44,7 @@ module TensorFlow
         # The classes among some labels. One boolean brings the other with it.
         def classes_in(labels)
           found = labels.uniq.reject { Values.gap?(_1) }
-          return [false, true] if found.all? { _1 in true | false }
+          return [false, true] if !found.empty? && found.all? { _1 in true | false }
 
           found.filter_map { Values.text(_1)&.dup&.force_encoding(Encoding::UTF_8) }.uniq
         end
