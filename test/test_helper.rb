@@ -5,6 +5,7 @@ require "tensorflow"
 require "tmpdir"
 require_relative "support/assertions"
 require_relative "support/child_process"
+require_relative "support/stubbing"
 require_relative "runner/slow"
 
 ROOT = File.expand_path("..", __dir__)
@@ -23,6 +24,7 @@ module Minitest
     extend TestRunner::Slow
     include TensorAssertions
     include ChildProcess
+    include Stubbing
 
     def load_fixture(name, **options) = Tf.load_model(File.join(MODELS, name), **options)
   end

@@ -2,7 +2,6 @@
 
 require "test_helper"
 require "digest"
-require "minitest/mock"
 require_relative "../support/checked_calls"
 require_relative "../support/model_outline"
 
@@ -93,7 +92,7 @@ class KerasApplicationsTest < Minitest::Test
       assert_output(nil, /imagenet_scaling: true/) { model.load_weights(weights) }
       assert_refused(/imagenet_scaling: true/) { efficient_net(weights:) }
       assert_silent { assert_equal 1, rescalings(efficient_net(weights:, imagenet_scaling: false)) }
-      Digest::MD5.stub(:file, published) { assert_equal 2, rescalings(efficient_net(weights:)) }
+      stubbing(Digest::MD5, :file, ->(_path) { published }) { assert_equal 2, rescalings(efficient_net(weights:)) }
     end
   end
 

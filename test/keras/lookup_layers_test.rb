@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require "test_helper"
-require "minitest/mock"
 require_relative "../support/checked_calls"
 
 # Category, hashing, lookup and text layers, against what test/oracle/record_lookup_layers.py recorded.
@@ -83,7 +82,7 @@ class KerasLookupLayersTest < Minitest::Test
     buckets = Layers.const_get(:Buckets)
     real = buckets.method(:of)
     # Few keys, so that tokens share them with each other and with strangers.
-    buckets.stub(:of, ->(values, _, salt) { real.call(values, 2, salt) }) do
+    stubbing(buckets, :of, ->(values, _, salt) { real.call(values, 2, salt) }) do
       layer = Layers::StringLookup.new(vocabulary: %w[a b c d])
 
       assert_equal [1, 2, 3, 4, *[0] * 22], layer.call([*"a".."z"]).value

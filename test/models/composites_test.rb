@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require "test_helper"
-require "minitest/mock"
 
 # Models of test/oracle/record_ragged.py, with ragged and sparse inputs and outputs.
 class ModelCompositesTest < Minitest::Test
@@ -42,7 +41,7 @@ class ModelCompositesTest < Minitest::Test
     require "tensorflow/serving/graph_functions"
     functions = Tf.const_get(:Model) && Tf.const_get(:Serving)::GraphFunctions
 
-    assert_takes_and_gives functions.stub(:cut, ->(*) {}) { graph }
+    assert_takes_and_gives stubbing(functions, :cut, ->(*) {}) { graph }
   end
 
   # Its sparse output has the input's own indices and shape.

@@ -69,7 +69,7 @@ class HubFailuresTest < Minitest::Test
       open.call(path.end_with?(weights) ? "/dev/full" : path, *rest, **options, &block)
     end
 
-    File.stub(:open, full) { assert_error(Tf::ResourceExhaustedError, /disk is full/) { folder } }
+    stubbing(File, :open, full) { assert_error(Tf::ResourceExhaustedError, /disk is full/) { folder } }
     assert_recovers
   end
 

@@ -18,7 +18,7 @@ class HubTest < Minitest::Test
   def test_a_cached_model_needs_no_request_and_no_write
     first = folder
     @hub.requests.clear
-    Hub::Disk.stub(:writing, ->(path) { flunk "wrote #{path}" }) do
+    stubbing(Hub::Disk, :writing, ->(path) { flunk "wrote #{path}" }) do
       assert_equal [first, first], [folder, folder(revision: @commit)]
       assert_empty @hub.requests
       assert_equal first, Hub.update(NAME)
@@ -140,7 +140,7 @@ class HubTest < Minitest::Test
     assert_output("", "Fetching model.safetensors of acme/tiny (10 MB)\n") { folder }
     FileUtils.rm_r(cached)
 
-    assert_output("", /MB\)\n(\r  \d+%){1,100}\r  100%\n\z/) { $stderr.stub(:tty?, true) { folder } }
+    assert_output("", /MB\)\n(\r  \d+%){1,100}\r  100%\n\z/) { stubbing($stderr, :tty?, -> { true }) { folder } }
   end
 
   def test_the_command_loads_no_tensorflow
