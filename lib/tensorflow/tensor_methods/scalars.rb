@@ -35,7 +35,10 @@ module TensorFlow
       def to_i = only_number("to_i").to_i
 
       # The number in a tensor of one element, as a Float.
-      def to_f = only_number("to_f").to_f
+      def to_f
+        number = value if num_dims == 0
+        number.is_a?(Float) ? number : only_number("to_f").to_f
+      end
 
       # The number in a tensor of one element, as an exact Rational.
       def to_r = only_number("to_r").to_r
