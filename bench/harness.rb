@@ -29,6 +29,9 @@ module Harness
     typical(Array.new(rounds) { sides.zip(warm).map { |side, seconds| side.call((ROUND_SECONDS / seconds).ceil) } })
   end
 
+  # A pool's threads spin for a while after their work, on the cores that the next side needs.
+  def resting(side, seconds) = ->(count) { side.call(count).tap { sleep seconds } }
+
   # Roughly the seconds per call, once the first has traced and compiled.
   def warm_up(side)
     seconds = Array.new(2) { side.call(1) }.last

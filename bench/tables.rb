@@ -6,6 +6,9 @@ require "tmpdir"
 class Tables
   include Harness
 
+  # The threads of LibTorch's OpenMP spin for 0.2 s.
+  REST_SECONDS = {"Torch.rb" => 0.25}.freeze
+
   def initialize(python) = @python = python
 
   def beside_python(rows)
@@ -104,7 +107,8 @@ class Tables
     Peer.gem do |gem|
       Peer.open(*command) do |other|
         keys.select { |key| other.side(key).call(1).positive? }.each do |key|
-          versus("#{Rows.all[key].title}; #{name}", *compare(gem.side(key), other.side(key)), 1)
+          theirs = resting(other.side(key), REST_SECONDS.fetch(name, 0))
+          versus("#{Rows.all[key].title}; #{name}", *compare(gem.side(key), theirs), 1)
         end
       end
     end

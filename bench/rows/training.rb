@@ -30,7 +30,7 @@ module Rows
 
   tuned(:embedding_step, "the same; XLA in Keras")
 
-  row(:embedding_steps, "100 such steps in fit; XLA, 100 at once in Keras", 10) do |size|
+  row(:embedding_steps, "100 such steps in fit (Keras: XLA, 100 at once)", 10) do |size|
     model, *data = big_embedding(3200 * size)
     -> { model.fit(*data, verbose: 0) }
   end

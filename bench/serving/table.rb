@@ -69,12 +69,10 @@ class ServingTable
     puts line(title, threads, duration(ours), duration(theirs), ratio(theirs / ours), target && "#{target}x")
   end
 
-  # A pool's threads spin for a while after their work, on the cores that the other side needs.
-  def rested(side) = ->(count) { sleep(REST_SECONDS) && side.call(count) }
-
   def speed(rows, threads, gem, peer)
     rows.each do |title, ours, theirs, target|
-      versus(title, threads, compare(rested(gem.side(ours)), rested(peer.side(theirs))), target)
+      sides = [gem.side(ours), peer.side(theirs)].map { |side| resting(side, REST_SECONDS) }
+      versus(title, threads, compare(*sides), target)
     end
   end
 
