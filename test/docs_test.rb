@@ -13,7 +13,12 @@ class DocsTest < Minitest::Test
   BLOCK = /^ *```ruby *\n(.*?)^ *``` *$/m
 
   Dir.glob(%w[README.md docs/*.md], base: ROOT).each do |page|
-    define_method(:"test_#{page}") { assert_empty problems(page, File.read("#{ROOT}/#{page}", encoding: "UTF-8")) }
+    define_method(:"test_#{page}") do
+      text = File.read("#{ROOT}/#{page}", encoding: "UTF-8")
+      needs "active_job" if text.include?('require "active_job"')
+
+      assert_empty problems(page, text)
+    end
   end
   slow :"test_docs/photos.md"
 

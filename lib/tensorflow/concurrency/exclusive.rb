@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "lock"
+require_relative "own_thread"
 
 module TensorFlow
   module Concurrency
@@ -41,9 +42,9 @@ module TensorFlow
         # caller's clean-up would race with it.
         def on_own_thread(&)
           worker = Thread.new { attempt(&) }
-          worker.value
+          OwnThread.wait(worker).value
         ensure
-          worker&.join
+          OwnThread.wait(worker) if worker
         end
 
         # An exception that ended the thread would also reach the main one, under

@@ -18,16 +18,29 @@ module TensorFlow
           # The new thread inherits this mask.
           Thread.handle_interrupt(Object => :never) { thread = Thread.new { attempt(&work) } }
           watch&.call(thread)
-          result, error = thread.value
+          result, error = wait(thread).value
           return result unless error
 
           error.set_backtrace(error.backtrace + caller)
           raise error
         ensure
-          Thread.handle_interrupt(Object => :never) { thread.kill.join } if thread&.alive?
+          Thread.handle_interrupt(Object => :never) { wait(thread.kill) } if thread&.alive?
+        end
+
+        # As Thread#join, which under a fiber scheduler Ruby 3.4 ends whenever the fiber is resumed.
+        def wait(thread, seconds = nil)
+          deadline = seconds && (now + seconds)
+          while thread.alive?
+            return if deadline && now >= deadline
+
+            thread.join(deadline && (deadline - now))
+          end
+          thread
         end
 
         private
+
+        def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 
         # An exception that ended the thread would also reach the main one, under
         # Thread.abort_on_exception.

@@ -48,7 +48,7 @@ module TensorFlow
       private
 
       def limit_wait(holder)
-        return if holder.join(MAX_WAIT_SECONDS) || !@waiting
+        return if Concurrency::OwnThread.wait(holder, MAX_WAIT_SECONDS) || !@waiting
 
         raise DeadlineExceededError,
               "another process has kept a flock on #{@folder} for #{MAX_WAIT_SECONDS} seconds"

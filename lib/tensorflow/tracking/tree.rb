@@ -93,7 +93,8 @@ module TensorFlow
           first.merge(second, hidden.transform_keys { |key| "@#{key}" })
         end
 
-        def set?(object) = defined?(::Set) && object.is_a?(::Set)
+        # Ruby 3.2 to 3.4 autoload Set, which fails in a `trap` handler.
+        def set?(object) = !Object.autoload?(:Set) && defined?(::Set) && object.is_a?(::Set)
 
         private
 
