@@ -45,7 +45,15 @@ module TensorFlow
       # Another name for `find`.
       def detect(...) = find(...)
 
-      # Each takes a block, a pattern or neither. A tensor has quicker ones, in Rows.
+      # @!method any?(*pattern, &block)
+      #   Whether the block is true for some row, or its value matches the pattern. With neither,
+      #   whether some row is not false. A tensor has quicker forms of these four.
+      # @!method all?(*pattern, &block)
+      #   As `any?`, for every row.
+      # @!method none?(*pattern, &block)
+      #   As `any?`, for no row.
+      # @!method one?(*pattern, &block)
+      #   As `any?`, for exactly one row.
       %i[any? all? none? one?].each do |name|
         define_method(name) do |*pattern, &block|
           next super(&Blocks.matching(*pattern)) unless pattern.empty?
@@ -54,6 +62,8 @@ module TensorFlow
         end
       end
 
+      # @!method count(*wanted, &block)
+      #   How many rows there are, or have this value, or make the block true.
       # @!method find_index(*wanted, &block)
       #   The position of the first row that has this value, or for which the block is true, or
       #   else nil. Above rank 1 a single number raises, so `flatten` first.
@@ -67,7 +77,9 @@ module TensorFlow
         end
       end
 
+      # Whether some row has this value.
       def include?(wanted) = any?(&Blocks.equal_to(wanted))
+      # Another name for `include?`.
       alias member? include?
 
       # @!method slice_before(*pattern, &block)

@@ -22,6 +22,10 @@ module TensorFlow
       #     Tf.constant([[2, 1], [1, 9]]).sort # => [[1, 9], [2, 1]]
       # @!method sort_by(&block)
       #   An Array of the rows, in the order of the values that the block gives.
+      # @!method min(*count, &block)
+      #   The first row that `sort` would give, or an Array of the first `count`.
+      # @!method max(*count, &block)
+      #   The last row that `sort` would give, or an Array of the last `count`, greatest first.
       # @!method min_by(*count, &block)
       #   The row for which the block gives the least value, or an Array of `count` such rows.
       # @!method max_by(*count, &block)
