@@ -26,11 +26,8 @@ module TensorFlow
         def set_up(&)
           return yield if @lock.owned?
 
-          result, error = Thread.handle_interrupt(Object => :never) { on_own_thread(&) }
-          return result unless error
-
-          error.set_backtrace(error.backtrace + caller)
-          raise error
+          outcome = Thread.handle_interrupt(Object => :never) { on_own_thread(&) }
+          OwnThread.deliver(*outcome)
         end
 
         # Waits for the running work, and starts no other until the block ends.
@@ -41,18 +38,10 @@ module TensorFlow
         # No mask stops a `trap` handler that raises. Its exception waits for the work too, or the
         # caller's clean-up would race with it.
         def on_own_thread(&)
-          worker = Thread.new { attempt(&) }
+          worker = Thread.new { OwnThread.attempt { @lock.synchronize(&) } }
           OwnThread.wait(worker).value
         ensure
           OwnThread.wait(worker) if worker
-        end
-
-        # An exception that ended the thread would also reach the main one, under
-        # Thread.abort_on_exception.
-        def attempt(&)
-          [@lock.synchronize(&), nil]
-        rescue Exception => e # rubocop:disable Lint/RescueException
-          [nil, e]
         end
 
         def between_function_calls

@@ -18,11 +18,7 @@ module TensorFlow
           # The new thread inherits this mask.
           Thread.handle_interrupt(Object => :never) { thread = Thread.new { attempt(&work) } }
           watch&.call(thread)
-          result, error = wait(thread).value
-          return result unless error
-
-          error.set_backtrace(error.backtrace + caller)
-          raise error
+          deliver(*wait(thread).value)
         ensure
           Thread.handle_interrupt(Object => :never) { wait(thread.kill) } if thread&.alive?
         end
@@ -38,17 +34,25 @@ module TensorFlow
           thread
         end
 
-        private
-
-        def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-
-        # An exception that ended the thread would also reach the main one, under
-        # Thread.abort_on_exception.
+        # For the new thread: the block's result and its error. An exception that ended the thread
+        # would also reach the main one, under Thread.abort_on_exception.
         def attempt
           [yield, nil]
         rescue Exception => e # rubocop:disable Lint/RescueException
           [nil, e]
         end
+
+        # For the caller: gives or raises what `attempt` gave.
+        def deliver(result, error)
+          return result unless error
+
+          error.set_backtrace(error.backtrace + caller)
+          raise error
+        end
+
+        private
+
+        def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
       end
     end
   end
