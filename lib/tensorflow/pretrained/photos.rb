@@ -41,7 +41,7 @@ module TensorFlow
           unless photo.is_a?(String) || photo.respond_to?(:to_path) || photo.respond_to?(:read)
             invalid!("a photo is a path, an IO or a tensor of pixels, got #{brief(photo)}")
           end
-          if photo.is_a?(String) && (photo.b.include?("\0") || photo.bytesize > 4096)
+          if Formats::Photo::Source.contents?(photo)
             invalid!("a String is a path; give a file's contents as StringIO.new(contents)")
           end
           Formats::Photo::Source.path_or_io(photo)

@@ -18,9 +18,7 @@ module TensorFlow
           def path_or_io(given)
             return io(given) if io?(given)
 
-            if given.is_a?(String) && (given.b.include?("\0") || given.bytesize > 4096)
-              invalid!("a String is a path; give a file's contents as bytes:")
-            end
+            invalid!("a String is a path; give a file's contents as bytes:") if contents?(given)
             file(Files::Paths.full(given))
           end
 
@@ -40,6 +38,11 @@ module TensorFlow
               invalid!("#{path} is not a file") unless File.stat(path).file?
               File.open(path, "rb", &reader)
             end
+          end
+
+          # Whether it is a String that no path can be, and so most likely a file's contents.
+          def contents?(given)
+            given.is_a?(String) && (given.b.include?("\0") || given.bytesize > 4096)
           end
 
           private
