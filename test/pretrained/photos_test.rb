@@ -75,11 +75,17 @@ class PretrainedPhotosTest < Minitest::Test
     processor = {"resample" => 1, "do_center_crop" => true, "do_resize" => false, "crop_pct" => 2, "image_std" => 0,
                  "size" => {"longest_edge" => 9}, "image_processor_type" => "CLIPImageProcessor", "novel" => 1}
     processor.each { |key, value| assert_unimplemented(key) { tiny(processor: {key => value}) } }
-    {"hidden_act" => "gelu", "num_channels" => 1, "layer_type" => "wide", "depths" => [1]}.each do |key, value|
+    {"hidden_act" => "gelu", "num_channels" => 1, "layer_type" => "wide",
+     "quantization_config" => {"load_in_8bit" => true}, "auto_map" => {"AutoModel" => "own.Net"}}.each do |key, value|
       assert_unimplemented(key) { tiny(config: {key => value}) }
     end
-    {"qkv_bias" => false, "num_attention_heads" => 3, "hidden_dropout_prob" => "1"}.each do |key, value|
-      assert_unimplemented(key) { tiny("vit", config: {key => value}) }
+    assert_unimplemented("qkv_bias") { tiny("vit", config: {"qkv_bias" => false}) }
+  end
+
+  def test_settings_that_no_model_could_have_are_damage
+    assert_match(/depths/, assert_raises(Tf::DataLossError) { tiny(config: {"depths" => [1]}) }.message)
+    {"num_attention_heads" => 3, "hidden_dropout_prob" => "1", "patch_size" => [4]}.each do |key, value|
+      assert_includes assert_raises(Tf::DataLossError) { tiny("vit", config: {key => value}) }.message, key
     end
     assert_raises(Tf::DataLossError) { tiny("vit", processor: {"size" => 16}) }
     assert_raises(Tf::DataLossError) { tiny(config: {"embedding_size" => 10**15}) }

@@ -31,7 +31,7 @@ class PretrainedTextFilesTest < Minitest::Test
   def test_a_weight_that_is_missing_or_misshapen_is_an_error
     {{num_hidden_layers: 10**9} => /lacks the weight bert.encoder.layer.1/, {vocab_size: 5} => /has the shape/,
      {architectures: ["BertForSequenceClassification"]} => /lacks the weight bert.pooler/,
-     {hidden_size: "8"} => /hidden_size/}.each do |config, words|
+     {hidden_size: "8"} => /hidden_size/, {num_attention_heads: 3} => /num_attention_heads/}.each do |config, words|
       assert_error(Tf::DataLossError, words) { tiny(config:) }
     end
   end

@@ -41,6 +41,8 @@ module TensorFlow
         end
       end
 
+      def dropout(x, rate) = rate.zero? ? x : Keras::Layers::Dropout.new(rate).call(x)
+
       # `names` are those of the query's, the key's, the value's and the output's projections.
       def attention(names, x, heads, dropout: 0.0, mask: nil)
         width = x.shape.last

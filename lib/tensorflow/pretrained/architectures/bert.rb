@@ -25,11 +25,14 @@ module TensorFlow
         private
 
         def sizes
-          Sizes.new(width: count("hidden_size"), hidden: count("intermediate_size"),
-                    heads: count("num_attention_heads"), blocks: count("num_hidden_layers"),
-                    activation: @config["hidden_act"], epsilon: rate("layer_norm_eps"),
-                    dropout: rate("hidden_dropout_prob"),
-                    attention_dropout: rate("attention_probs_dropout_prob"))
+          width = @config.count("hidden_size")
+          Sizes.new(width:, hidden: @config.count("intermediate_size"),
+                    heads: @config.divisor("num_attention_heads", width),
+                    blocks: @config.count("num_hidden_layers"),
+                    activation: @config.choice("hidden_act", ACTIVATIONS),
+                    epsilon: @config.rate("layer_norm_eps"),
+                    dropout: @config.rate("hidden_dropout_prob"),
+                    attention_dropout: @config.rate("attention_probs_dropout_prob"))
         end
 
         def embeddings(inputs)
@@ -49,11 +52,11 @@ module TensorFlow
 
         def head(first, classes)
           pooled = @wiring.dense("bert.pooler.dense", first, @sizes.width, activation: "tanh")
-          @wiring.dense(LAST_LAYER, drop(pooled, head_dropout), classes)
+          @wiring.dense(LAST_LAYER, @wiring.dropout(pooled, head_dropout), classes)
         end
 
         def head_dropout
-          @config.key?("classifier_dropout") ? rate("classifier_dropout") : @sizes.dropout
+          @config.key?("classifier_dropout") ? @config.rate("classifier_dropout") : @sizes.dropout
         end
       end
     end

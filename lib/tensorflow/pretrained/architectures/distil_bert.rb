@@ -21,9 +21,12 @@ module TensorFlow
         private
 
         def sizes
-          Sizes.new(width: count("dim"), hidden: count("hidden_dim"), heads: count("n_heads"),
-                    blocks: count("n_layers"), activation: @config["activation"], epsilon: 1e-12,
-                    dropout: rate("dropout"), attention_dropout: rate("attention_dropout"))
+          width = @config.count("dim")
+          Sizes.new(width:, hidden: @config.count("hidden_dim"),
+                    heads: @config.divisor("n_heads", width), blocks: @config.count("n_layers"),
+                    activation: @config.choice("activation", ACTIVATIONS), epsilon: 1e-12,
+                    dropout: @config.rate("dropout"),
+                    attention_dropout: @config.rate("attention_dropout"))
         end
 
         def embeddings(inputs) = words_and_positions(inputs["input_ids"])
@@ -39,7 +42,8 @@ module TensorFlow
 
         def head(first, classes)
           x = @wiring.dense("pre_classifier", first, @sizes.width, activation: "relu")
-          @wiring.dense(LAST_LAYER, drop(x, rate("seq_classif_dropout")), classes)
+          x = @wiring.dropout(x, @config.rate("seq_classif_dropout"))
+          @wiring.dense(LAST_LAYER, x, classes)
         end
       end
     end

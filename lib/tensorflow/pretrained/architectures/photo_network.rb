@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "config"
+
 module TensorFlow
   module Pretrained
     module Architectures
@@ -7,17 +9,14 @@ module TensorFlow
       # so that it can be frozen or used alone, and its features go into one dense layer.
       #
       # A subclass has `features(x)`, `DEFAULTS` for config.json, and `FIXED`: the settings that
-      # work at their default only.
+      # are implemented at one value only.
       class PhotoNetwork
         BASE = "base"
         HEAD = [].freeze
 
         def initialize(config, wiring)
-          @config = self.class::DEFAULTS.merge(config.compact)
+          @config = Config.new(config, self.class::DEFAULTS, self.class::FIXED)
           @wiring = wiring
-          self.class::FIXED.each do |key|
-            refuse(key) unless @config[key] == self.class::DEFAULTS[key]
-          end
         end
 
         # `processor` is a Photos::Processor.
@@ -45,20 +44,6 @@ module TensorFlow
             @wiring.link("#{name}.weight", kernel, kernel.shape.values_at(3, 2, 0, 1), [2, 3, 1, 0])
             @wiring.link("#{name}.bias", bias) if use_bias
           end
-        end
-
-        def count(key) = count?(@config[key]) ? @config[key] : refuse(key)
-
-        def counts(key)
-          list = @config[key]
-          list.is_a?(Array) && list.any? && list.all? { count?(_1) } ? list : refuse(key)
-        end
-
-        def count?(value) = value.is_a?(Integer) && value.positive?
-
-        def refuse(key)
-          raise UnimplementedError,
-                "config.json: #{key} = #{@config[key].to_json} is not implemented"
         end
       end
     end

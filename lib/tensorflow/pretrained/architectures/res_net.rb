@@ -9,10 +9,9 @@ module TensorFlow
       class ResNet < PhotoNetwork
         PREFIX = "resnet"
         LAST_LAYER = "classifier.1"
-        DEFAULTS = {"num_channels" => 3, "hidden_act" => "relu", "embedding_size" => 64,
-                    "hidden_sizes" => [256, 512, 1024, 2048], "depths" => [3, 4, 6, 3],
-                    "layer_type" => "bottleneck"}.freeze
-        FIXED = %w[num_channels hidden_act].freeze
+        DEFAULTS = {"embedding_size" => 64, "hidden_sizes" => [256, 512, 1024, 2048],
+                    "depths" => [3, 4, 6, 3], "layer_type" => "bottleneck"}.freeze
+        FIXED = {"num_channels" => 3, "hidden_act" => "relu"}.freeze
         # PyTorch's, in the order of the Keras layer's weights.
         NORM_WEIGHTS = %w[weight bias running_mean running_var].freeze
         BOTTLENECK_SHARE = 4
@@ -22,11 +21,12 @@ module TensorFlow
         private
 
         def features(x)
-          x = relu(unit("resnet.embedder.embedder", x, count("embedding_size"), 7, 2))
+          x = relu(unit("resnet.embedder.embedder", x, @config.count("embedding_size"), 7, 2))
           # Nothing is negative after a ReLU, so the zeros never change a maximum.
           x = Keras::Layers::MaxPooling2D.new(3, strides: 2).call(padded(x, 1))
-          refuse("depths") unless counts("depths").size == counts("hidden_sizes").size
-          counts("hidden_sizes").zip(counts("depths")).each_with_index do |(width, depth), number|
+          widths = @config.counts("hidden_sizes")
+          depths = @config.counts("depths", widths.size)
+          widths.zip(depths).each_with_index do |(width, depth), number|
             x = stage(number, x, width, depth)
           end
           Keras::Layers::GlobalAveragePooling2D.new.call(x)
@@ -51,9 +51,9 @@ module TensorFlow
 
         # The filters, the kernel's size and the stride of each convolution in a block.
         def units(width, stride)
-          return [[width, 3, stride], [width, 3, 1]] if @config["layer_type"] == "basic"
+          basic = @config.choice("layer_type", %w[basic bottleneck]) == "basic"
+          return [[width, 3, stride], [width, 3, 1]] if basic
 
-          refuse("layer_type") unless @config["layer_type"] == "bottleneck"
           narrow = width / BOTTLENECK_SHARE
           first, second = @config["downsample_in_bottleneck"] ? [stride, 1] : [1, stride]
           [[narrow, 1, first], [narrow, 3, second], [width, 1, 1]]

@@ -30,9 +30,9 @@ module TensorFlow
         end
 
         def head(first, classes)
-          x = drop(first, head_dropout)
+          x = @wiring.dropout(first, head_dropout)
           x = @wiring.dense("classifier.dense", x, @sizes.width, activation: "tanh")
-          @wiring.dense(LAST_LAYER, drop(x, head_dropout), classes)
+          @wiring.dense(LAST_LAYER, @wiring.dropout(x, head_dropout), classes)
         end
       end
     end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "config"
+
 module TensorFlow
   module Pretrained
     module Architectures
@@ -16,16 +18,15 @@ module TensorFlow
                                 keyword_init: true)
         EXACT_ACTIVATIONS = %w[gelu relu silu swish tanh].freeze
         APPROXIMATE_GELUS = %w[gelu_new gelu_fast gelu_pytorch_tanh].freeze
+        ACTIVATIONS = (EXACT_ACTIVATIONS + APPROXIMATE_GELUS).freeze
         # The settings that are implemented only at this value.
         FIXED = {"position_embedding_type" => "absolute", "is_decoder" => false,
-                 "add_cross_attention" => false, "pruned_heads" => {},
-                 "quantization_config" => nil, "auto_map" => nil}.freeze
+                 "add_cross_attention" => false}.freeze
 
         def initialize(config, wiring)
-          @config = self.class::DEFAULTS.merge(config.compact)
+          @config = Config.new(config, self.class::DEFAULTS, FIXED)
           @wiring = wiring
           @sizes = sizes
-          check_settings
         end
 
         # Without `classes`, the block pools the last states, given them and the mask.
@@ -38,11 +39,13 @@ module TensorFlow
         end
 
         def input_names = %w[input_ids attention_mask]
-        def max_tokens = count("max_position_embeddings")
+        def max_tokens = @config.count("max_position_embeddings")
 
         def padding_id
-          ids = 0...count("vocab_size")
-          setting("pad_token_id", "an id below vocab_size") { _1.is_a?(Integer) && ids.cover?(_1) }
+          ids = 0...@config.count("vocab_size")
+          @config.checked("pad_token_id", "an id below vocab_size") do |id|
+            id.is_a?(Integer) && ids.cover?(id)
+          end
         end
 
         private
@@ -52,7 +55,7 @@ module TensorFlow
 
         def encode(inputs, visible)
           x = normalize("#{prefix}.embeddings.LayerNorm", embeddings(inputs))
-          x = drop(x, @sizes.dropout)
+          x = @wiring.dropout(x, @sizes.dropout)
           @sizes.blocks.times { |index| x = block(block_names(index), x, visible) }
           x
         end
@@ -62,7 +65,7 @@ module TensorFlow
                                    dropout: @sizes.attention_dropout, mask:)
           x = normalize(names.first_norm, [x, drop_after_attention(seen)])
           y = @wiring.dense(names.narrow, widen(names.wide, x), @sizes.width)
-          normalize(names.last_norm, [x, drop(y, @sizes.dropout)])
+          normalize(names.last_norm, [x, @wiring.dropout(y, @sizes.dropout)])
         end
 
         def widen(name, x)
@@ -77,15 +80,14 @@ module TensorFlow
           @wiring.layer_norm(name, Keras::Layers::Add.new.call(terms), @sizes.epsilon)
         end
 
-        def drop(x, rate) = rate.zero? ? x : Keras::Layers::Dropout.new(rate).call(x)
-        def drop_after_attention(x) = drop(x, @sizes.dropout)
+        def drop_after_attention(x) = @wiring.dropout(x, @sizes.dropout)
 
         # `rows` is the setting that has the table's size.
         def look_up(kind, rows, ids)
           name = "#{kind}_embeddings"
           stored_name = "#{prefix}.embeddings.#{name}.weight"
-          @wiring.check_shape(stored_name, [count(rows), @sizes.width])
-          layer = Keras::Layers::Embedding.new(count(rows), @sizes.width,
+          @wiring.check_shape(stored_name, [@config.count(rows), @sizes.width])
+          layer = Keras::Layers::Embedding.new(@config.count(rows), @sizes.width,
                                                embeddings_initializer: "zeros", name:)
           found = layer.call(ids)
           @wiring.link(stored_name, layer.embeddings)
@@ -98,31 +100,6 @@ module TensorFlow
         end
 
         def positions(ids) = ops.cumsum(ops.ones_like(ids), axis: 1) - 1
-
-        def count(key) = setting(key, "a positive integer") { _1.is_a?(Integer) && _1.positive? }
-        def rate(key) = setting(key, "from 0 to below 1") { _1.is_a?(Numeric) && _1 >= 0 && _1 < 1 }
-
-        def setting(key, expected)
-          value = @config[key]
-          return value if yield value
-
-          raise DataLossError, "#{key} of config.json must be #{expected}, got #{value.inspect}"
-        end
-
-        def check_settings
-          FIXED.each { |key, only| refuse(key, @config[key]) if @config.fetch(key, only) != only }
-          known = EXACT_ACTIVATIONS + APPROXIMATE_GELUS
-          refuse("the activation", @sizes.activation) unless known.include?(@sizes.activation)
-          return if (@sizes.width % @sizes.heads).zero?
-
-          raise DataLossError, "config.json splits a width of #{@sizes.width} into " \
-                               "#{@sizes.heads} heads, which does not come out even"
-        end
-
-        def refuse(what, value)
-          raise UnimplementedError, "config.json asks for #{what} #{value.inspect}, " \
-                                    "which the gem does not implement"
-        end
       end
     end
   end

@@ -9,12 +9,11 @@ module TensorFlow
       class Vit < PhotoNetwork
         PREFIX = "vit"
         LAST_LAYER = "classifier"
-        DEFAULTS = {"num_channels" => 3, "qkv_bias" => true, "pruned_heads" => {},
-                    "hidden_act" => "gelu", "hidden_size" => 768, "num_hidden_layers" => 12,
+        DEFAULTS = {"hidden_size" => 768, "num_hidden_layers" => 12,
                     "num_attention_heads" => 12, "intermediate_size" => 3072,
                     "hidden_dropout_prob" => 0.0, "attention_probs_dropout_prob" => 0.0,
                     "layer_norm_eps" => 1e-12, "image_size" => 224, "patch_size" => 16}.freeze
-        FIXED = %w[num_channels qkv_bias pruned_heads hidden_act].freeze
+        FIXED = {"num_channels" => 3, "qkv_bias" => true, "hidden_act" => "gelu"}.freeze
         PROJECTIONS = %w[attention.query attention.key attention.value output.dense].freeze
 
         def classifier_name = "ViTForImageClassification"
@@ -23,21 +22,21 @@ module TensorFlow
 
         def features(pixels)
           check_size(pixels.shape[1, 2])
-          refuse("num_attention_heads") unless (width % count("num_attention_heads")).zero?
           x = dropout(tokens(patches(pixels)))
-          count("num_hidden_layers").times { |number| x = block("vit.encoder.layer.#{number}", x) }
+          blocks = @config.count("num_hidden_layers")
+          blocks.times { |number| x = block("vit.encoder.layer.#{number}", x) }
           norm("vit.layernorm", x[0.., 0])
         end
 
         def check_size(size)
-          return if size == pair("image_size")
+          return if size == @config.pair("image_size")
 
           raise DataLossError, "preprocessor_config.json has the size #{size}, and config.json " \
-                               "the image_size #{pair("image_size")}"
+                               "the image_size #{@config.pair("image_size")}"
         end
 
         def patches(pixels)
-          size = pair("patch_size")
+          size = @config.pair("patch_size")
           name = "vit.embeddings.patch_embeddings.projection"
           grid = convolution(name, pixels, width, size, size, use_bias: true)
           Keras::Layers::Reshape.new([grid.shape[1] * grid.shape[2], width]).call(grid)
@@ -63,29 +62,18 @@ module TensorFlow
         def block(name, x)
           attended = @wiring.attention(PROJECTIONS.map { "#{name}.attention.#{_1}" },
                                        norm("#{name}.layernorm_before", x),
-                                       count("num_attention_heads"),
-                                       dropout: share("attention_probs_dropout_prob"))
+                                       @config.divisor("num_attention_heads", width),
+                                       dropout: @config.rate("attention_probs_dropout_prob"))
           x = add(x, dropout(attended))
           wide = @wiring.dense("#{name}.intermediate.dense", norm("#{name}.layernorm_after", x),
-                               count("intermediate_size"), activation: "gelu")
+                               @config.count("intermediate_size"), activation: "gelu")
           add(x, dropout(@wiring.dense("#{name}.output.dense", wide, width)))
         end
 
-        def dropout(x)
-          rate = share("hidden_dropout_prob")
-          rate.zero? ? x : Keras::Layers::Dropout.new(rate).call(x)
-        end
-
+        def dropout(x) = @wiring.dropout(x, @config.rate("hidden_dropout_prob"))
         def add(*terms) = Keras::Layers::Add.new.call(terms)
-        def norm(name, x) = @wiring.layer_norm(name, x, share("layer_norm_eps"))
-        def width = count("hidden_size")
-        def share(key) = (0...1).cover?(@config[key]) ? @config[key] : refuse(key)
-
-        def pair(key)
-          return [count(key)] * 2 unless @config[key].is_a?(Array)
-
-          counts(key).size == 2 ? counts(key) : refuse(key)
-        end
+        def norm(name, x) = @wiring.layer_norm(name, x, @config.rate("layer_norm_eps"))
+        def width = @config.count("hidden_size")
       end
     end
   end
