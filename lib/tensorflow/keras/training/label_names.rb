@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require_relative "labels"
-require_relative "record_feed"
 
 module TensorFlow
   module Keras
@@ -34,26 +33,9 @@ module TensorFlow
         private
 
         def classes(coder, labels)
-          return @state.class_order if @state.class_order
-
-          found = coder.classes_in(coder.plain(labels))
-          found = search(coder) if @dataset && found.size < coder.class_count
-          refuse_numbers(found)
-          found
-        end
-
-        # It stops once it has enough. Any further class is refused when training comes to it.
-        def search(coder)
-          endless = @dataset.cardinality == Float::INFINITY
-          found = []
-          searched = 0
-          @dataset.each do |_inputs, labels|
-            names = coder.plain(labels)
-            found |= coder.classes_in(names)
-            searched += names.size
-            break if found.size >= coder.class_count
-            break if endless && searched > RecordFeed::MOST_SEARCHED
-          end
+          endless = @dataset&.cardinality == Float::INFINITY
+          found = coder.classes_for(labels, @dataset, endless:)
+          refuse_numbers(found) unless @state.class_order
           found
         end
 

@@ -9,6 +9,8 @@ module TensorFlow
       # classes, which the model learns in its first training.
       class Labels
         Values = Dispatch::Records::Values
+        # How far an endless dataset is searched for its classes.
+        MOST_SEARCHED = 100_000
 
         # Whether they start with a String or a Symbol. It is quick, whatever their number.
         def self.text?(labels)
@@ -34,19 +36,13 @@ module TensorFlow
 
         def names?(labels) = plain(labels)&.any? { _1 in String | Symbol | true | false }
 
-        # How many classes the model's output stands for.
-        def class_count
-          Backend.invalid!("named labels need an output of shape [batch, units]") unless @units
+        # The classes to learn. Where `labels` are only the first of many and lack some, it reads
+        # on in `source`, which yields pairs of inputs and labels.
+        def classes_for(labels, source, endless:)
+          return @state.class_order if @state.class_order
 
-          [@units, 2].max
-        end
-
-        # The classes among some labels. One boolean brings the other with it.
-        def classes_in(labels)
-          found = labels.uniq.reject { Values.gap?(_1) }
-          return [false, true] if !found.empty? && found.all? { _1 in true | false }
-
-          found.filter_map { Values.text(_1)&.dup&.force_encoding(Encoding::UTF_8) }.uniq
+          found = classes_in(plain(labels))
+          source && found.size < class_count ? search(source, endless) : found
         end
 
         def learn(names)
@@ -80,6 +76,34 @@ module TensorFlow
         end
 
         private
+
+        # How many classes the model's output stands for.
+        def class_count
+          Backend.invalid!("named labels need an output of shape [batch, units]") unless @units
+
+          [@units, 2].max
+        end
+
+        # The classes among some labels. One boolean brings the other with it.
+        def classes_in(labels)
+          found = labels.uniq.reject { Values.gap?(_1) }
+          return [false, true] if !found.empty? && found.all? { _1 in true | false }
+
+          found.filter_map { Values.text(_1)&.dup&.force_encoding(Encoding::UTF_8) }.uniq
+        end
+
+        # It stops once it has enough. Any further class is refused when training comes to it.
+        def search(source, endless)
+          found = []
+          searched = 0
+          source.each do |_inputs, labels|
+            names = plain(labels)
+            found |= classes_in(names)
+            searched += names.size
+            break if found.size >= class_count || (endless && searched > MOST_SEARCHED)
+          end
+          found
+        end
 
         def number(label, place, named)
           Backend.invalid!("#{record(place)} has no label") if Values.gap?(label)

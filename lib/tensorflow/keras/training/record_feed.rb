@@ -9,8 +9,6 @@ module TensorFlow
     module Training
       # What a Feeder does with records: it makes the model's inputs and labels from them.
       class RecordFeed
-        # How far an endless dataset is searched for its classes.
-        MOST_SEARCHED = 100_000
         # With fewer records, a feature may equal the labels by chance.
         ENOUGH = 20
 
@@ -83,22 +81,8 @@ module TensorFlow
         end
 
         def learn_classes(coder, labels)
-          return coder.learn(@state.class_order) if @state.class_order
-
-          found = coder.classes_in(coder.plain(labels))
-          complete = @source.in_memory? || found.size >= coder.class_count
-          coder.learn(complete ? found : search_classes(coder))
-        end
-
-        # It stops once it has enough. Any further class is refused when training comes to it.
-        def search_classes(coder)
-          found = []
-          endless = @source.endless?
-          @source.each do |table, labels|
-            found |= coder.classes_in(coder.plain(labels))
-            break if found.size >= coder.class_count || (endless && table.first > MOST_SEARCHED)
-          end
-          found
+          rest = @source unless @source.in_memory?
+          coder.learn(coder.classes_for(labels, rest, endless: @source.endless?))
         end
 
         # `infer` cannot tell which column is the label unless it is told.
