@@ -25,6 +25,26 @@ class PretrainedLabelNamesTest < Minitest::Test
     assert_equal numbered, named
   end
 
+  def test_a_keras_file_keeps_the_order_before_any_training
+    model = Tf::Pretrained.load(write, labels: %w[yes no])
+    loaded = Tf::Keras.load_model(model.keras.save("#{@root}/untrained.keras"))
+    loaded.compile(loss: Tf::Keras::Losses::SparseCategoricalCrossentropy.new(from_logits: true), run_eagerly: true)
+    loaded.fit(model.preprocess(%w[good bad]), %w[yes no], verbose: 0)
+
+    assert_equal %w[yes no], loaded.classes
+  end
+
+  def test_weights_for_another_order_are_refused
+    folder = write
+    saved, same, swapped = [%w[yes no], %w[yes no], %w[no yes]].map { Tf::Pretrained.load(folder, labels: _1).keras }
+    path = saved.save("#{@root}/untrained.keras")
+    before = swapped.get_weights
+
+    assert_equal saved.get_weights, same.load_weights(path).get_weights
+    assert_refused(/for the classes \["yes", "no"\].*\["no", "yes"\]/) { swapped.load_weights(path) }
+    assert_equal before, swapped.get_weights
+  end
+
   def test_the_order_goes_with_the_head_into_another_model
     model = Tf::Pretrained.load(write, labels: %w[yes no])
     classes = [Tf::Keras::Layers::Softmax.new, Tf::Keras::Layers::Dense.new(2, activation: :softmax)].map do |last|

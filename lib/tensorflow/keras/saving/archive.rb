@@ -29,7 +29,7 @@ module TensorFlow
             RecurrentMasks.warn_of_loss(model)
             described = SharedLayers.labelling { LayerConfig.write(model) }
             described.update(LayerRecords.entry(model))
-            described["classes"] = State.of(model).classes&.config
+            described.update(RecordMeaning.entries(model))
             described = {**described, "compile_config" => compile_config(model)}.compact
             config = JSON.generate(described, allow_nan: true)
             weights = WeightsFile.new(model)
@@ -115,7 +115,7 @@ module TensorFlow
             # This raises for a file from a later release.
             opened(path) { |zip| Metadata.read(zip, MAX_CONFIG_BYTES) }
             load = -> { WeightsFile.load(model, opened(path) { |zip| weights_in(zip, path) }) }
-            return load.call unless State.of(model).serves_by_name?
+            return load.call unless RecordMeaning.matters?(model)
 
             json = opened(path) { |zip| zip.read("config.json", MAX_CONFIG_BYTES) }
             ModelConfig.read("config.json", json) { RecordMeaning.keeping(model, _1, &load) }
@@ -148,7 +148,7 @@ module TensorFlow
 
           def build(config, compile)
             model = ModelConfig.build(config)
-            State.of(model).classes = Classes.from_config(config["classes"]) if config["classes"]
+            RecordMeaning.restore(model, config)
             compile_config = config["compile_config"]
             ModelConfig.compile(model, compile_config) if compile && compile_config&.any?
             model
