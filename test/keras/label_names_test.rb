@@ -31,6 +31,19 @@ class KerasLabelNamesTest < Minitest::Test
     assert_refused(/label of a sample must be one of .*got "other"/) { model.evaluate(unknown, verbose: 0) }
   end
 
+  def test_names_in_memory_validate_a_dataset_that_has_yet_to_be_read
+    pairs = Tf::Data::Dataset.from_tensor_slices(TEXTS, NAMES).batch(1)
+    columns = Tf::Data::Dataset.from_tensor_slices({body: TEXTS}, NAMES).batch(1)
+    space = Keras::FeatureSpace.new(body: :text).adapt(columns)
+    spaced = Keras::Sequential.new([space, Keras::Layers::Dense.new(3, activation: :softmax)])
+    {text_model(3, :softmax, :sparse_categorical_crossentropy) => [pairs, TEXTS.first(1)],
+     spaced.compile(loss: :sparse_categorical_crossentropy) => [columns, [{body: "win"}]]}.each do |model, (data, x)|
+      history = model.fit(data, validation_data: [x, %w[spam]], verbose: 0)
+
+      assert_equal Array(model.evaluate(x, %w[spam], verbose: 0)).first, history[:val_loss].last
+    end
+  end
+
   def test_one_unit_stands_for_the_second_name_also_with_records
     model = text_model(1, :sigmoid, :binary_crossentropy)
     records = [{body: "win cash", kind: :spam}, {body: "lunch today", kind: :ham}]

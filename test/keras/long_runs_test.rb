@@ -91,6 +91,24 @@ class KerasLongRunsTest < Minitest::Test
     end
   end
 
+  def test_steps_beyond_the_data_take_no_sample_twice
+    x = [[1.0], [2.0], [7.0]]
+    data = Tf::Data::Dataset.from_tensor_slices(x, [0.0, 0.0, 0.0]).batch(2)
+    net = model
+    history = net.fit(x, x, validation_data: data, validation_steps: 3, verbose: 0)
+    whole = net.evaluate(data, verbose: 0)
+
+    assert_equal [whole, whole], [net.evaluate(data, steps: 3, verbose: 0), history[:val_loss].last]
+    assert_equal [[3, 1], [2, 1]], [3, 1].map { net.predict(data, steps: _1).shape }
+  end
+
+  def test_a_dataset_without_batches_has_no_loss
+    empty = Tf::Data::Dataset.from_tensor_slices(X, X).batch(999, drop_remainder: true)
+
+    assert_refused(/gave no batches/) { model.evaluate(empty, verbose: 0) }
+    assert_refused(/gave no batches/) { model.fit(X, X, validation_data: empty, verbose: 0) }
+  end
+
   def test_a_pass_is_ended_on_an_exception
     data, events = watched_dataset
     failing = Keras::Callbacks::LambdaCallback.new(on_batch_end: proc { raise "no" })

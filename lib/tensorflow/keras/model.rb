@@ -130,8 +130,9 @@ module TensorFlow
               validation_freq: 1)
         fitting = Training::Fitting.new(self, initial_epoch:, epochs:)
         fitting.train_on(x, y, sample_weight:, class_weight:, batch_size:, shuffle:)
-        fitting.validate_on(validation_data, validation_split, validation_batch_size || batch_size)
-        fitting.limit(steps_per_epoch, validation_steps)
+        fitting.validate_on(validation_data, validation_split,
+                            validation_batch_size || batch_size, validation_steps)
+        fitting.limit(steps_per_epoch)
         fitting.run(callbacks, verbose, validation_freq)
       end
 
@@ -140,7 +141,7 @@ module TensorFlow
                    verbose: :auto, sample_weight: nil, steps: nil, return_dict: false)
         trainer = State.of(self).ensure_trainer
         batches = trainer.feeder.batches(x, y, sample_weight, batch_size)
-        batches = Training::Feeder.limit(batches, steps, "steps")
+        batches = Training::Feeder.first(batches, steps, "steps")
         progress = Training::Progress.new(verbose, batches.size)
         progress.start
         logs = trainer.measure(batches) { |logs_so_far| progress.advance(&logs_so_far) }

@@ -13,6 +13,11 @@ module TensorFlow
           Backend.invalid!("validation_split: #{fraction} leaves no samples on one side")
         end
 
+        def self.refuse_empty_pass
+          Backend.invalid!("the dataset gave no batches; one that can be read only once needs a " \
+                           "block or cache")
+        end
+
         # Cuts tensors into batches.
         class InMemory
           # Batches that one gather and one split make together.
@@ -76,6 +81,25 @@ module TensorFlow
           end
         end
 
+        # The first batches of each pass, or all if there are fewer. No sample comes twice.
+        class First
+          def initialize(batches, steps)
+            @batches = batches
+            @steps = steps
+          end
+
+          def size = [@steps, *@batches.size].min
+
+          def each
+            count = 0
+            @batches.each do |batch|
+              yield batch
+              break if (count += 1) == @steps
+            end
+            raise OutOfRangeError, "the dataset ran out of batches" if count.zero?
+          end
+        end
+
         # A fixed number of steps a pass, which carries on where the last pass stopped, until
         # `close`.
         class Limited
@@ -85,8 +109,6 @@ module TensorFlow
             @batches = batches
             @size = steps
           end
-
-          def data = @batches.data
 
           def each(shuffler = nil)
             @size.times do

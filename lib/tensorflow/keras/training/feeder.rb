@@ -25,12 +25,16 @@ module TensorFlow
                   "#{name}: must be an Integer of at least #{least}, got #{value.inspect}"
           end
 
-          # Passes of `steps` batches each. `name` is the option that gave that number.
-          def limit(batches, steps, name)
-            return Batches::Limited.new(batches, whole_number(steps, name)) if steps
-            return batches unless batches.size == Float::INFINITY
+          # Passes of `steps` batches each, which go round the data.
+          def per_epoch(batches, steps)
+            return Batches::Limited.new(batches, whole_number(steps, "steps_per_epoch")) if steps
 
-            raise InvalidArgumentError, "the dataset never ends; pass #{name}:"
+            finite(batches, "steps_per_epoch")
+          end
+
+          # At most `steps` batches. `name` is the option that gave that number.
+          def first(batches, steps, name)
+            steps ? Batches::First.new(batches, whole_number(steps, name)) : finite(batches, name)
           end
 
           # x as the model with this state takes it.
@@ -38,6 +42,14 @@ module TensorFlow
             raise InvalidArgumentError, "there is no input x" if x.nil?
 
             state.accept_input(x)
+          end
+
+          private
+
+          def finite(batches, name)
+            return batches unless batches.size == Float::INFINITY
+
+            raise InvalidArgumentError, "the dataset never ends; pass #{name}:"
           end
         end
 

@@ -25,19 +25,15 @@ module TensorFlow
         end
 
         # With the data, or else with this fraction of the training samples.
-        def validate_on(data, fraction, batch_size)
-          if data
-            feeder = trainer.feeder(nil, "validation")
-            @validation = feeder.validation_batches(data, batch_size, @feeder.label)
-          else
-            @batches, @validation = @feeder.split(@batches, fraction)
-          end
+        def validate_on(data, fraction, batch_size, steps)
+          @batches, @held_out = @feeder.split(@batches, fraction) unless data
+          @validation_data = data
+          @validation_batch_size = batch_size
+          @validation_steps = steps
+          prepare_validation unless awaits_classes?
         end
 
-        def limit(steps_per_epoch, validation_steps)
-          @validation &&= Feeder.limit(@validation, validation_steps, "validation_steps")
-          @batches = Feeder.limit(@batches, steps_per_epoch, "steps_per_epoch")
-        end
+        def limit(steps_per_epoch) = @batches = Feeder.per_epoch(@batches, steps_per_epoch)
 
         # Gives the History.
         def run(callbacks, verbose, validation_freq)
@@ -58,6 +54,29 @@ module TensorFlow
         # A callback may compile the model anew.
         def trainer = @state.trainer
 
+        def validates? = @validation_data || @held_out ? true : false
+
+        # Training data that is read as it goes names the classes only with its first batch, and
+        # validation labels that are names cannot be numbered before that.
+        def awaits_classes?
+          return false if @state.classes || @batches.is_a?(Batches::InMemory)
+          return true if @batches.is_a?(RecordBatches)
+
+          @validation_data.is_a?(Array) && Labels.text?(@validation_data[1])
+        end
+
+        def prepare_validation
+          return if @validation || !validates?
+
+          batches = @held_out || given_validation
+          @validation = Feeder.first(batches, @validation_steps, "validation_steps")
+        end
+
+        def given_validation
+          feeder = trainer.feeder(nil, "validation")
+          feeder.validation_batches(@validation_data, @validation_batch_size, @feeder.label)
+        end
+
         def attach(callbacks)
           @callbacks = callbacks.each do |callback|
             unless callback.is_a?(Callbacks::Callback)
@@ -77,7 +96,7 @@ module TensorFlow
         end
 
         def run_epochs
-          trainer.validates = !@validation.nil?
+          trainer.validates = validates?
           @model.stop_training = false
           tell(:on_train_begin, {})
           logs = {}
@@ -107,6 +126,7 @@ module TensorFlow
           board.pass do |pass|
             step = nil
             each_batch(-> { board.logs(pass) }) do |batch|
+              prepare_validation
               step ||= trainer.train_step(batch, @epoch_steps, @epoch_steps * epochs_left)
               board.step(pass) { step.call(batch) }
             end
@@ -126,12 +146,7 @@ module TensorFlow
             break if @model.stop_training
           end
           @epoch_steps = count
-          refuse_empty_pass if count.zero?
-        end
-
-        def refuse_empty_pass
-          raise InvalidArgumentError,
-                "the dataset gave no batches; one that can be read only once needs a block or cache"
+          Batches.refuse_empty_pass if count.zero?
         end
       end
     end

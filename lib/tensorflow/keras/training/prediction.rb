@@ -12,7 +12,7 @@ module TensorFlow
         end
 
         def all(x, batch_size, steps)
-          batches = Feeder.limit(batches_of(x, batch_size), steps, "steps")
+          batches = Feeder.first(batches_of(x, batch_size), steps, "steps")
           step = nil
           results = []
           batches.each do |batch|
@@ -20,8 +20,6 @@ module TensorFlow
             results << step.call(batch)
           end
           join(results)
-        ensure
-          batches&.close
         end
 
         def answers(records)

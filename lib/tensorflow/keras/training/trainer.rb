@@ -90,10 +90,9 @@ module TensorFlow
               scoreboard.step(pass) { test_step.call(batch) }
               yield -> { scoreboard.logs(pass) } if block_given?
             end
+            Batches.refuse_empty_pass unless test_step
             scoreboard.logs(pass)
           end
-        ensure
-          batches.close
         end
 
         # Whether batches with NaN or infinity still give a finite loss and finite gradients. A
