@@ -29,6 +29,31 @@ class KerasBadDataTest < Minitest::Test
     assert_refused(pattern) { model.train_on_batch(X.last(1), labels.last(1)) }
   end
 
+  def test_a_second_loss_for_one_output_is_not_passed_over
+    assert_fit_refused(/loss: has 2 entries/, model(%i[mse mae]), X, [0, 1])
+    assert_fit_refused(/loss_weights: has 2 entries/, model([:mse], loss_weights: [1, 2]), X, [0, 1])
+  end
+
+  def test_arguments_of_another_kind_are_named
+    assert_fit_refused(/class_weight: must be a Hash/, model(:mse), X, [0, 1], class_weight: [1, 2])
+    assert_refused(/no dataset/) { model(:mse).train_on_batch(dataset(X, [0, 1])) }
+  end
+
+  def test_an_optimizer_needs_a_gradient_or_nil_for_each_variable
+    variables = [Tf::Variable.new(1.0), Tf::Variable.new(1.0)]
+
+    assert_refused(/1 gradients for 2 variables/) { Keras::Optimizers::SGD.new.apply([1.0], variables) }
+    assert_equal [1.0, 1.0], variables.map(&:value)
+  end
+
+  def test_metrics_for_one_hot_labels_refuse_a_column_of_class_numbers
+    scores = [[0.1, 0.9], [0.2, 0.8]]
+
+    assert_refused(/use the sparse form/) { Keras::Metrics::TopKCategoricalAccuracy.new(k: 1).call([[1], [1]], scores) }
+    assert_refused(/each of 2 classes/) { Keras::Metrics::OneHotMeanIoU.new(2).call([[1], [1]], scores) }
+    assert_refused(/each of 2 classes/) { Keras::Metrics::MeanIoU.new(2, sparse_y_pred: false).call([1], [[0.9]]) }
+  end
+
   def test_bad_labels
     assert_labels_refused(/use the sparse form/, model(:categorical_crossentropy, 3), [0, 2])
     assert_labels_refused(/whole class numbers, and one is 1.5/, model(:sparse_categorical_crossentropy, 3), [0, 1.5])

@@ -19,6 +19,18 @@ class KerasCallbacksTest < Minitest::Test
 
   def teardown = FileUtils.remove_entry(@folder)
 
+  def test_a_plateau_lowers_the_rate_to_min_lr_and_never_raises_it
+    rates = [1.0, 0.125].map do |rate|
+      plateau = Callbacks::ReduceLROnPlateau.new(monitor: "loss", patience: 1, min_lr: 0.5)
+      plateau.model = Keras::Sequential.new.compile(optimizer: Keras::Optimizers::SGD.new(rate))
+      plateau.on_train_begin({})
+      2.times { |epoch| plateau.on_epoch_end(epoch, {"loss" => 1.0}) }
+      plateau.model.optimizer.learning_rate.value
+    end
+
+    assert_equal [0.5, 0.125], rates
+  end
+
   def test_the_log_has_a_row_for_each_epoch
     name = 'größe, "x"'
     logger = checked(Callbacks::CSVLogger, :new, Pathname(@path))

@@ -55,7 +55,8 @@ module TensorFlow
         def lower_rate
           @waited = 0
           optimizer = model.optimizer
-          optimizer.learning_rate = [optimizer.learning_rate.to_f * factor, min_lr].max
+          rate = optimizer.learning_rate.to_f
+          optimizer.learning_rate = [rate * factor, min_lr].max if rate > min_lr
         end
       end
     end

@@ -113,7 +113,10 @@ module TensorFlow
       class TopKCategoricalAccuracy < SparseTopKCategoricalAccuracy
         private
 
-        def per_sample(y_true, y_pred) = super(Math.argmax(y_true, axis: -1), y_pred)
+        def per_sample(y_true, y_pred)
+          labels, scores = Targets.aligned_one_hot(name, y_true, y_pred)
+          super(Math.argmax(labels, axis: -1), scores)
+        end
       end
     end
   end

@@ -60,7 +60,15 @@ module TensorFlow
           paired(labels, guesses)
         end
 
-        def likeliest(scores) = Math.argmax(Backend.floats(scores), axis:)
+        # The argmax of a column of class numbers, or of a lone sigmoid, would always be 0.
+        def likeliest(given)
+          scores = Backend.floats(given)
+          if num_classes > 1 && scores.shape&.at(axis) == 1
+            Backend.invalid!("#{name} needs a value for each of #{num_classes} classes along " \
+                             "axis #{axis}, got shape #{scores.shape}")
+          end
+          Math.argmax(scores, axis:)
+        end
 
         def paired(labels, guesses)
           Targets.aligned_one_hot(name, labels, guesses)

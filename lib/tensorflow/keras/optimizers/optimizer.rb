@@ -91,7 +91,12 @@ module TensorFlow
         end
 
         # As `apply_gradients`, from two Arrays.
-        def apply(gradients, variables) = apply_gradients(gradients.zip(variables))
+        def apply(gradients, variables)
+          unless gradients.size == variables.size
+            Backend.invalid!("got #{gradients.size} gradients for #{variables.size} variables")
+          end
+          apply_gradients(gradients.zip(variables))
+        end
 
         # Its step count, its rate and its slots, in Keras's order.
         def variables

@@ -70,7 +70,7 @@ module TensorFlow
             @convert = convert
           end
 
-          def data = nil
+          def data = Backend.invalid!("one batch must be tensors or Arrays, and no dataset")
           def size = @dataset.cardinality
           def close = nil
           def each(_shuffler = nil) = @dataset.each { |element| yield @convert.call(element) }

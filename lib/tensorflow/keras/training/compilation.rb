@@ -165,9 +165,18 @@ module TensorFlow
         def per_output(key, names)
           value = @given[key]
           return [nil] * names.size if value.nil? || value == []
-          return value.first(1) if names.one? && value.is_a?(Array) && !key.end_with?("metrics")
+
+          listed = names.one? && value.is_a?(Array) && !key.end_with?("metrics")
+          return only_entry(key, value) if listed
 
           Parts.split(value, names, "#{key}:", optional: true)
+        end
+
+        def only_entry(key, list)
+          return list if list.size == 1
+
+          invalid!("#{key}: has #{list.size} entries, and the model has one output; " \
+                   "for a sum of losses, give one lambda that adds them")
         end
 
         def compile_output(name, spec, loss, weight, metrics, weighted_metrics, tracked:)

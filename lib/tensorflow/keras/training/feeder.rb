@@ -62,6 +62,9 @@ module TensorFlow
           @compilation = compilation
           @class_weight = class_weight
           @purpose = purpose
+          return if !class_weight || class_weight.is_a?(Hash)
+
+          invalid!("class_weight: must be a Hash by class, got #{brief(class_weight)}")
         end
 
         def batches(x, y, sample_weight, batch_size)
