@@ -28,12 +28,8 @@ module TensorFlow
       Declaration.write(self) do
         state_class SpaceState
         some = lambda do |value, checks|
-          if value.is_a?(Hash) && value.any?
-            value
-          else
-            checks.refuse(value,
-                          "a Hash of names and kinds")
-          end
+          fits = value.is_a?(Hash) && value.any?
+          fits ? value : checks.refuse(value, "a Hash of names and kinds")
         end
         settings features: some, output_mode: %w[concat dict], crosses: :any,
                  crossing_dim: :count, hashing_dim: :count, num_discretization_bins: :count

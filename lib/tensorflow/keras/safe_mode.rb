@@ -8,12 +8,8 @@ module TensorFlow
 
       class << self
         # Only false turns it off. nil leaves it as it is.
-        def with(safe_mode)
-          outer = Thread.current[OFF]
-          Thread.current[OFF] = safe_mode == false unless safe_mode.nil?
-          yield
-        ensure
-          Thread.current[OFF] = outer
+        def with(safe_mode, &)
+          safe_mode.nil? ? yield : Concurrency::FiberLocal.with(OFF, safe_mode == false, &)
         end
 
         def refuse_saved_model(path)

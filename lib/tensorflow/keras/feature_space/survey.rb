@@ -9,6 +9,7 @@ module TensorFlow
 
         # Text with more distinct values is hashed.
         MOST_CATEGORIES = 1000
+        HASHED = {kind: "string_hashed", num_bins: 1024}.freeze
         # With fewer records, it means nothing that all values differ.
         ENOUGH = 20
         ID_NAME = /(\A|[_ ])(id|uuid|guid)\z/i
@@ -69,12 +70,7 @@ module TensorFlow
           return "float_normalized" if numbers?
           return "text" if prose?
 
-          if @distinct.size > MOST_CATEGORIES
-            {kind: "string_hashed",
-             num_bins: 1024}
-          else
-            "string_categorical"
-          end
+          @distinct.size > MOST_CATEGORIES ? HASHED : "string_categorical"
         end
 
         private

@@ -22,8 +22,8 @@ module TensorFlow
         end
 
         def initialize(num_bins, output_mode: "int", dtype: nil, **options)
-          super(num_bins:, output_mode:, dtype: Categories.dtype_name(dtype,
-                                                                      output_mode), **options)
+          dtype = Categories.dtype_name(dtype, output_mode)
+          super(num_bins:, output_mode:, dtype:, **options)
         end
 
         # How many bins there are.

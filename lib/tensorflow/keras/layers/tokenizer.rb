@@ -66,16 +66,13 @@ module TensorFlow
         def pieces_of(texts)
           return characters(texts) if @split == "character"
 
-          places, pieces = if @split == "whitespace"
-                             Backend.op(:StringSplitV2, texts,
-                                        "")
-                           else
-                             own(texts)
-                           end
+          places, pieces = @split == "whitespace" ? words(texts) : own(texts)
           rows = Tf.gather(places, 0, axis: 1)
           counts = Math.unsorted_segment_sum(Tf.ones_like(rows), rows, Tf.size(texts))
           [pieces, Tf.pad(Math.cumsum(counts), [[1, 0]])]
         end
+
+        def words(texts) = Backend.op(:StringSplitV2, texts, "")
 
         def characters(texts)
           bounds, codes = Backend.op(:UnicodeDecode, texts, input_encoding: "UTF-8")
