@@ -94,7 +94,8 @@ class KerasLongRunsTest < Minitest::Test
   def test_steps_beyond_the_data_take_no_sample_twice
     x = [[1.0], [2.0], [7.0]]
     data = Tf::Data::Dataset.from_tensor_slices(x, [0.0, 0.0, 0.0]).batch(2)
-    net = model
+    layers = [Keras::Input([1]), Keras::Layers::Dense.new(1, kernel_initializer: :ones)]
+    net = Keras::Sequential.new(layers).compile(loss: :mse)
     history = net.fit(x, x, validation_data: data, validation_steps: 3, verbose: 0)
     whole = net.evaluate(data, verbose: 0)
 

@@ -49,8 +49,8 @@ module TensorFlow
           def check_order(own, saved)
             return if own.nil? || saved.nil? || own == saved
 
-            Backend.invalid!("these weights are for the classes #{Backend.brief(saved)}, and the " \
-                             "model's head is for #{Backend.brief(own)}")
+            Backend.invalid!("these weights are for the classes #{saved.first(10)}, and the " \
+                             "model's head is for #{own.first(10)}")
           end
 
           # Pairs of a feature's name and its vocabulary, from every space in a config.
