@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "fileutils"
+require_relative "../concurrency/own_thread"
 require_relative "../files/lock_file"
 
 module TensorFlow
@@ -83,7 +84,11 @@ module TensorFlow
       private
 
       # Keeps other threads and processes from adding, moving or removing files of this cache.
-      def exclusively(&) = Files::LockFile.hold("#{@filename}.lockfile", &)
+      def exclusively(&work)
+        locked = -> { Files::LockFile.hold("#{@filename}.lockfile", &work) }
+        # At exit no thread can start.
+        Thread.main.alive? ? Concurrency::OwnThread.run_masked(&locked) : locked.call
+      end
 
       # A new error of the same class has the reason without the path of a temporary file.
       def failure_message(error)

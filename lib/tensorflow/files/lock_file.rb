@@ -3,11 +3,13 @@
 module TensorFlow
   module Files
     # A lock across threads and processes, on a file that exists only while the lock is wanted.
+    #
+    # Hold it on an OwnThread. The wait for it can be interrupted, whatever the mask.
     module LockFile
       def self.hold(path)
         loop do
           File.open(path, "a") do |file|
-            file.flock(File::LOCK_EX)
+            Thread.handle_interrupt(Object => :immediate) { file.flock(File::LOCK_EX) }
             # The last holder deleted the file, and a lock on a deleted one keeps nobody out.
             next unless File.identical?(file, path)
 
