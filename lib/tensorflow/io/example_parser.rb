@@ -13,20 +13,14 @@ module TensorFlow
         check_features(features)
         @keys = features.keys
         @features = FeatureNames.index(features.map { |key, own| [own.stored_name(key), own] })
-        @sparse = @features.select { |_, feature| feature.is_a?(VarLenFeature) }
-        @ragged = @features.select { |_, feature| feature.is_a?(RaggedFeature) }
-        @dense = @features.except(*@sparse.keys, *@ragged.keys)
       end
 
       # `serialized` is a string tensor. The result has the keys and the order of the features.
       def parse(serialized, example_names)
-        if @ragged.any? && serialized.shape.nil?
-          invalid!("a RaggedFeature needs serialized to have a known rank")
-        end
-
+        group_features(serialized.num_dims)
         *sparse_parts, dense, values, splits = run(serialized, example_names)
         sparse = sparse_parts.transpose.map { |parts| SparseTensor.assemble(parts) }
-        ragged = serialized.shape == [] ? values : ragged_tensors(values, splits)
+        ragged = serialized.shape == [] ? values : from_rows(values, splits)
         by_name = [*@sparse.keys, *@dense.keys, *@ragged.keys].zip(sparse + dense + ragged).to_h
         @keys.zip(by_name.values_at(*@features.keys)).to_h
       end
@@ -45,9 +39,23 @@ module TensorFlow
         end
       end
 
+      # The op would crash if a padded batch did not fit in memory, so its sequences are read as
+      # ragged and padded afterwards.
+      def group_features(rank)
+        @sparse = features_of(VarLenFeature)
+        @ragged = features_of(RaggedFeature)
+        @ragged.merge!(features_of(FixedLenSequenceFeature)) unless rank&.zero?
+        @dense = @features.except(*@sparse.keys, *@ragged.keys)
+        return if rank || @ragged.empty?
+
+        invalid!("a RaggedFeature or a FixedLenSequenceFeature needs a known rank of serialized")
+      end
+
+      def features_of(kind) = @features.select { |_, feature| feature.is_a?(kind) }
+
       def run(serialized, example_names)
         keys = [@sparse, @dense, @ragged].map(&:keys)
-        defaults = @dense.map { |name, own| FeatureNames.about(name) { own.dense_default } }
+        defaults = @dense.map { |name, feature| default_of(name, feature) }
         op(:ParseExampleV2, serialized, example_names || [], *keys, defaults, attrs)
       end
 
@@ -61,9 +69,28 @@ module TensorFlow
         }
       end
 
-      def ragged_tensors(values, splits)
-        values.zip(splits).map { |flat, row_splits| RaggedTensor.over(flat, [row_splits]) }
+      def from_rows(values, splits)
+        @ragged.zip(values, splits).map do |(name, feature), flat, row_splits|
+          rows = RaggedTensor.over(flat, [row_splits])
+          feature.is_a?(RaggedFeature) ? rows : padded(name, feature, rows)
+        end
       end
+
+      def padded(name, feature, rows)
+        item_size = product(feature.shape)
+        rows = with_whole_items(name, rows, item_size) if item_size > 1
+        matrix = rows.to_tensor(default_value: default_of(name, feature))
+        records, width = dims(matrix)
+        Tf.reshape(matrix, [records, floor_div(width, item_size), *feature.shape])
+      end
+
+      def with_whole_items(name, rows, item_size)
+        whole = (rows.row_splits % item_size).eq(0)
+        message = "the feature #{name.inspect} needs a multiple of #{item_size} values in a record"
+        rows.with_elements(TensorMethods::Partitions.verified(rows.flat_values, [whole, message]))
+      end
+
+      def default_of(name, feature) = FeatureNames.about(name) { feature.dense_default }
     end
     private_constant :ExampleParser
   end

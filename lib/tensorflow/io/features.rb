@@ -111,6 +111,9 @@ module TensorFlow
       def dense_shape = [nil, *shape]
 
       # @api private
+      def row_splits_dtype = :int64
+
+      # @api private
       def dense_default
         invalid!("a FixedLenSequenceFeature needs allow_missing: true") unless allow_missing
 
