@@ -3,6 +3,7 @@
 require_relative "../concurrency/cursor"
 require_relative "../dispatch/tuples"
 require_relative "arguments"
+require_relative "cancellation_point"
 require_relative "composite_rows"
 require_relative "failed_read_counter"
 require_relative "file_cache_writer"
