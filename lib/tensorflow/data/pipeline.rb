@@ -172,7 +172,11 @@ module TensorFlow
         batches.decode(batch_specs(specs, size, drop_remainder), stacked: true)
       end
 
-      def trace(&) = Dispatch::Scope.eagerly { Function.new(&).concrete_function(@spec) }
+      def trace(&) = trace_of(@spec, &)
+
+      def trace_of(*specs, &)
+        Dispatch::Scope.eagerly { Function.new(&).concrete_function(*specs) }
+      end
 
       def cardinality(dataset)
         count = Dispatch::Scope.eagerly { op(:DatasetCardinality, dataset) }.value

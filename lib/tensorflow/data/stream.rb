@@ -163,7 +163,8 @@ module TensorFlow
 
       private
 
-      def with_same_spec(&) = Stream.new(@spec, &)
+      def with_spec(spec, &) = Stream.new(spec, &)
+      def with_same_spec(&) = with_spec(@spec, &)
 
       def spec_of_first_element
         first = @elements.first

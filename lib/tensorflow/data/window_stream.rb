@@ -21,7 +21,6 @@ module TensorFlow
 
       private
 
-      def with_same_spec(&) = WindowStream.new(&)
       def with_spec(_spec, &) = WindowStream.new(&)
     end
     private_constant :WindowStream

@@ -31,9 +31,9 @@ module TensorFlow
         case wanted
         when Array then fit_array(wanted, value, place)
         when Hash then fit_hash(wanted, value, place)
-        when TensorSpec then naming(place) { fit_tensor(wanted, value) }
-        when Dispatch::Structure::Composite then naming(place) { fit_composite(wanted, value) }
-        when StructuredValue::TypeSpec then naming(place) { wanted.convert(value) }
+        when TensorSpec then refusals_about(place) { fit_tensor(wanted, value) }
+        when Dispatch::Structure::Composite then refusals_about(place) { fit_composite(wanted, value) }
+        when StructuredValue::TypeSpec then refusals_about(place) { wanted.convert(value) }
         else same?(wanted, value) ? wanted : invalid!("#{place} must be #{wanted.inspect}")
         end
       end
@@ -93,12 +93,6 @@ module TensorFlow
         Native.dtype(value) == wanted
       rescue InvalidArgumentError
         false
-      end
-
-      def naming(place)
-        yield
-      rescue InvalidArgumentError => e
-        raise e.exception("#{place}: #{e.message}"), cause: nil
       end
     end
   end

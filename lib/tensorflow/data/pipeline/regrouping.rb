@@ -59,10 +59,6 @@ module TensorFlow
 
       private
 
-      def trace_of(*specs, &)
-        Dispatch::Scope.eagerly { Function.new(&).concrete_function(*specs) }
-      end
-
       def bucket_batcher(spec, size_of, drop_remainder, padding)
         specs = Dispatch::Structure.flatten(spec)
         attrs = {output_types: specs.map(&:dtype), output_shapes: specs.map(&:shape)}

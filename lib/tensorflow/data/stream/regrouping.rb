@@ -46,8 +46,6 @@ module TensorFlow
 
       private
 
-      def with_spec(spec, &) = Stream.new(spec, &)
-
       # Starting a pass for each batch would cost more than reading its rows.
       def each_row(batch, &)
         return Sources.slices(batch).each(&) if Dispatch::Composites.any?(batch)
