@@ -35,6 +35,26 @@ class CheckpointTest < Minitest::Test
     assert_equal [[1, [2.5]], 2], [net.trainable_variables.map(&:value), restored.save_counter.value]
   end
 
+  def test_keys_that_read_alike_each_keep_their_variable
+    table = {1 => Tf::Variable.new(1), "1" => Tf::Variable.new(2), :"1" => Affine.new(3)}
+    checkpoint = Checkpoint.new(table:)
+    variables = [table[1], table["1"], table[:"1"].weight]
+    path = checkpoint.write("#{@folder}/x")
+    variables.each { _1.assign(0) }
+    checkpoint.restore(path)
+
+    assert_equal [1, 2, 3], variables.map(&:value)
+    assert_empty variables - checkpoint.variables
+  end
+
+  def test_a_file_with_only_the_last_of_such_keys_restores_with_a_warning
+    path = Checkpoint.new(table: {"1" => Tf::Variable.new(2)}).write("#{@folder}/x")
+    table = {1 => Tf::Variable.new(0), "1" => Tf::Variable.new(0)}
+
+    assert_output("", %r{does not restore table/@1}) { Checkpoint.new(table:).restore(path) }
+    assert_equal [0, 2], table.values.map(&:value)
+  end
+
   def test_a_mismatch_raises_by_name_and_changes_nothing
     path = Checkpoint.new(a: Tf::Variable.new(1), b: Tf::Variable.new([1])).write("#{@folder}/x")
     a = Tf::Variable.new(0)

@@ -78,7 +78,10 @@ module TensorFlow
       def before_save = nil
 
       # What it holds that version 1 of the gem left out of a checkpoint.
-      def unsaved_by_version1 = Tree.records_in(children.values)
+      def unsaved_by_version1
+        held = children.values
+        Tree.records_in(held) + Tree.containers_in(held).grep(Hash).flat_map { Tree.hidden_in(_1) }
+      end
 
       # The variables whose keys are only their places in a list.
       def saved_by_position = []

@@ -37,8 +37,13 @@ module TensorFlow
         # What a checkpoint has a node for directly inside the object, by key.
         def children(object)
           pairs = object.is_a?(Module) ? State.of(object).children : entries(object)
-          pairs.filter_map { |key, child| [key.to_s, child] if node?(child) }.to_h
+          named = pairs.filter_map { |key, child| [key.to_s, child] if node?(child) }
+          found = named.to_h
+          object.is_a?(Hash) && found.size < named.size ? with_hidden(found, named) : found
         end
+
+        # What a Hash holds under a key that reads like a later one, as `1` does like `"1"`.
+        def hidden_in(hash) = children(hash).except(*hash.keys.map(&:to_s)).values
 
         # Whether a checkpoint has a node for it.
         def node?(object)
@@ -97,6 +102,16 @@ module TensorFlow
         def set?(object) = !Object.autoload?(:Set) && defined?(::Set) && object.is_a?(::Set)
 
         private
+
+        # As in `merge`, the last wins a name, and each that it would hide gets an "@" in front.
+        def with_hidden(found, named)
+          named.each_with_object(found) do |(name, child), all|
+            next if child.equal?(all[name]) || !holds_state?(child)
+
+            name = "@#{name}" while all.key?(name)
+            all[name] = child
+          end
+        end
 
         def kind_of(object)
           case object
