@@ -17,6 +17,12 @@ class RandomTest < Minitest::Test
     [first, [first.first, other.first]].each { |one, two| one.zip(two) { |a, b| refute_equal a, b } }
   end
 
+  def test_nil_in_a_short_noise_shape_stands_for_the_axis_that_it_broadcasts_along
+    rows = Tf::NN.dropout(Tf.ones([1, 2, 200], dtype: :float), 0.5, noise_shape: [nil]).value.first
+
+    assert_equal [[0.0, 2.0], 1], [rows.first.uniq.sort, rows.uniq.size]
+  end
+
   def test_distributions
     Tf::Random.set_seed(3)
     normal = Tf::Random.normal([50_000], mean: 2, stddev: 3)

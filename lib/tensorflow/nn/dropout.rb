@@ -33,7 +33,9 @@ module TensorFlow
       def mask_shape(x, noise_shape)
         return noise_shape || shape_of(x) unless noise_shape.is_a?(Array)
 
-        noise_shape.zip(dims(x)).map { |given_size, size_in_x| given_size || size_in_x }
+        # Broadcasting lines the shapes up at their ends.
+        pairs = noise_shape.reverse.zip(dims(x).reverse).reverse
+        pairs.map { |given_size, size_in_x| given_size || size_in_x }
       end
     end
   end
