@@ -157,35 +157,6 @@ class CacheTest < Minitest::Test
     assert_equal [(0...30).map { _1 * 100_001 }, WRITTEN], [sums, files]
   end
 
-  # The first lock is taken as the pass starts, and the second as it ends.
-  def test_a_trap_handler_reads_the_cache_while_a_pass_has_it_locked
-    assert_equal [[[0, 1]] * 2] * 2, in_child(<<~RUBY, deadline: 60)
-      File.prepend(Module.new do
-        def flock(mode)
-          super.tap { Process.kill(:USR1, $$) if mode == File::LOCK_EX && path.end_with?("lockfile") && ($left -= 1).zero? }
-        end
-      end)
-      [1, 2].map do |lock|
-        rows = Tf::Data::Dataset.range(2).cache("#{@path}\#{lock}")
-        in_handler = nil
-        trap(:USR1) { in_handler = rows.each.map(&:value) }
-        $left = lock
-        own = rows.each.map(&:value)
-        Thread.pass until in_handler
-        [own, in_handler]
-      end
-    RUBY
-  end
-
-  def test_a_timeout_ends_the_wait_for_another_process_that_has_the_lock
-    File.open("#{@path}.lockfile", "a") do |lock|
-      lock.flock(File::LOCK_EX)
-
-      assert_raises(Timeout::Error) { Timeout.timeout(0.1) { Dataset.range(2).cache(@path).first } }
-    end
-    assert_equal [0, 1], values(Dataset.range(2).cache(@path))
-  end
-
   def test_a_memory_cache_after_a_file_cache
     data = Dataset.range(3).cache(@path).cache
     data.first

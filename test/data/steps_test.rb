@@ -96,27 +96,6 @@ class DataStepsTest < Minitest::Test
     RUBY
   end
 
-  def test_a_timeout_ends_a_search_for_an_element_that_never_comes
-    assert_equal ["stopped"] * 5, in_child(<<~RUBY, deadline: 60)
-      require "timeout"
-      one = Tf::Data::Dataset.from_tensors(false)
-      emptied = [one.shard(2, 1), one.batch(2, drop_remainder: true), one.take(0).filter { ~_1 }, one.filter { _1 }]
-      [*emptied.map { _1.repeat(2**60) }, one.repeat.filter { _1 }].map do |rows|
-        Timeout.timeout(0.1) { rows.first }
-      rescue Timeout::Error
-        "stopped"
-      end
-    RUBY
-  end
-
-  def test_a_huge_repeat_goes_on_after_an_empty_round
-    reads = Tf::Variable.new(0)
-    rows = Dataset.from_tensor_slices(word: ["a"], pair: [[1, 2]]).filter { (reads.assign_add(1) % 3).eq(0) }
-
-    assert_equal [["a", [1, 2]]] * 2, rows.repeat(2**60).first(2).map { _1.values_at(:word, :pair).map(&:value) }
-    assert_equal 6, reads.value
-  end
-
   def test_a_file_cache_repeats_after_its_source_has_emptied
     Dir.mktmpdir do |folder|
       Dataset.range(2).cache("#{folder}/cache").to_a

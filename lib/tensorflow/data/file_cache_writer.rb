@@ -84,8 +84,8 @@ module TensorFlow
       private
 
       # Keeps other threads and processes from adding, moving or removing files of this cache.
-      def exclusively(&work)
-        locked = -> { Files::LockFile.hold("#{@filename}.lockfile", &work) }
+      def exclusively(&)
+        locked = -> { Files::LockFile.hold("#{@filename}.lockfile", &) }
         # At exit no thread can start.
         Thread.main.alive? ? Concurrency::OwnThread.run_masked(&locked) : locked.call
       end

@@ -19,8 +19,6 @@ module TensorFlow
       # The most elements that TensorFlow puts in a file cache.
       MAX_CACHED = 10_000_000
       MAX_PARALLEL_CALLS = 1024
-      # So many empty rounds of a repeat end soon enough by themselves.
-      MAX_UNCHECKED_ROUNDS = 2**16
       # TensorFlow's codes for an endless dataset, and for one of unknown size.
       CARDINALITIES = {-1 => Float::INFINITY, -2 => nil}.freeze
       # As a shuffle's buffer size: one that grows to hold every element.
@@ -75,7 +73,7 @@ module TensorFlow
         predicate = trace do |element|
           keep = ranked(tensor(block.call(element), :bool), 0, "a filter's result")
           # TensorFlow skips a function that only gives its argument. See CancellationPoint.
-          keep.is_a?(SymbolicTensor) ? keep & keep : keep
+          keep.is_a?(SymbolicTensor) ? op(:LogicalAnd, keep, keep) : keep
         end
         step(:FilterDataset, predicate.captured_inputs, predicate:)
       end
@@ -110,21 +108,6 @@ module TensorFlow
           CompositeRows.decode(spec, encoded, stacked:)
         end
         map(decoder, nil, spec: specs)
-      end
-
-      def repeat(count)
-        times = count.negative? ? Float::INFINITY : count
-        derive(max_size: -> { product_of_sizes(max_size, times) }) do |attrs, pass|
-          source = build(pass)
-          elements = cardinality(source) if count > 1
-          # The cardinality alone does not tell, since a file cache may outlive its source.
-          next op(:RepeatDataset, source, 1, attrs) if elements&.zero? && max_size.zero?
-
-          # TensorFlow opens an empty dataset `count` times.
-          may_spin = count > MAX_UNCHECKED_ROUNDS && !elements&.positive?
-          source = CancellationPoint.after(source, attrs) if may_spin && pass
-          op(:RepeatDataset, source, count, attrs)
-        end
       end
 
       def take(count)

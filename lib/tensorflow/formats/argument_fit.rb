@@ -32,7 +32,8 @@ module TensorFlow
         when Array then fit_array(wanted, value, place)
         when Hash then fit_hash(wanted, value, place)
         when TensorSpec then refusals_about(place) { fit_tensor(wanted, value) }
-        when Dispatch::Structure::Composite then refusals_about(place) { fit_composite(wanted, value) }
+        when Dispatch::Structure::Composite
+          refusals_about(place) { fit_composite(wanted, value) }
         when StructuredValue::TypeSpec then refusals_about(place) { wanted.convert(value) }
         else same?(wanted, value) ? wanted : invalid!("#{place} must be #{wanted.inspect}")
         end
