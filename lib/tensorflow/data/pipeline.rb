@@ -71,7 +71,9 @@ module TensorFlow
 
       def filter(block)
         predicate = trace do |element|
-          ranked(tensor(block.call(element), :bool), 0, "a filter's result")
+          keep = ranked(tensor(block.call(element), :bool), 0, "a filter's result")
+          # TensorFlow skips a function that only gives its argument. See CancellationPoint.
+          keep.is_a?(SymbolicTensor) ? op(:LogicalAnd, keep, keep) : keep
         end
         step(:FilterDataset, predicate.captured_inputs, predicate:)
       end
@@ -106,17 +108,6 @@ module TensorFlow
           CompositeRows.decode(spec, encoded, stacked:)
         end
         map(decoder, nil, spec: specs)
-      end
-
-      def repeat(count)
-        times = count.negative? ? Float::INFINITY : count
-        derive(max_size: -> { product_of_sizes(max_size, times) }) do |attrs, pass|
-          source = build(pass)
-          # TensorFlow would open an empty dataset that many times, and cannot be interrupted.
-          # Its cardinality alone does not tell, since a file cache may outlive its source.
-          empty = count > 1 && cardinality(source)&.zero? && max_size.zero?
-          op(:RepeatDataset, source, empty ? 1 : count, attrs)
-        end
       end
 
       def take(count)
@@ -164,7 +155,11 @@ module TensorFlow
         batches.decode(batch_specs(specs, size, drop_remainder), stacked: true)
       end
 
-      def trace(&) = Dispatch::Scope.eagerly { Function.new(&).concrete_function(@spec) }
+      def trace(&) = trace_of(@spec, &)
+
+      def trace_of(*specs, &)
+        Dispatch::Scope.eagerly { Function.new(&).concrete_function(*specs) }
+      end
 
       def cardinality(dataset)
         count = Dispatch::Scope.eagerly { op(:DatasetCardinality, dataset) }.value
