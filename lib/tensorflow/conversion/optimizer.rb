@@ -14,7 +14,7 @@ module TensorFlow
       FROZEN_GRAPH = "only a SavedModel or a Keras file can be converted"
       # Raise it with any change to what a model converts to, or is refused for. A gem that comes
       # from git keeps its VERSION across such changes.
-      REVISION = 1
+      REVISION = 2
 
       # A model to optimize. `original` is its Engine on TensorFlow, `source` is as for Source, and
       # `samples` as for Check. `any_shape` says that it is known to suit Lite at any shape.

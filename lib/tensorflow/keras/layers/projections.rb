@@ -53,7 +53,15 @@ module TensorFlow
           def swap_steps_and_heads(x) = Tf.transpose(x, perm: [0, 2, 1, 3])
 
           def with_step_shape(x, shape)
-            x.shape&.drop(2) == shape ? x : Tf.reshape(x, Backend.dims(x).first(2) + shape)
+            x.shape&.drop(2) == shape ? x : Tf.reshape(x, batch_and_steps_with(x, shape))
+          end
+
+          # LiteRT works out a gather and a concat of sizes once for each input shape. After a slice
+          # or a stack, it plans its memory anew in every run.
+          def batch_and_steps_with(x, sizes)
+            return Backend.dims(x).first(2) + sizes if !Backend.serving? || x.shape&.all?
+
+            Tf.concat([Tf.gather(Tf.shape(x), [0, 1]), sizes], 0)
           end
 
           # With the kernel as a matrix that has a row for each of x's features.
