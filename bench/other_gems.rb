@@ -12,7 +12,8 @@ def numo_rows(values)
   arithmetic_rows(a, b).merge(
     "index" => -> { table[7, true] },
     "constant" => -> { Numo::SFloat.cast(values) },
-    "dot" => -> { left.mulsum(right) }
+    "tensordot" => -> { left.mulsum(right) },
+    "dot" => -> { (left * right).sum }
   )
 end
 
@@ -23,7 +24,8 @@ def torch_rows(values)
   arithmetic_rows(a, b).merge(
     "index" => -> { table[7] },
     "constant" => -> { Torch.tensor(values) },
-    "dot" => -> { left.dot(right).item },
+    "tensordot" => -> { left.dot(right).item },
+    "dot" => -> { (left * right).sum.item },
     "embedding_steps" => torch_embedding_steps,
     "matmul" => -> { matrix.matmul(matrix) },
     "tape_step" => -> { torch_step(weights, *batch) }

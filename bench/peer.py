@@ -49,6 +49,11 @@ def dot():
     return lambda: float(tf.reduce_sum(a * b))
 
 
+def tensordot():
+    a, b = tf.random.uniform([384]), tf.random.uniform([384])
+    return lambda: float(tf.tensordot(a, b, 1))
+
+
 def kernel():
     t = four()
     return lambda: tf.tanh(t)

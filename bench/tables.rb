@@ -42,7 +42,7 @@ class Tables
     {"Numo" => "numo/narray", "Torch.rb" => "torch"}.each do |name, feature|
       next unless installed?(feature)
 
-      keys = %w[add scale constant dot index matmul tape_step embedding_steps]
+      keys = %w[add scale constant tensordot dot index matmul tape_step embedding_steps]
       beside(name, keys, *RUBY, file("other_gems.rb"), feature)
     end
   end

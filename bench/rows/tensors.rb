@@ -27,7 +27,11 @@ module Rows
     Array.new(4 * size) { rand }.then { |values| -> { Tf.constant(values) } }
   end
 
-  row(:dot, "a dot product of 384 floats, as a Float", 2.5) do |size|
+  row(:tensordot, "a dot product of 384 floats, as a Float", 2.5) do |size|
+    [small(96 * size), small(96 * size)].then { |a, b| -> { Tf.tensordot(a, b, 1).to_f } }
+  end
+
+  row(:dot, "the same as (a * b).sum", 2.5) do |size|
     [small(96 * size), small(96 * size)].then { |a, b| -> { (a * b).sum.to_f } }
   end
 

@@ -33,6 +33,27 @@ class SmallTensorsTest < Minitest::Test
     RUBY
   end
 
+  def test_a_dot_product_of_vectors_is_that_of_the_kernels
+    random = Random.new(1)
+    [1, 7, 384].product(%i[float double int32]) do |size, dtype|
+      a, b = Array.new(2) { Tf.constant(Array.new(size) { random.rand(-9..9) }, dtype:) }
+
+      assert_equal by_kernels { Tf.tensordot(a, b, 1) }, Tf.tensordot(a, b, 1)
+    end
+    tiny = Tf.constant([1e-20, 1e-20])
+
+    assert_equal by_kernels { Tf.tensordot(tiny, tiny, 1) }, Tf.tensordot(tiny, tiny, 1)
+  end
+
+  def test_a_dot_product_of_vectors_keeps_its_gradient_and_its_errors
+    a = Tf.constant([1.0, 2.0])
+    tape = Tf::GradientTape.new.tap { _1.watch(a) }
+
+    assert_equal [2, 4], tape.gradient(tape.record { Tf.tensordot(a, a, 1) }, a).value
+    assert_refused(/do not match/) { Tf.tensordot(a, Tf.constant([1.0, 2.0, 3.0]), 1) }
+    assert_refused(/double/) { Tf.tensordot(a, a.cast(:double), 1) }
+  end
+
   def test_settings_can_still_change_and_the_tensors_then_reach_kernels
     assert_equal [false, [4, 16], ["ab"], true], in_child(<<~RUBY)
       doubled = Tf.constant([1, 2]) * 2

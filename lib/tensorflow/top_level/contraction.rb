@@ -39,6 +39,9 @@ module TensorFlow
     #   Tf.tensordot([1, 2], [3, 4], 0)                     # => [[3, 4], [6, 8]]
     #   Tf.tensordot([[1, 2], [3, 4]], [1, 10], [[0], [0]]) # => [31, 42]
     def tensordot(a, b, axes)
+      of_vectors = Native.dot(a, b) if axes.equal?(1)
+      return of_vectors if of_vectors
+
       a, b = unify(a, b)
       left, right = contracted_axes(known(axes), rank_of(a), rank_of(b))
       unless Dispatch::Shapes.compatible?(a.shape.values_at(*left), b.shape.values_at(*right))

@@ -37,6 +37,7 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
     dispatch.define_private_method("op", method!(op, -1))?;
     dispatch.define_private_method("bind_op", method!(bind_op, -1))?;
     native.define_singleton_method("row", function!(row, 2))?;
+    native.define_singleton_method("dot", function!(dot, 2))?;
     native.define_singleton_method("unify", function!(unify, 1))
 }
 
@@ -72,6 +73,16 @@ fn row(ruby: &Ruby, tensor: Value, index: Value) -> Option<Value> {
     }
     let row = host_ops::row(wrapped::<Tensor>(&tensor)?.as_eager()?, index)?;
     Some(Tensor::wrap(ruby, row))
+}
+
+/// The dot product of two vectors, or nil if that needs ops, as for `row`.
+fn dot(ruby: &Ruby, a: Value, b: Value) -> Option<Value> {
+    if !current_scope(ruby).is_nil() {
+        return None;
+    }
+    let (a, b) = (wrapped::<Tensor>(&a)?, wrapped::<Tensor>(&b)?);
+    let product = host_ops::dot(a.as_eager()?, b.as_eager()?)?;
+    Some(Tensor::wrap(ruby, product))
 }
 
 /// nil with no tape, trace or device in force.

@@ -1,7 +1,7 @@
-//! `MatMul` of floats and doubles.
+//! Products of floats and doubles: `MatMul`, and that of two vectors.
 
 use ndarray::linalg::general_mat_vec_mul;
-use ndarray::{ArrayView2, ArrayViewMut1};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1};
 
 use super::number::{least_headroom, Float};
 use super::vector_units::{can_fuse_multiply_add, with_vector_units};
@@ -39,6 +39,17 @@ pub fn matmul<T: Float>(arguments: &Arguments) -> Option<HostTensor> {
     } else {
         return None;
     }
+    Some(output.finish())
+}
+
+/// The sum of the products of two vectors, as a scalar.
+pub fn dot<T: Float>(a: &HostTensor, b: &HostTensor) -> Option<HostTensor> {
+    small_count(a.dims())?;
+    if a.dims().len() != 1 || a.dims() != b.dims() || may_meet_subnormals::<T>(a, b) {
+        return None;
+    }
+    let mut output = small_output::<T>(T::DTYPE, &[])?;
+    output.push(ArrayView1::from(a.elements::<T>()).dot(&ArrayView1::from(b.elements::<T>())));
     Some(output.finish())
 }
 

@@ -26,12 +26,13 @@ mod table;
 mod tiled_product;
 mod variables;
 #[allow(unsafe_code)]
-mod vector_units;
+pub(crate) mod vector_units;
 
 use bytemuck::Pod;
 use smallvec::SmallVec;
 
 pub use self::arguments::Arguments;
+use self::number::by_dtype;
 pub use self::variables::{VariableOp, VariableValue};
 use crate::eager::EagerTensor;
 use crate::host::builder::NumberBuilder;
@@ -104,6 +105,16 @@ pub fn row(tensor: &EagerTensor, index: i64) -> Option<HostTensor> {
         return None;
     }
     slicing::row(on_host(tensor)?, index)
+}
+
+/// The dot product of two vectors, for which TensorFlow needs a `MatMul` between three reshapes.
+#[inline]
+pub fn dot(a: &EagerTensor, b: &EagerTensor) -> Option<HostTensor> {
+    if !may_run(Options::default()) || a.dtype() != b.dtype() {
+        return None;
+    }
+    let (a, b) = (on_host(a)?, on_host(b)?);
+    by_dtype!(a.dtype(), T, floats => matmul::dot::<T>(a, b))
 }
 
 /// Whether TensorFlow would be sure to choose this process's CPU.
