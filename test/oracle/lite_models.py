@@ -201,7 +201,22 @@ def weights_after_the_flatbuffer(random):
     return Made(convert(lambda x: tf.matmul(x, kernel), _experimental_use_buffer_offset=True), draw_sequences)
 
 
+def large_dense(**options):
+    """Has enough weights for the gem's own kernels."""
+
+    def make(random):
+        sizes = [FEATURES, 1024, 8 * random.integers(260, 280), random.integers(64, 100)]
+        first, second, third = (floats(random, *pair) / 30 for pair in zip(sizes, sizes[1:]))
+        bias = floats(random, sizes[2])
+        network = lambda x: tf.nn.relu6(tf.tanh(x @ first) @ second + bias) @ third
+        return Made(convert(network, **options), draw_sequences)
+
+    return make
+
+
 MAKERS = {
     **{name: ending_in(last) for name, last in LAST_OPS.items()},
     **{maker.__name__: maker for maker in (counter, fused_lstm, detector, weights_after_the_flatbuffer)},
 }
+# Their files are too large to keep in the recorded slice.
+LARGE_MAKERS = {"dense": large_dense(), "dense_int8": large_dense(optimizations=[tf.lite.Optimize.DEFAULT])}

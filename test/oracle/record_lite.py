@@ -14,7 +14,7 @@ import sys
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from lite_models import MAKERS
+from lite_models import LARGE_MAKERS, MAKERS
 
 
 def stored(array):
@@ -52,19 +52,19 @@ def record(made, random, count):
         yield {"inputs": [stored(x) for x in inputs], "fresh": fresh, **({} if kept == fresh else {"kept": kept})}
 
 
-def main(folder, models, calls, seed):
+def main(makers, folder, models, calls, seed):
     folder.mkdir(parents=True, exist_ok=True)
-    for number, (name, make) in zip(range(models), itertools.cycle(MAKERS.items())):
+    for number, (name, make) in zip(range(models), itertools.cycle(makers.items())):
         random = np.random.default_rng([seed, number])
         made = make(random)
-        name = name if number < len(MAKERS) else f"{name}{number}"
+        name = name if number < len(makers) else f"{name}{number}"
         (folder / f"{name}.tflite").write_bytes(made.content)
         (folder / f"{name}.json").write_text(json.dumps(list(record(made, random, calls)), separators=(",", ":")))
 
 
 if len(sys.argv) > 1:
-    main(pathlib.Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    main(MAKERS | LARGE_MAKERS, pathlib.Path(sys.argv[1]), *map(int, sys.argv[2:]))
 else:
     fixtures = pathlib.Path(__file__).resolve().parent.parent / "fixtures" / "lite"
     shutil.rmtree(fixtures, ignore_errors=True)
-    main(fixtures, len(MAKERS), 6, 1)
+    main(MAKERS, fixtures, len(MAKERS), 6, 1)

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../formats/model_file"
+require_relative "lite_dense_runner"
 require_relative "lite_gpu"
 require_relative "lite_gpu_runner"
 require_relative "lite_loop_runner"
@@ -30,23 +31,17 @@ module TensorFlow
                             "Run `tensorflow-ruby install`, with --lite to fetch nothing else."
       end
 
-      attr_reader :signatures, :threads, :byte_size
+      attr_reader :signatures, :threads
 
       def initialize(path, threads, device: nil, precision: nil)
         @gpu_precision = LiteGpu.precision_for(device, precision)
         @threads = threads ? Dispatch::Runtime.thread_count(threads) : default_threads
-        bytes = Formats::ModelFile.read(path)
-        unless Formats::ModelFile.lite?(bytes)
-          raise InvalidArgumentError, "#{path} is not a .tflite model"
-        end
-
-        LiteSource.load_library
-        @model = Native::LiteModel.new(bytes)
-        @byte_size = bytes.bytesize
+        @model = read_model(path)
         LiteGpu.start if gpu?
         @signatures = @model.signatures.map.with_index { |fields, index| describe(index, *fields) }
       end
 
+      def byte_size = @model.byte_size
       def gpu? = !@gpu_precision.nil?
 
       # A runner. On the GPU it has been tried with the signature.
@@ -70,10 +65,22 @@ module TensorFlow
 
       private
 
+      def read_model(path)
+        head = Formats::ModelFile.read(path, Formats::ModelFile::HEAD_BYTES)
+        unless Formats::ModelFile.lite?(head)
+          raise InvalidArgumentError, "#{path} is not a .tflite model"
+        end
+
+        LiteSource.load_library
+        Files::Paths.explaining("Cannot read #{path}") { Native::LiteModel.new(path) }
+      end
+
       # A model that keeps state must keep its runner.
       def compile_for_cpu(threads)
-        kind = @model.loops? && !keeps_state? ? LiteLoopRunner : Native::LiteRunner
-        kind.new(@model, threads)
+        return Native::LiteRunner.new(@model, threads) if keeps_state?
+        return LiteLoopRunner.new(@model, threads) if @model.loops?
+
+        LiteDenseRunner.where_it_helps(@model, threads)
       end
 
       # The ops that a GPU leaves are not worth a pool.

@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use magnus::{function, method, prelude::*, RArray, RModule, RString, Ruby};
+use magnus::{function, method, prelude::*, RArray, RModule, Ruby};
 use tensorflow_core::lite::outline::Slot;
 use tensorflow_core::lite::{self, model::Model};
 
 use crate::error::Result;
 use crate::vm::gvl::without_gvl;
 use crate::vm::memory::ReportedMemory;
-use crate::vm::strings;
 
 #[magnus::wrap(class = "TensorFlow::Native::LiteModel", free_immediately)]
 pub struct LiteModel {
@@ -26,6 +25,7 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<LiteModel>(ruby, native, "LiteModel")?;
     class.define_singleton_method("new", function!(LiteModel::new, 1))?;
     class.define_method("signatures", method!(LiteModel::signatures, 0))?;
+    class.define_method("byte_size", method!(LiteModel::byte_size, 0))?;
     class.define_method("loops?", method!(LiteModel::loops, 0))?;
     class.define_method("keeps_state?", method!(LiteModel::keeps_state, 0))?;
     class.define_method("writes_resources?", method!(LiteModel::writes_resources, 0))
@@ -41,10 +41,10 @@ fn start_gpu(ruby: &Ruby) -> Result<&'static str> {
 }
 
 impl LiteModel {
-    /// It keeps the GVL, so that no Ruby thread writes to stderr while LiteRT's first log is
-    /// silenced.
-    fn new(ruby: &Ruby, file: RString) -> Result<Self> {
-        let model = Model::new(&strings::share(file))?;
+    fn new(ruby: &Ruby, path: PathBuf) -> Result<Self> {
+        let file = without_gvl(ruby, || lite::read_file(&path))??;
+        // With the GVL, so that no Ruby thread writes to stderr while LiteRT's first log is silenced.
+        let model = Model::new(file)?;
         let memory = ReportedMemory::new(ruby, model.size());
         Ok(Self {
             inner: Arc::new(model),
@@ -60,6 +60,10 @@ impl LiteModel {
             let outputs = describe_slots(ruby, &signature.outputs);
             (signature.key.as_str(), inputs, outputs)
         }))
+    }
+
+    fn byte_size(&self) -> usize {
+        self.inner.size()
     }
 
     fn loops(&self) -> bool {

@@ -6,7 +6,7 @@ use magnus::{function, method, prelude::*, RArray, RModule, Ruby};
 use smallvec::SmallVec;
 use tensorflow_core::host::HostTensor;
 use tensorflow_core::lite::gpu::{Precision, Task};
-use tensorflow_core::lite::model::Model;
+use tensorflow_core::lite::model::{Model, Threads};
 use tensorflow_core::lite::runner::{Output, Runner};
 use tensorflow_core::process::Generation;
 
@@ -39,6 +39,10 @@ struct Open {
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<LiteRunner>(ruby, native, "LiteRunner")?;
     class.define_singleton_method("new", function!(LiteRunner::new, 2))?;
+    class.define_singleton_method(
+        "for_short_inputs",
+        function!(LiteRunner::for_short_inputs, 2),
+    )?;
     class.define_singleton_method("on_gpu", function!(LiteRunner::on_gpu, 5))?;
     class.define_method("resize", method!(LiteRunner::resize, 2))?;
     class.define_method("run", method!(LiteRunner::run, 2))?;
@@ -46,12 +50,29 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
         "reset_state_tensors",
         method!(LiteRunner::reset_state_tensors, 0),
     )?;
+    class.define_method(
+        "seconds_between_products",
+        method!(LiteRunner::seconds_between_products, 0),
+    )?;
     class.define_method("spent?", method!(LiteRunner::is_spent, 0))?;
     class.define_method("close", method!(LiteRunner::close, 0))
 }
 
 impl LiteRunner {
     fn new(ruby: &Ruby, model: &LiteModel, threads: i32) -> Result<Self> {
+        Self::on_cpu(ruby, model, threads.into())
+    }
+
+    /// Only its large dense layers use the threads.
+    fn for_short_inputs(ruby: &Ruby, model: &LiteModel, threads: i32) -> Result<Self> {
+        let threads = Threads {
+            for_litert: 1,
+            for_products: threads,
+        };
+        Self::on_cpu(ruby, model, threads)
+    }
+
+    fn on_cpu(ruby: &Ruby, model: &LiteModel, threads: Threads) -> Result<Self> {
         let model = &model.inner;
         let runner = without_gvl(ruby, || Runner::new(model, threads))??;
         Ok(Self::around(ruby, runner, model))
@@ -128,6 +149,11 @@ impl LiteRunner {
 
     fn reset_state_tensors(&self) -> Result<()> {
         Ok(self.runner()?.reset_state_tensors()?)
+    }
+
+    fn seconds_between_products(&self) -> Result<Option<f64>> {
+        let time = self.runner()?.time_between_products();
+        Ok(time.map(|time| time.as_secs_f64()))
     }
 
     /// After a run that failed or was cancelled, and in a forked child.

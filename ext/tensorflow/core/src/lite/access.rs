@@ -1,17 +1,19 @@
 //! Reaches the tensors of the interpreter inside LiteRT, and supplies the kernel of the op that
 //! `rewrite` adds.
 //!
-//! LiteRT shows its interpreter only to an accelerator's delegate. Ours speeds nothing up: it notes
-//! each subgraph's context and installs the kernel. LiteRT's own custom ops would not do, as they
-//! refuse empty tensors and overflow on high ranks.
+//! LiteRT shows its interpreter only to an accelerator's delegate. Ours notes each subgraph's
+//! context, and installs that kernel and those of `products`. LiteRT's own custom ops would not do,
+//! as they refuse empty tensors and overflow on high ranks.
 
 use std::ffi::{c_int, c_void, CStr};
 use std::ptr::{null, null_mut, NonNull};
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::api::{api, check, fetch_raw, Raw, Status, CPU, SUCCESS};
 use super::gpu::Setup;
 use super::outline::Outline;
+use super::products::Products;
 use super::rewrite::COLLECT_OP;
 use super::schema::Element;
 use super::tflite::{self, Context, Delegate, Node, Registration, Tensor};
@@ -54,6 +56,7 @@ struct Shared {
     collected: Option<Result<()>>,
     outputs: Vec<Output>,
     gpu: Option<Setup>,
+    products: Option<Products>,
 }
 
 /// Makes LiteRT apply our delegate after those that it has so far, in each compilation whose
@@ -133,6 +136,8 @@ unsafe extern "C" fn prepare_delegate(context: *mut Context, delegate: *mut Dele
         let ready = !collects || install_kernel(own, subgraph.operator_count, shared);
         let gpu = (*shared).gpu.as_mut();
         let ready = ready && gpu.is_none_or(|gpu| gpu.visit(&outline, index, own));
+        let products = (*shared).products.as_mut();
+        let ready = ready && products.is_none_or(|products| products.take_nodes(own).is_ok());
         ((*context).release_subgraph_context)(context, index as c_int);
         if !ready {
             return tflite::FAILED;
@@ -205,7 +210,7 @@ impl Shared {
 }
 
 impl Access {
-    pub fn new(outline: Arc<Outline>, gpu: Option<Setup>) -> Self {
+    pub fn new(outline: Arc<Outline>, gpu: Option<Setup>, products: Option<Products>) -> Self {
         let delegate = Delegate {
             data: null_mut(),
             prepare: prepare_delegate,
@@ -221,6 +226,7 @@ impl Access {
             collected: None,
             outputs: vec![],
             gpu,
+            products,
         };
         let mut access = Self(NonNull::from(Box::leak(Box::new(shared))));
         access.shared().delegate.data = access.0.as_ptr().cast();
@@ -229,6 +235,10 @@ impl Access {
 
     pub fn gpu(&mut self) -> Option<&mut Setup> {
         self.shared().gpu.as_mut()
+    }
+
+    pub fn products(&mut self) -> Option<&mut Products> {
+        self.shared().products.as_mut()
     }
 
     fn shared(&mut self) -> &mut Shared {
@@ -263,7 +273,11 @@ impl Access {
     ) -> Result<&[Output]> {
         self.shared().signature = signature;
         self.shared().collected = None;
+        let started = Instant::now();
         run()?;
+        if let Some(products) = self.products() {
+            products.note_run(started);
+        }
         let shared = self.shared();
         match shared.collected.take() {
             Some(copied) => copied.map(|()| &shared.outputs[..]),

@@ -164,8 +164,7 @@ impl Drop for Owned {
 }
 
 impl Setting {
-    /// Which kinds of accelerator to look for.
-    pub(super) const ONLY_THE_CPU: Self = Self::integer(24, CPU as i64);
+    /// The kinds of accelerator that LiteRT registers by itself.
     pub(super) const NO_ACCELERATORS: Self = Self::integer(24, 0);
     /// The least severity that is logged, set above that of errors.
     pub(super) const SILENT: Self = Self::integer(25, 4);

@@ -10,13 +10,17 @@
 //! 3. `runner` writes the inputs into tensors that LiteRT has allocated, as Python's interpreter
 //!    does.
 
+mod accelerators;
 mod access;
 mod api;
 mod first_log;
 mod flatbuffer;
 pub mod gpu;
+mod image;
 pub mod model;
 pub mod outline;
+#[cfg_attr(not(target_arch = "x86_64"), path = "products/elsewhere.rs")]
+mod products;
 mod rewrite;
 pub mod run;
 pub mod runner;
@@ -25,3 +29,4 @@ mod tflite;
 pub mod unchecked;
 
 pub use self::api::{is_loaded, load};
+pub use self::image::read_file;

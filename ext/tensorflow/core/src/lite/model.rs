@@ -3,13 +3,15 @@
 use std::ffi::CString;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::access::{self, Access};
+use super::accelerators;
+use super::access::Access;
 use super::api::{api, check, fetch_raw, Owned, Raw, Setting, CPU, GPU, INVALID_FLATBUFFER};
 use super::first_log;
 use super::flatbuffer::{damaged, Table};
 use super::gpu::{self, Precision, Setup, Task};
+use super::image::Image;
 use super::outline::Outline;
-use super::rewrite::Image;
+use super::products::{Packed, Products};
 use super::run::Gate;
 use crate::error::{Code, Error, Result};
 use crate::stack::on_large_stack;
@@ -19,11 +21,29 @@ const BUILT_IN_KERNELS: &str = "num_threads = 1\nkernel_mode = \"builtin\"\n";
 /// Without it, a run that takes over 20 seconds fails.
 const WAIT_FOR_THE_GPU: &str = "wait_type = 1\n";
 
+/// Each count includes the caller's thread.
+#[derive(Clone, Copy)]
+pub struct Threads {
+    pub for_litert: i32,
+    /// For the dense layers that our own kernels take.
+    pub for_products: i32,
+}
+
+impl From<i32> for Threads {
+    fn from(count: i32) -> Self {
+        Self {
+            for_litert: count,
+            for_products: count,
+        }
+    }
+}
+
 pub struct Model {
     /// LiteRT does not promise that two threads may compile from them at once.
     handles: Mutex<Handles>,
     size: usize,
     pub(super) outline: Arc<Outline>,
+    packed: Arc<Packed>,
 }
 
 /// Fields drop in this order, each before what it points into.
@@ -43,15 +63,15 @@ pub(super) struct Compiled {
 }
 
 impl Model {
-    pub fn new(file: &[u8]) -> Result<Self> {
+    pub fn new(file: Vec<u8>) -> Result<Self> {
         if !super::is_loaded() {
             return Err(Error::Library("LiteRT is not loaded".into()));
         }
         on_large_stack(|| Self::load(file))
     }
 
-    fn load(file: &[u8]) -> Result<Self> {
-        let outline = Outline::read(Table::root(file)?)?;
+    fn load(file: Vec<u8>) -> Result<Self> {
+        let outline = Outline::read(Table::root(&file)?)?;
         let is_tensorflows = |op: &String| op.starts_with("Flex");
         if outline.custom_ops.iter().any(is_tensorflows) {
             let message = format!(
@@ -64,9 +84,12 @@ impl Model {
             ));
         }
         let mut image = Image::new(file, &outline)?;
-        let environment = environment(Setting::ONLY_THE_CPU)?;
-        // SAFETY: it is an environment.
-        unsafe { verify(&environment, image.bytes())? };
+        let environment = environment()?;
+        // SAFETY: it is a new environment.
+        unsafe {
+            accelerators::register_cpu(environment.raw())?;
+            verify(&environment, image.bytes())?;
+        }
         // LiteRT reads the bytes twice. Now it makes a graph for NPU compilers, which refuses state
         // tensors and more, so we show it an empty model. Each compilation then builds the
         // interpreter from the bytes alone, and that one takes whatever Python's does.
@@ -79,8 +102,6 @@ impl Model {
             first_log::silence(trial)?;
             Ok::<_, Error>(model)
         })?;
-        // SAFETY: from here on, only `Self::compile` uses the environment.
-        unsafe { access::register(environment.raw())? };
         Ok(Self {
             size: image.bytes().len(),
             handles: Mutex::new(Handles {
@@ -89,6 +110,7 @@ impl Model {
                 image,
             }),
             outline: Arc::new(outline),
+            packed: Arc::default(),
         })
     }
 
@@ -100,17 +122,22 @@ impl Model {
         self.size
     }
 
-    pub(super) fn compile(self: &Arc<Self>, threads: i32) -> Result<Compiled> {
-        self.compile_for_cpu(options(threads, None)?)
+    pub(super) fn compile(self: &Arc<Self>, threads: Threads) -> Result<Compiled> {
+        let products = Products::new(&self.packed, threads.for_products.max(1) as usize);
+        self.compile_for_cpu(options(threads.for_litert, None)?, products)
     }
 
     /// Without the fast kernels.
     pub(super) fn compile_built_in(self: &Arc<Self>) -> Result<Compiled> {
-        self.compile_for_cpu(options_with(BUILT_IN_KERNELS.into(), None)?)
+        self.compile_for_cpu(options_with(BUILT_IN_KERNELS.into(), None)?, None)
     }
 
-    fn compile_for_cpu(self: &Arc<Self>, options: Owned) -> Result<Compiled> {
-        let access = Access::new(Arc::clone(&self.outline), None);
+    fn compile_for_cpu(
+        self: &Arc<Self>,
+        options: Owned,
+        products: Option<Products>,
+    ) -> Result<Compiled> {
+        let access = Access::new(Arc::clone(&self.outline), None, products);
         self.compile_with(access, options, |options| {
             let handles = self.handles();
             // SAFETY: each is of its kind, and `Compiled` keeps all three until its interpreter is
@@ -122,7 +149,7 @@ impl Model {
     /// The CPU must have accepted the task's signature and shapes.
     pub(super) fn compile_for_gpu(self: &Arc<Self>, threads: i32, task: Task) -> Result<Compiled> {
         let (signature, precision) = (task.signature, task.precision);
-        let access = Access::new(Arc::clone(&self.outline), Some(Setup::new(task)));
+        let access = Access::new(Arc::clone(&self.outline), Some(Setup::new(task)), None);
         gpu::exclusively(|environment| {
             self.compile_with(access, options(threads, Some(precision))?, |options| {
                 let Handles { model, image, .. } = &mut *self.handles();
@@ -172,8 +199,9 @@ fn custom_ops(outline: &Outline) -> String {
     Vec::from_iter(outline.custom_ops.iter().map(String::as_str)).join(", ")
 }
 
-pub(super) fn environment(accelerators: Setting) -> Result<Owned> {
-    let settings = [Setting::SILENT, accelerators];
+/// It has no accelerators yet.
+pub(super) fn environment() -> Result<Owned> {
+    let settings = [Setting::SILENT, Setting::NO_ACCELERATORS];
     // SAFETY: the settings outlive the call.
     unsafe {
         let create =

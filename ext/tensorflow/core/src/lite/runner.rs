@@ -7,6 +7,7 @@ use std::ffi::CStr;
 use std::mem::ManuallyDrop;
 use std::ptr::{null_mut, NonNull};
 use std::sync::Arc;
+use std::time::Duration;
 
 use smallvec::{smallvec, SmallVec};
 
@@ -14,7 +15,7 @@ use self::shape_check::{ShapeCheck, Shapes};
 pub use super::access::Output;
 use super::api::{api, check, Raw, Status, INVALID_ARGUMENT, SUCCESS};
 use super::gpu::{self, not_for_gpu, Task};
-use super::model::{Compiled, Model};
+use super::model::{Compiled, Model, Threads};
 use super::outline::{Outline, Signature};
 use super::run::Run;
 use super::tflite::Tensor;
@@ -45,8 +46,8 @@ pub struct Runner {
 pub type View<'a> = (&'a [i64], &'a [u8]);
 
 impl Runner {
-    pub fn new(model: &Arc<Model>, threads: i32) -> Result<Self> {
-        let compiled = on_large_stack(|| model.compile(threads))?;
+    pub fn new(model: &Arc<Model>, threads: impl Into<Threads>) -> Result<Self> {
+        let compiled = on_large_stack(|| model.compile(threads.into()))?;
         let mut runner = Self::around(compiled, model, None);
         runner.shape_check = ShapeCheck::of(model);
         Ok(runner)
@@ -104,6 +105,12 @@ impl Runner {
         !self.outline.has_open_ended_ops
             && !self.has_dynamic_tensors
             && self.gpu_signature.is_none()
+    }
+
+    /// The mean time from one of our own kernels for dense layers to the next, in the last run.
+    /// `None` if the model has none of them.
+    pub fn time_between_products(&mut self) -> Option<Duration> {
+        self.compiled.access.products()?.time_between()
     }
 
     /// Gives the inputs these shapes, and has LiteRT allocate for them.
@@ -355,7 +362,7 @@ mod tests {
 
     fn runner(name: &str) -> Runner {
         load_litert();
-        let model = Model::new(&fixture(&format!("{name}.tflite"))).unwrap();
+        let model = Model::new(fixture(&format!("{name}.tflite"))).unwrap();
         Runner::new(&Arc::new(model), 1).unwrap()
     }
 
@@ -474,6 +481,6 @@ mod tests {
             .iter()
             .find_map(|buffer| buffer.position(DATA).unwrap());
         file[link.unwrap() + 3] = 0x7f;
-        assert_fails(Model::new(&file), Code::DataLoss, "damaged");
+        assert_fails(Model::new(file), Code::DataLoss, "damaged");
     }
 }

@@ -87,6 +87,7 @@ pub mod builtin {
     pub const CONCATENATION: i32 = 2;
     pub const CONV_2D: i32 = 3;
     pub const DEPTHWISE_CONV_2D: i32 = 4;
+    pub const FULLY_CONNECTED: i32 = 9;
     pub const MAX_POOL_2D: i32 = 17;
     pub const MUL: i32 = 18;
     pub const RESHAPE: i32 = 22;

@@ -18,6 +18,7 @@ const IN_ARENA: c_int = 2;
 const IN_PERSISTENT_ARENA: c_int = 3;
 const DYNAMIC_ALLOCATION: c_int = 4;
 const COMPUTED_WHILE_PREPARING: c_int = 5;
+const AFFINE: c_int = 1;
 
 type Unused = *const c_void;
 pub type Kernel = unsafe extern "C" fn(*mut Context, *mut Node) -> c_int;
@@ -60,9 +61,17 @@ pub struct Tensor {
     data_is_stale: bool,
     is_variable: bool,
     quantization_type: c_int,
-    quantization_params: Unused,
+    quantization_params: *const AffineQuantization,
     sparsity: Unused,
     dims_signature: Unused,
+}
+
+#[repr(C)]
+struct AffineQuantization {
+    /// A count, and then that many floats.
+    scales: *const c_int,
+    zero_points: Indices,
+    axis: c_int,
 }
 
 /// A count, and then that many indices.
@@ -76,7 +85,7 @@ pub struct Node {
     intermediates: Unused,
     pub temporaries: Indices,
     pub user_data: *mut c_void,
-    builtin_data: Unused,
+    pub builtin_data: *const c_void,
     pub custom_initial_data: *const c_void,
 }
 
@@ -169,12 +178,16 @@ pub extern "C" fn do_nothing(_: *mut Context, _: *mut Node) -> c_int {
 impl Indices {
     /// Without the -1 of an optional input that is left out.
     pub fn indices(&self) -> impl Iterator<Item = usize> + '_ {
-        let all = match self.0.is_null() {
-            true => &[],
-            // SAFETY: the indices follow their count.
-            false => unsafe { slice::from_raw_parts(self.0.add(1), *self.0 as usize) },
-        };
-        all.iter().filter_map(|&index| index.try_into().ok())
+        let all = self.with_gaps().iter();
+        all.filter_map(|&index| index.try_into().ok())
+    }
+
+    pub fn with_gaps(&self) -> &[c_int] {
+        if self.0.is_null() {
+            return &[];
+        }
+        // SAFETY: the indices follow their count.
+        unsafe { slice::from_raw_parts(self.0.add(1), *self.0 as usize) }
     }
 
     pub fn clear(&mut self) {
@@ -206,6 +219,10 @@ impl Tensor {
             .iter()
             .find(|element| element.in_interpreter == self.kind);
         found.ok_or_else(|| invalid!("LiteRT cannot pass a tensor of type {}", self.kind))
+    }
+
+    pub fn is_of(&self, dtype: &str) -> bool {
+        self.element().is_ok_and(|element| element.dtype == dtype)
     }
 
     /// Whether an op sizes it while it runs.
@@ -258,9 +275,45 @@ impl Tensor {
         unsafe { slice::from_raw_parts_mut(self.data, self.bytes) }
     }
 
+    /// The bytes of one of the file's constants, unless it is stored sparsely.
+    pub fn dense_constant(&self) -> Option<&[u8]> {
+        (self.is_constant() && self.sparsity.is_null()).then(|| self.bytes())
+    }
+
+    /// What 1 stands for in each row, or in all of them, provided that 0 stands for 0.
+    pub fn scales_of_rows(&self) -> Option<&[f32]> {
+        if self.quantization_type != AFFINE {
+            return None;
+        }
+        // SAFETY: the parameters are of that type, and the scales follow their count.
+        let (own, scales) = unsafe {
+            let own = self.quantization_params.as_ref()?;
+            let count = *own.scales.as_ref()? as usize;
+            (own, slice::from_raw_parts(own.scales.add(1).cast(), count))
+        };
+        let is_symmetric = own.zero_points.with_gaps().iter().all(|&zero| zero == 0);
+        (is_symmetric && own.axis == 0).then_some(scales)
+    }
+
+    /// Its floats, and those of a kernel's result. `None` if they overlap, as only a damaged file
+    /// can make them.
+    pub fn floats_beside<'a>(&'a self, result: &'a mut Self) -> Option<(&'a [f32], &'a mut [f32])> {
+        if result.bytes().is_empty() {
+            return Some((&[], &mut []));
+        }
+        let (own, other) = (self.bytes().as_ptr_range(), result.bytes().as_ptr_range());
+        if result.is_constant() || (own.start < other.end && other.start < own.end) {
+            return None;
+        }
+        // SAFETY: the interpreter has allocated that many, and they are not the file's.
+        let room = unsafe { slice::from_raw_parts_mut(result.data, result.bytes) };
+        let values = bytemuck::try_cast_slice(self.bytes()).ok()?;
+        Some((values, bytemuck::try_cast_slice_mut(room).ok()?))
+    }
+
     /// Gives a state tensor its first value: the bytes that stand for 0.
     pub fn reset(&mut self) {
-        let is_int8 = self.element().is_ok_and(|element| element.dtype == "int8");
+        let is_int8 = self.is_of("int8");
         let zero = if is_int8 { self.zero_point as u8 } else { 0 };
         self.bytes_mut().fill(zero);
     }

@@ -3,7 +3,6 @@
 //! All models share one device. Nothing promises that it stands two threads, so one at a time uses
 //! it. It is never destroyed, and a forked child must not touch it: the driver's threads are gone.
 
-mod accelerators;
 mod fixed_sizes;
 mod log;
 mod setup;
@@ -11,9 +10,9 @@ mod setup;
 use std::sync::{Mutex, OnceLock, PoisonError, TryLockError};
 
 pub(super) use self::setup::Setup;
-use super::api::{api, Owned, Raw, Setting};
+use super::api::{api, Owned, Raw};
 use super::model::{self, Compiled};
-use super::{first_log, rewrite};
+use super::{accelerators, first_log, rewrite};
 use crate::error::{Code, Error, Result};
 use crate::process::{fork_gate, gpu_drivers, Generation};
 use crate::stack::on_large_stack;
@@ -82,9 +81,9 @@ fn open() -> Result<Gpu> {
     fork_gate::expect_library_threads();
     gpu_drivers::note_use();
     let (opened, log) = log::capture(|| {
-        let environment = model::environment(Setting::NO_ACCELERATORS)?;
+        let environment = model::environment()?;
         // SAFETY: it is a new environment, and only `Model` and the trial compile in it.
-        unsafe { accelerators::register(environment.raw())? };
+        unsafe { accelerators::register_with_gpu(environment.raw())? };
         let tried = first_log::silence_cout(|| compile_nothing(&environment));
         Ok::<_, Error>((environment, tried))
     });

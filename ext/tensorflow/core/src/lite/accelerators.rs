@@ -1,8 +1,8 @@
-//! Registers the GPU's accelerator and the CPU's, between two turns of our own.
+//! Registers LiteRT's accelerators, each after a turn of our own.
 //!
 //! LiteRT applies accelerators in the order of their registration, and left to itself puts its own
-//! first. But the GPU's prepares every op before it takes any, so by then the inputs need their
-//! shapes and our last op its kernel.
+//! first. But the CPU's would take the ops that we have kernels for. And the GPU's prepares every
+//! op before it takes any, so by then the inputs need their shapes and our last op its kernel.
 
 use std::ffi::{c_int, c_void};
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::lite::access;
 use crate::lite::api::{self, api, check, fetch_raw, Raw, Status};
 
-const FILE_NAME: &str = "libLiteRtWebGpuAccelerator.so";
+const GPU_FILE_NAME: &str = "libLiteRtWebGpuAccelerator.so";
 const DEFINITION_VERSION: c_int = 1;
 
 /// `LiteRtAcceleratorDefV1`, as in litert/c/internal/litert_accelerator_def.h.
@@ -35,18 +35,24 @@ struct Definition {
 }
 
 /// # Safety
-/// `environment` must be live and have no accelerators, and is then as after `access::register`.
-pub(super) unsafe fn register(environment: Raw) -> Result<()> {
-    let (gpu, cpu) = (gpu_definition()?, cpu_definition()?);
+/// `environment` must be live and have no accelerators.
+pub(super) unsafe fn register_cpu(environment: Raw) -> Result<()> {
+    access::register(environment)?;
+    register_one(environment, cpu_definition()?)
+}
+
+/// # Safety
+/// As for `register_cpu`.
+pub(super) unsafe fn register_with_gpu(environment: Raw) -> Result<()> {
+    let gpu = gpu_definition()?;
     access::register(environment)?;
     register_one(environment, gpu)?;
-    // In this turn ours sees what the GPU has taken, before the CPU takes the rest.
-    access::register(environment)?;
-    register_one(environment, cpu)
+    // In its second turn ours sees what the GPU has taken, before the CPU takes the rest.
+    register_cpu(environment)
 }
 
 fn gpu_path() -> PathBuf {
-    api::path().with_file_name(FILE_NAME)
+    api::path().with_file_name(GPU_FILE_NAME)
 }
 
 fn gpu_definition() -> Result<&'static Definition> {
@@ -75,8 +81,8 @@ unsafe fn symbol(path: PathBuf, name: &str) -> Result<*const c_void> {
 /// `address` must be that of a definition of some version, which lives for good.
 unsafe fn definition_at(address: *const c_void) -> Result<&'static Definition> {
     if address.cast::<c_int>().as_ref() != Some(&DEFINITION_VERSION) {
-        let message = format!("{FILE_NAME} is from another version of LiteRT");
-        return Err(Error::Library(message));
+        let message = "an accelerator is from another version of LiteRT";
+        return Err(Error::Library(message.into()));
     }
     Ok(&*address.cast())
 }
