@@ -21,7 +21,9 @@ module TensorFlow
       transforms: Part.new(%i[ops], %i[ConcreteFunction Function GradientTape Graph Session]),
       state: Part.new(%i[transforms], %i[Module SavedModel Train]),
       data: Part.new(%i[transforms], %i[Data]),
-      models: Part.new([], %i[Lite Model ModelRegistry]),
+      models: Part.new([], %i[Model]),
+      lite: Part.new(%i[models], %i[Lite]),
+      registry: Part.new(%i[models], %i[ModelRegistry]),
       keras: Part.new(%i[state data models], %i[Keras]),
       pretrained: Part.new(%i[keras], %i[Pretrained]),
       distribute: Part.new(%i[transforms], %i[Distribute])

@@ -64,6 +64,7 @@ module TensorFlow
     #   model = Tf.load_model("models/churn")
     #   model.predict_records([{amounts: [1, 2, 3, 4], plan: 1}]).first[:churn] # => 30.0
     def predict_records(records, signature: nil)
+      Loading.library(File.expand_path("dispatch/records", __dir__))
       chosen = signature_named(signature)
       answers = []
       records = Dispatch::Records::Relation.settle(records)

@@ -13,7 +13,8 @@ class LoadingOrderTest < Minitest::Test
     "top_level/control_flow: Functions::LoopSteps", "top_level/devices: Dispatch::OpCatalog",
     "top_level/row_loops: Dispatch::Tuples", "top_level/row_loops: Functions::RowLoop",
     "top_level/row_loops: Functions::Scan", "serving/keras_engine: Tracking::State",
-    "keras/applications: Keras::Architectures", "conversion/source: Tracking::State"
+    "keras/applications: Keras::Architectures", "conversion/source: Tracking::State",
+    "model: Dispatch::Records", "model/answers: Dispatch::Records"
   ].freeze
 
   slow def test_each_part_loads_first_without_a_warning

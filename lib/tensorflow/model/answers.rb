@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../dispatch/records"
-
 module TensorFlow
   class Model
     # Turns the outputs for some records into a Hash of plain values for each.

@@ -1,15 +1,13 @@
 //! A .tflite file in memory, behind the front that `rewrite` makes for it.
 
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
-use std::path::Path;
 
 use super::flatbuffer::Table;
+use super::loading::no_room;
 use super::outline::Outline;
 use super::rewrite::{Front, Link, ALIGNMENT};
 use super::schema::{buffer, model, operator, subgraph};
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 
 /// XNNPACK's kernels read a little past the end of a tensor.
 const PADDING: usize = 128;
@@ -20,38 +18,6 @@ pub struct Image {
     front: Front,
 }
 
-/// The file's bytes, in memory that an `Image` can take over.
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let mut file = File::open(path)?;
-    let mut bytes = Vec::new();
-    reserve(&mut bytes, file.metadata()?.len() as usize)?;
-    get_pages(&mut bytes);
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-fn reserve(block: &mut Vec<u8>, more: usize) -> Result<()> {
-    block.try_reserve_exact(more).map_err(|_| {
-        let message = "not enough memory for a Lite model";
-        Error::Status(Code::ResourceExhausted, message.into())
-    })
-}
-
-/// Most of the time that it takes to fill new memory goes into a fault for each page.
-#[cfg(target_os = "linux")]
-fn get_pages(block: &mut Vec<u8>) {
-    const PAGE: usize = 4096;
-    let room = block.spare_capacity_mut();
-    let start = room.as_ptr().align_offset(PAGE).min(room.len());
-    let length = (room.len() - start) / PAGE * PAGE;
-    let pages = room[start..].as_mut_ptr();
-    // SAFETY: the pages are ours, and the advice leaves their contents alone.
-    unsafe { libc::madvise(pages.cast(), length, libc::MADV_POPULATE_WRITE) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn get_pages(_block: &mut Vec<u8>) {}
-
 impl Image {
     /// Moves the file up within its own memory, which is much quicker than a copy to new memory.
     pub fn new(mut block: Vec<u8>, outline: &Outline) -> Result<Self> {
@@ -61,7 +27,7 @@ impl Image {
         let (front_length, file_length) = (front.bytes.len(), block.len());
 
         let more = ALIGNMENT + front_length + PADDING;
-        reserve(&mut block, more)?;
+        block.try_reserve_exact(more).map_err(|_| no_room())?;
         block.resize(file_length + more, 0);
         let start = block.as_ptr().align_offset(ALIGNMENT);
         let file_start = start + front_length;
@@ -135,6 +101,7 @@ mod tests {
     use std::fs;
 
     use super::*;
+    use crate::error::Code;
     use crate::lite::schema::operator_code;
     use crate::testing::{damage, failure, fixture, fixture_path, for_each_seed};
 

@@ -17,6 +17,7 @@ mod first_log;
 mod flatbuffer;
 pub mod gpu;
 mod image;
+mod loading;
 pub mod model;
 pub mod outline;
 #[cfg_attr(not(target_arch = "x86_64"), path = "products/elsewhere.rs")]
@@ -29,4 +30,4 @@ mod tflite;
 pub mod unchecked;
 
 pub use self::api::{is_loaded, load};
-pub use self::image::read_file;
+pub use self::loading::read_file;
