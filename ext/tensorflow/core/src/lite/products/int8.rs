@@ -41,6 +41,8 @@ pub struct Rounded {
 }
 
 impl Rounded {
+    /// # Safety
+    /// The CPU must have the features.
     #[target_feature(enable = "avx2,fma")]
     pub fn new(input: &[f32], depth: usize) -> Result<Self> {
         let mut whole = bytemuck::try_zeroed_vec(input.len()).map_err(|()| out_of_memory())?;

@@ -95,6 +95,8 @@ struct Job<'a, O> {
 unsafe impl<O: Sync> Sync for Job<'_, O> {}
 
 impl<O: Operands> Job<'_, O> {
+    /// # Safety
+    /// The CPU must have the features, and each strip be filled only once.
     #[target_feature(enable = "avx2,fma")]
     fn fill_strip(&self, strip: usize) {
         let panels = self.operands.panels().count();
@@ -128,6 +130,9 @@ impl<O: Operands> Job<'_, O> {
     }
 
     /// Never inlined: anything else that wants a register pushes a sum out, and halves the speed.
+    ///
+    /// # Safety
+    /// The CPU must have the features.
     #[target_feature(enable = "avx2,fma")]
     #[inline(never)]
     fn tile<const ROWS: usize>(&self, top: usize, panel: usize, ahead: &mut Ahead) -> [Sums; ROWS] {
@@ -135,6 +140,8 @@ impl<O: Operands> Job<'_, O> {
         unsafe { self.operands.tile(top, panel, ahead) }
     }
 
+    /// # Safety
+    /// As for `fill_strip`.
     #[target_feature(enable = "avx2,fma")]
     fn store(&self, top: usize, panel: usize, tile: &[Sums]) {
         let units = self.operands.panels().units;
