@@ -45,6 +45,16 @@ class ConvertTest < Minitest::Test
     end
   end
 
+  def test_attention_keeps_the_sizes_that_it_knows
+    input = Keras::Input([5, 8])
+    attended = Keras::Layers::MultiHeadAttention.new(num_heads: 2, key_dim: 4).call(input, input)
+    model = Keras::Model.new(input, Keras::Layers::Dense.new(3).call(Keras::Layers::Flatten.new.call(attended)))
+    x = Tf.sin(Tf.range(80.0)).reshape(2, 5, 8)
+
+    assert_equal [nil, 5, 8], attended.shape
+    assert_close model.call(x).value, Tf.load_model(Tf::Lite.convert(model, out)).predict(x).values.first.value, 1e-4
+  end
+
   def test_an_input_that_is_smaller_than_a_window_is_refused
     layers = [Keras::Layers::Conv1D.new(2, 5), Keras::Layers::MaxPooling1D.new(2),
               Keras::Layers::GlobalMaxPooling1D.new]

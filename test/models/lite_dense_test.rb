@@ -63,6 +63,28 @@ class LiteDenseTest < Minitest::Test
     assert_nil small.seconds_between_products
   end
 
+  def test_an_input_of_another_width_is_refused
+    layers = Array.new(2) { Keras::Layers::Dense.new(1032) }
+    path = Tf::Lite.convert(Keras::Sequential.new([Keras::Input([1032]), *layers]), "#{FOLDER}/flat.tflite")
+
+    [100, 1500].each do |width|
+      assert_raises(Tf::InvalidArgumentError) { Tf::Lite::Interpreter.new(path).resize_input(0, [1, width]).invoke }
+    end
+  end
+
+  def test_seeded_random_draws_do_not_repeat
+    kernel = Tf::Variable.new(Tf.ones([1024, 2048], dtype: :float))
+    draw = Tf.function(input_signature: [Tf::TensorSpec.new([1, 1024], :float)]) do |x|
+      Tf.matmul(x, kernel)[0, 0...1] + Tf::RawOps.random_uniform(shape: [1], dtype: :float, seed: 1, seed2: 2)
+    end
+    Tf::SavedModel.save(Tf::Module.new.tap { _1.instance_variable_set(:@kernel, kernel) }, "#{FOLDER}/draw", signatures: draw)
+    path = Tf::Lite.convert("#{FOLDER}/draw", "#{FOLDER}/draw.tflite", check: false)
+    lite = Tf::Lite::Interpreter.new(path, threads: 2)
+    lite.input_tensors.first.write([[0.0] * 1024])
+
+    assert_equal 12, Array.new(12) { lite.invoke.output_tensors.first.read.value }.uniq.size
+  end
+
   def test_threads_timeouts_and_forks_leave_its_answers_alone
     results = in_child(<<~RUBY, before: 'require "timeout"')
       model = Tf.load_model(#{self.class.file.inspect})

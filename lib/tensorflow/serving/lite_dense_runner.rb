@@ -7,15 +7,18 @@ module TensorFlow
     #
     # On a short input, the ops between two such layers are done before LiteRT's threads are awake,
     # and those then spin on the cores that the next layer needs. So short inputs get a second
-    # runner, in which LiteRT has no threads. The two share their weights, and give the same bits.
+    # runner, in which LiteRT has no threads. The two give the same bits.
     class LiteDenseRunner
-      # Between two dense layers, on average. Beyond it LiteRT's threads pay.
+      # From one dense layer to the next, on average. An input in between keeps its runner, since
+      # the two runners take different times for it.
       SHORT_SECONDS = 0.000_075
+      LONG_SECONDS = 0.000_150
 
-      # A plain runner for any other model.
+      # A plain runner for any other model. A second one would repeat the first one's random draws.
       def self.where_it_helps(model, threads)
         runner = Native::LiteRunner.new(model, threads)
-        threads > 1 && runner.seconds_between_products ? new(model, threads, runner) : runner
+        helps = threads > 1 && runner.seconds_between_products && !model.draws_at_random?
+        helps ? new(model, threads, runner) : runner
       end
 
       def initialize(model, threads, runner)
@@ -30,7 +33,7 @@ module TensorFlow
         size = tensors.sum(&:element_count)
         runner = size <= @short_up_to[index] ? short_runner : @runner
         outputs = runner.run(index, tensors)
-        learn(index, size, runner.seconds_between_products < SHORT_SECONDS)
+        learn(index, size, runner.seconds_between_products)
         outputs
       end
 
@@ -43,9 +46,10 @@ module TensorFlow
       def runners = [@runner, @short_runner].compact
       def short_runner = @short_runner ||= Native::LiteRunner.for_short_inputs(@model, @threads)
 
-      def learn(index, size, is_short)
+      def learn(index, size, seconds)
         limit = @short_up_to[index]
-        @short_up_to[index] = is_short ? [limit, size].max : [limit, size - 1].min
+        @short_up_to[index] = [limit, size].max if seconds < SHORT_SECONDS
+        @short_up_to[index] = [limit, size - 1].min if seconds > LONG_SECONDS
       end
     end
   end

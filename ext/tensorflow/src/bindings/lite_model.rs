@@ -26,6 +26,7 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     class.define_singleton_method("new", function!(LiteModel::new, 1))?;
     class.define_method("signatures", method!(LiteModel::signatures, 0))?;
     class.define_method("byte_size", method!(LiteModel::byte_size, 0))?;
+    class.define_method("draws_at_random?", method!(LiteModel::draws_at_random, 0))?;
     class.define_method("loops?", method!(LiteModel::loops, 0))?;
     class.define_method("keeps_state?", method!(LiteModel::keeps_state, 0))?;
     class.define_method("writes_resources?", method!(LiteModel::writes_resources, 0))
@@ -64,6 +65,10 @@ impl LiteModel {
 
     fn byte_size(&self) -> usize {
         self.inner.size()
+    }
+
+    fn draws_at_random(&self) -> bool {
+        self.inner.outline().has_random_ops
     }
 
     fn loops(&self) -> bool {

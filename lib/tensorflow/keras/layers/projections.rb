@@ -59,9 +59,15 @@ module TensorFlow
           # LiteRT works out a gather and a concat of sizes once for each input shape. After a slice
           # or a stack, it plans its memory anew in every run.
           def batch_and_steps_with(x, sizes)
-            return Backend.dims(x).first(2) + sizes if !Backend.serving? || x.shape&.all?
+            is_open = x.shape && !x.shape.all?
+            return Backend.dims(x).first(2) + sizes unless is_open && Backend.serving?
 
-            Tf.concat([Tf.gather(Tf.shape(x), [0, 1]), sizes], 0)
+            # A trace cannot see through a gather, so a size that it knows goes in as it is.
+            shape = Tf.shape(x)
+            leading = x.shape.first(2).each_with_index.map do |size, axis|
+              size ? [size] : Tf.gather(shape, [axis])
+            end
+            Tf.concat([*leading, sizes], 0)
           end
 
           # With the kernel as a matrix that has a row for each of x's features.

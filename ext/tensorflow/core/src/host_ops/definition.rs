@@ -3,7 +3,8 @@
 //!
 //! An input's type is a dtype or an attr, and `N * T` is a list. An attr's kind is `type` for any
 //! dtype, the dtypes and groups that it allows, the quoted texts that it allows, `bool`, `int` or
-//! `list(int)`. `>= 2` is a minimum. The text is our own, so a mistake in it panics, and a test compares each with the library's.
+//! `list(int)`. `>= 2` is a minimum. The text is our own, so a mistake in it panics, and a test
+//! compares each with the library's.
 
 use crate::proto::ops::{ArgDef, AttrDef, AttrValue, OpDef};
 use crate::tf::attr::Attr;

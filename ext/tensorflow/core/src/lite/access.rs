@@ -274,7 +274,11 @@ impl Access {
         self.shared().signature = signature;
         self.shared().collected = None;
         let started = Instant::now();
-        run()?;
+        run().map_err(|error| {
+            self.products()
+                .and_then(Products::take_failure)
+                .unwrap_or(error)
+        })?;
         if let Some(products) = self.products() {
             products.note_run(started);
         }

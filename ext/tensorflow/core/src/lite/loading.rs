@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::{io, thread};
 
+use super::flatbuffer::damaged;
 use crate::error::{Code, Error, Result};
 use crate::tf::context::usable_cores;
 
@@ -31,14 +32,19 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let threads = MOST_THREADS
         .min(usable_cores() as usize)
         .min(length / PIECE_BYTES);
-    thread::scope(|scope| {
+    let read = thread::scope(|scope| {
         let start = |_| thread::Builder::new().spawn_scoped(scope, read_pieces).ok();
         let helpers = Vec::from_iter((1..threads).map_while(start));
         read_pieces()?;
         let mut results = helpers.into_iter().map(|helper| helper.join());
         results.try_for_each(|result| result.expect("reading does not panic"))
-    })?;
-    Ok(bytes)
+    });
+    match read {
+        Ok(()) => Ok(bytes),
+        // It has shrunk meanwhile.
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(damaged()),
+        Err(error) => Err(error.into()),
+    }
 }
 
 pub(super) fn no_room() -> Error {

@@ -28,6 +28,11 @@ const TRUSTING_OPS: [i32; 5] = [
     builtin::DEPTHWISE_CONV_2D,
     builtin::MAX_POOL_2D,
 ];
+const RANDOM_OPS: [i32; 3] = [
+    builtin::MULTINOMIAL,
+    builtin::RANDOM_STANDARD_NORMAL,
+    builtin::RANDOM_UNIFORM,
+];
 const WRITING_OPS: [i32; 2] = [builtin::ASSIGN_VARIABLE, builtin::HASHTABLE_IMPORT];
 
 pub struct Outline {
@@ -35,6 +40,7 @@ pub struct Outline {
     pub custom_ops: BTreeSet<String>,
     pub has_open_ended_ops: bool,
     pub has_loops: bool,
+    pub has_random_ops: bool,
     /// Whether a run can change a resource variable or a table. Only a new interpreter undoes that.
     pub writes_resources: bool,
     pub(super) subgraphs: Vec<Subgraph>,
@@ -76,6 +82,7 @@ impl Outline {
         let mut custom_ops = BTreeSet::new();
         let mut has_open_ended_ops = false;
         let mut has_loops = false;
+        let mut has_random_ops = false;
         // Both hold subgraphs' indices.
         let mut writers = HashSet::new();
         let mut initializers = HashSet::new();
@@ -87,6 +94,7 @@ impl Outline {
                 let kind = builtin_code(code)?;
                 has_open_ended_ops |= OPEN_ENDED_OPS.contains(&kind);
                 has_loops |= kind == builtin::WHILE;
+                has_random_ops |= RANDOM_OPS.contains(&kind);
                 if kind == builtin::CUSTOM {
                     custom_ops.insert(code.text(operator_code::CUSTOM_CODE)?);
                 } else if kind == builtin::CALL_ONCE {
@@ -102,6 +110,7 @@ impl Outline {
             custom_ops,
             has_open_ended_ops,
             has_loops,
+            has_random_ops,
             writes_resources: !writers.is_subset(&initializers),
             subgraphs: graphs
                 .into_iter()

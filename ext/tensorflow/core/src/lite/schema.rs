@@ -124,6 +124,9 @@ pub mod builtin {
     pub const HASHTABLE_IMPORT: i32 = 138;
     pub const ASSIGN_VARIABLE: i32 = 144;
     pub const BROADCAST_ARGS: i32 = 145;
+    pub const RANDOM_STANDARD_NORMAL: i32 = 146;
+    pub const RANDOM_UNIFORM: i32 = 148;
+    pub const MULTINOMIAL: i32 = 149;
     pub const UNSORTED_SEGMENT_PROD: i32 = 153;
     pub const STABLEHLO_WHILE: i32 = 200;
     pub const STABLEHLO_CASE: i32 = 209;

@@ -295,19 +295,28 @@ impl Tensor {
         (is_symmetric && own.axis == 0).then_some(scales)
     }
 
-    /// Its floats, and those of a kernel's result. `None` if they overlap, as only a damaged file
-    /// can make them.
-    pub fn floats_beside<'a>(&'a self, result: &'a mut Self) -> Option<(&'a [f32], &'a mut [f32])> {
-        if result.bytes().is_empty() {
-            return Some((&[], &mut []));
-        }
-        let (own, other) = (self.bytes().as_ptr_range(), result.bytes().as_ptr_range());
-        if result.is_constant() || (own.start < other.end && other.start < own.end) {
+    /// The floats that a kernel reads, and those that it writes. `None` if they overlap, as only a
+    /// damaged file can make them.
+    pub fn operand_and_result<'a>(
+        operand: &'a Self,
+        result: &'a mut Self,
+    ) -> Option<(&'a [f32], &'a mut [f32])> {
+        let (read, written) = (
+            operand.bytes().as_ptr_range(),
+            result.bytes().as_ptr_range(),
+        );
+        if result.is_constant() || (read.start < written.end && written.start < read.end) {
             return None;
+        }
+        let values = match operand.bytes() {
+            [] => &[],
+            bytes => bytemuck::try_cast_slice(bytes).ok()?,
+        };
+        if written.is_empty() {
+            return Some((values, &mut []));
         }
         // SAFETY: the interpreter has allocated that many, and they are not the file's.
         let room = unsafe { slice::from_raw_parts_mut(result.data, result.bytes) };
-        let values = bytemuck::try_cast_slice(self.bytes()).ok()?;
         Some((values, bytemuck::try_cast_slice_mut(room).ok()?))
     }
 

@@ -34,7 +34,7 @@ struct Board {
 
 /// Tasks that no thread has taken yet. It has cache lines of its own.
 #[repr(align(128))]
-struct Run {
+struct Stretch {
     next: AtomicUsize,
     end: usize,
 }
@@ -53,18 +53,19 @@ impl Crew {
 
     /// Calls `task` once with each number below `count`.
     ///
-    /// Neighbouring tasks use neighbouring memory. So each thread first goes through a run of its
+    /// Neighbouring tasks use neighbouring memory. So each thread first goes through a stretch of its
     /// own, and only then helps with the others'.
     pub fn share(&self, count: usize, task: impl Fn(usize) + Sync) {
         let threads = 1 + self.helpers.get_or_init(|| self.start()).len();
         if threads == 1 {
             return (0..count).for_each(task);
         }
-        let runs =
-            Vec::from_iter((0..threads).map(|run| Run::new(even_part(0..count, threads, run))));
+        let stretches = Vec::from_iter(
+            (0..threads).map(|stretch| Stretch::new(even_part(0..count, threads, stretch))),
+        );
         self.all_call(&|thread| {
-            for run in runs[thread..].iter().chain(&runs[..thread]) {
-                while let Some(number) = run.take() {
+            for stretch in stretches[thread..].iter().chain(&stretches[..thread]) {
+                while let Some(number) = stretch.take() {
                     task(number);
                 }
             }
@@ -116,7 +117,7 @@ pub fn even_part(whole: Range<usize>, parts: usize, index: usize) -> Range<usize
     edge(index)..edge(index + 1)
 }
 
-impl Run {
+impl Stretch {
     fn new(tasks: Range<usize>) -> Self {
         Self {
             next: tasks.start.into(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::tflite::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub type Packed = ();
 
@@ -16,6 +16,10 @@ impl Products {
     }
 
     pub fn note_run(&mut self, _started: Instant) {}
+
+    pub fn take_failure(&mut self) -> Option<Error> {
+        None
+    }
 
     pub fn time_between(&self) -> Option<Duration> {
         None

@@ -9,7 +9,7 @@ use super::panels::{Panels, WIDTH};
 use super::tiles::{rows_of, Ahead, Operands, Sums};
 use crate::error::Result;
 
-/// For each of four inputs, a weight of each unit. Each input's fill one line of the cache.
+/// For each of four inputs, a weight of each unit. Sixteen weights fill one line of the cache.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
 pub struct Step([[f32; WIDTH]; 4]);

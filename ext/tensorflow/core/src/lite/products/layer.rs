@@ -53,7 +53,10 @@ impl Layer {
     pub fn apply(&self, input: &[f32], output: &mut [f32], crew: &Crew) -> Result<()> {
         let (units, depth) = self.weights.units_and_depth();
         if !input.len().is_multiple_of(depth) || output.len() != input.len() / depth * units {
-            return Err(invalid!("the tensors do not fit the layer"));
+            return Err(invalid!(
+                "{} values do not fit a dense layer that takes rows of {depth}",
+                input.len()
+            ));
         }
         let biases = &self.biases;
         // SAFETY: `new` has checked the CPU.

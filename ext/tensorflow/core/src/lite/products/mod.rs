@@ -21,9 +21,10 @@ use std::time::{Duration, Instant};
 use self::crew::Crew;
 use self::layer::{Layer, Weights};
 use self::node::{DenseNode, WeightsKey};
+use super::flatbuffer::damaged;
 use super::schema::builtin::CUSTOM;
-use super::tflite::{self, Context, Node};
-use crate::error::Result;
+use super::tflite::{self, Context, Node, Tensor};
+use crate::error::{Error, Result};
 
 const NAME: &CStr = c"TensorFlowRubyDense";
 /// With fewer weights in all, they stay in the cache, and LiteRT does better to keep the graph whole.
@@ -37,18 +38,19 @@ pub struct Packed(Mutex<HashMap<WeightsKey, Arc<Weights>>>);
 pub struct Products {
     packed: Arc<Packed>,
     crew: Arc<Crew>,
-    kernels: Vec<Arc<Kernel>>,
+    nodes: Vec<Arc<TakenNode>>,
     /// From one kernel to the next, on average in the last run.
     time_between: Duration,
 }
 
-struct Kernel {
+struct TakenNode {
     layer: Layer,
     input: usize,
     output: usize,
     crew: Arc<Crew>,
     /// In this run.
     nanoseconds: AtomicU64,
+    failure: Mutex<Option<Error>>,
 }
 
 impl Products {
@@ -58,7 +60,7 @@ impl Products {
         is_widest.then(|| Self {
             packed: Arc::clone(packed),
             crew: Arc::new(Crew::new(threads)),
-            kernels: Vec::new(),
+            nodes: Vec::new(),
             time_between: Duration::ZERO,
         })
     }
@@ -66,17 +68,23 @@ impl Products {
     pub fn note_run(&mut self, started: Instant) {
         let mut elsewhere = started.elapsed();
         let mut used = 0;
-        for kernel in &self.kernels {
-            let own = Duration::from_nanos(kernel.nanoseconds.swap(0, Relaxed));
+        for node in &self.nodes {
+            let own = Duration::from_nanos(node.nanoseconds.swap(0, Relaxed));
             elsewhere = elsewhere.saturating_sub(own);
             used += u32::from(!own.is_zero());
         }
         self.time_between = elsewhere / used.max(1);
     }
 
+    /// Why one of its nodes ended the last run, of which LiteRT knows only that it failed.
+    pub fn take_failure(&mut self) -> Option<Error> {
+        let take = |node: &Arc<TakenNode>| node.failure.lock().ok()?.take();
+        self.nodes.iter().find_map(take)
+    }
+
     /// `None` if it has taken no node.
     pub fn time_between(&self) -> Option<Duration> {
-        (!self.kernels.is_empty()).then_some(self.time_between)
+        (!self.nodes.is_empty()).then_some(self.time_between)
     }
 
     /// Each node that it takes keeps LiteRT's preparation, which checks and sizes its tensors.
@@ -95,15 +103,16 @@ impl Products {
             return Ok(());
         }
         for (node, registration, dense) in found {
-            let kernel = Arc::new(Kernel {
+            let taken = Arc::new(TakenNode {
                 layer: dense.layer(self.packed.weights_of(&dense)?),
                 input: dense.input,
                 output: dense.output,
                 crew: Arc::clone(&self.crew),
                 nanoseconds: 0.into(),
+                failure: None.into(),
             });
-            (*node).custom_initial_data = Arc::as_ptr(&kernel).cast();
-            self.kernels.push(kernel);
+            (*node).custom_initial_data = Arc::as_ptr(&taken).cast();
+            self.nodes.push(taken);
             // The next delegate leaves an op alone that it does not know.
             (*registration).builtin_code = CUSTOM;
             (*registration).custom_name = NAME.as_ptr();
@@ -128,17 +137,25 @@ impl Packed {
 /// # Safety
 /// `take_nodes` must have taken this node of this context.
 unsafe extern "C" fn invoke(context: *mut Context, node: *mut Node) -> c_int {
-    let kernel = &*(*node).custom_initial_data.cast::<Kernel>();
-    let started = Instant::now();
-    let both = Context::tensors(context).get_disjoint_mut([kernel.input, kernel.output]);
-    let floats = both
-        .ok()
-        .and_then(|[input, output]| input.floats_beside(output));
-    let done = floats.map(|(input, output)| kernel.layer.apply(input, output, &kernel.crew));
-    let elapsed = started.elapsed().as_nanos() as u64;
-    kernel.nanoseconds.fetch_add(elapsed, Relaxed);
-    match done {
-        Some(Ok(())) => tflite::OK,
-        _ => tflite::FAILED,
+    let taken = &*(*node).custom_initial_data.cast::<TakenNode>();
+    match taken.run(Context::tensors(context)) {
+        Ok(()) => tflite::OK,
+        Err(error) => {
+            *taken.failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+            tflite::FAILED
+        }
+    }
+}
+
+impl TakenNode {
+    fn run(&self, tensors: &mut [Tensor]) -> Result<()> {
+        let started = Instant::now();
+        let both = tensors.get_disjoint_mut([self.input, self.output]);
+        let [input, output] = both.map_err(|_| damaged())?;
+        let (input, output) = Tensor::operand_and_result(input, output).ok_or_else(damaged)?;
+        self.layer.apply(input, output, &self.crew)?;
+        let elapsed = started.elapsed().as_nanos() as u64;
+        self.nanoseconds.fetch_add(elapsed, Relaxed);
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::__cpuid_count;
 use std::ffi::c_int;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bytemuck::try_cast_slice;
 
@@ -26,6 +26,14 @@ const LIMITS: [(f32, f32); 4] = [
     (0.0, 6.0),
 ];
 const PLAIN_WEIGHTS: c_int = 0;
+
+/// Whether the CPU has AVX-VNNI, for which LiteRT has a quicker int8 kernel.
+#[allow(unused_unsafe)]
+static HAS_BYTE_PRODUCTS: LazyLock<bool> = LazyLock::new(|| {
+    // SAFETY: every x86-64 CPU has the instruction. Newer compilers know that.
+    let features = unsafe { __cpuid_count(7, 1) };
+    features.eax & (1 << 4) != 0
+});
 
 /// The start of `TfLiteFullyConnectedParams`.
 #[repr(C)]
@@ -139,7 +147,7 @@ fn read_weights(tensor: &Tensor) -> Option<(usize, Values<'_>)> {
     if let Some(floats) = constant_floats(tensor) {
         return (floats.len() == units * depth).then_some((units, Values::Float(floats)));
     }
-    if !tensor.is_of("int8") || depth > int8::MAX_DEPTH || has_byte_products() {
+    if !tensor.is_of("int8") || depth > int8::MAX_DEPTH || *HAS_BYTE_PRODUCTS {
         return None;
     }
     let whole = try_cast_slice(tensor.dense_constant()?).ok()?;
@@ -151,12 +159,4 @@ fn read_weights(tensor: &Tensor) -> Option<(usize, Values<'_>)> {
 fn constant_floats(tensor: &Tensor) -> Option<&[f32]> {
     let bytes = tensor.dense_constant().filter(|_| tensor.is_of("float"))?;
     try_cast_slice(bytes).ok()
-}
-
-/// Whether the CPU has AVX-VNNI, for which LiteRT has a quicker int8 kernel.
-#[allow(unused_unsafe)]
-fn has_byte_products() -> bool {
-    // SAFETY: every x86-64 CPU has the instruction. Newer compilers know that.
-    let features = unsafe { __cpuid_count(7, 1) };
-    features.eax & (1 << 4) != 0
 }
