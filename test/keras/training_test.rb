@@ -92,6 +92,12 @@ class KerasTrainingTest < Minitest::Test
     assert_equal [[2], [2, 1], [1]], model.trainable_weights.map(&:shape)
   end
 
+  def test_a_validation_split_must_leave_samples_on_both_sides
+    [1, -0.5, Float::NAN, Float::INFINITY].each do |validation_split|
+      assert_refused(/leaves no samples/) { fit(classifier, validation_split:) }
+    end
+  end
+
   def test_a_subclass_may_use_ordinary_names_but_not_a_hook_that_is_never_called
     ordinary = Class.new(Subclassed) { %i[step logs forward train measure].each { define_method(_1) { raise } } }
     overriding = Class.new(Subclassed) { def predict_step(_data) = nil }

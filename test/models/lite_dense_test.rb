@@ -77,7 +77,8 @@ class LiteDenseTest < Minitest::Test
     draw = Tf.function(input_signature: [Tf::TensorSpec.new([1, 1024], :float)]) do |x|
       Tf.matmul(x, kernel)[0, 0...1] + Tf::RawOps.random_uniform(shape: [1], dtype: :float, seed: 1, seed2: 2)
     end
-    Tf::SavedModel.save(Tf::Module.new.tap { _1.instance_variable_set(:@kernel, kernel) }, "#{FOLDER}/draw", signatures: draw)
+    owner = Tf::Module.new.tap { _1.instance_variable_set(:@kernel, kernel) }
+    Tf::SavedModel.save(owner, "#{FOLDER}/draw", signatures: draw)
     path = Tf::Lite.convert("#{FOLDER}/draw", "#{FOLDER}/draw.tflite", check: false)
     lite = Tf::Lite::Interpreter.new(path, threads: 2)
     lite.input_tensors.first.write([[0.0] * 1024])

@@ -7,8 +7,8 @@ module TensorFlow
       module Batches
         # How many of the samples stay for training.
         def self.cut(count, fraction)
-          kept = (count * (1.0 - fraction)).floor
-          return kept if kept.between?(1, count - 1)
+          kept = count * (1.0 - fraction)
+          return kept.floor if kept >= 1 && kept < count
 
           Backend.invalid!("validation_split: #{fraction} leaves no samples on one side")
         end
