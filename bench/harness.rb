@@ -23,9 +23,9 @@ module Harness
   end
 
   # Each side is a lambda from a repeat count to seconds per call. Returns each side's time in the typical round.
-  def compare(*sides)
+  def compare(*sides, rounds_if_slow: 5)
     warm = sides.map { |side| warm_up(side) }
-    rounds = warm.max > 5 * ROUND_SECONDS ? 5 : 41
+    rounds = warm.max > 5 * ROUND_SECONDS ? rounds_if_slow : 41
     typical(Array.new(rounds) { sides.zip(warm).map { |side, seconds| side.call((ROUND_SECONDS / seconds).ceil) } })
   end
 

@@ -22,6 +22,8 @@ class ServingTable
     ["int8, embed one text; float ONNX Runtime", "embed1:int8", "embed1:float", 1.5]
   ].freeze
   REST_SECONDS = 0.1
+  # One round of 256 texts can be a tenth off, which is more than the sides differ.
+  ROUNDS_IF_SLOW = 21
   FIRST_PREDICTION = <<~RUBY
     require "tensorflow"
     image = Tf::Tensor.from_binary([0.5].pack("e") * (224 * 224 * 3), dtype: :float, shape: [1, 224, 224, 3])
@@ -72,7 +74,7 @@ class ServingTable
   def speed(rows, threads, gem, peer)
     rows.each do |title, ours, theirs, target|
       sides = [gem.side(ours), peer.side(theirs)].map { |side| resting(side, REST_SECONDS) }
-      versus(title, threads, compare(*sides), target)
+      versus(title, threads, compare(*sides, rounds_if_slow: ROUNDS_IF_SLOW), target)
     end
   end
 
