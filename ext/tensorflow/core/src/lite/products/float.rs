@@ -5,17 +5,17 @@ use std::arch::x86_64::{_mm256_fmadd_ps, _mm256_set1_ps};
 
 use bytemuck::{cast, Zeroable};
 
-use super::panels::{Panels, WIDTH};
+use super::panels::{Panels, INPUTS_PER_STEP, WIDTH};
 use super::tiles::{rows_of, Ahead, Operands, Sums};
 use crate::error::Result;
 
-/// For each of four inputs, a weight of each unit. Sixteen weights fill one line of the cache.
+/// For each of its inputs, a weight of each unit. Sixteen weights fill one line of the cache.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
-pub struct Step([[f32; WIDTH]; 4]);
+pub struct Step([[f32; WIDTH]; INPUTS_PER_STEP]);
 
 pub fn pack(weights: &[f32], units: usize) -> Result<Panels<Step>> {
-    Panels::new(weights, units, |step: &mut Step, place, own: &[f32; 4]| {
+    Panels::new(weights, units, |step: &mut Step, place, own| {
         for (line, &weight) in step.0.iter_mut().zip(own) {
             // LiteRT counts these as zero, and some CPUs are very slow on them.
             line[place] = if weight.is_subnormal() { 0.0 } else { weight };
@@ -31,6 +31,7 @@ pub struct Product<'a> {
 
 impl Operands for Product<'_> {
     type Step = Step;
+    type Input = f32;
 
     fn panels(&self) -> &Panels<Step> {
         self.panels
@@ -44,7 +45,8 @@ impl Operands for Product<'_> {
         ahead: &mut Ahead,
     ) -> [Sums; ROWS] {
         let steps = self.panels.get(panel);
-        let rows = rows_of::<[f32; 4], ROWS>(self.input.as_chunks().0, steps.len(), top);
+        let rows =
+            rows_of::<[f32; INPUTS_PER_STEP], ROWS>(self.input.as_chunks().0, steps.len(), top);
         let mut tile: [Sums; ROWS] = [cast(self.biases[panel]); ROWS];
         for (index, step) in steps.iter().enumerate() {
             ahead.fetch();

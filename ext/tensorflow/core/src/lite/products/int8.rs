@@ -26,7 +26,7 @@ type Pair<T> = [T; 2];
 pub struct Step([[Pair<i8>; WIDTH]; 4]);
 
 pub fn pack(weights: &[i8], units: usize) -> Result<Panels<Step>> {
-    Panels::new(weights, units, |step: &mut Step, place, own: &[i8; 8]| {
+    Panels::new(weights, units, |step: &mut Step, place, own| {
         for (line, &pair) in step.0.iter_mut().zip(own.as_chunks().0) {
             line[place] = pair;
         }
@@ -96,6 +96,7 @@ pub struct Product<'a> {
 
 impl Operands for Product<'_> {
     type Step = Step;
+    type Input = i16;
 
     fn panels(&self) -> &Panels<Step> {
         self.panels

@@ -89,7 +89,7 @@ impl Layer {
 mod tests {
     use super::*;
     use crate::error::Code;
-    use crate::lite::products::panels::DEPTH_MULTIPLE;
+    use crate::lite::products::panels::INPUTS_PER_STEP;
     use crate::testing::{assert_fails, for_each_seed, Rng};
 
     const NO_LIMITS: (f32, f32) = (f32::NEG_INFINITY, f32::INFINITY);
@@ -103,7 +103,7 @@ mod tests {
         match random.u8(..20) {
             0 => (random.usize(25..60), 4096, random.usize(1..20)),
             _ => {
-                let depth = DEPTH_MULTIPLE * random.usize(1..8);
+                let depth = INPUTS_PER_STEP * random.usize(1..8);
                 (random.usize(..20), depth, random.usize(1..50))
             }
         }

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use bytemuck::try_cast_slice;
 
 use super::layer::{Layer, Weights};
-use super::panels::DEPTH_MULTIPLE;
+use super::panels::INPUTS_PER_STEP;
 use super::{float, int8};
 use crate::error::Result;
 use crate::lite::schema::builtin::FULLY_CONNECTED;
@@ -141,7 +141,7 @@ fn read_weights(tensor: &Tensor) -> Option<(usize, Values<'_>)> {
         return None;
     };
     let (units, depth) = (usize::try_from(units).ok()?, usize::try_from(depth).ok()?);
-    if units < LEAST_UNITS || units * depth < LEAST_WEIGHTS || depth % DEPTH_MULTIPLE != 0 {
+    if units < LEAST_UNITS || units * depth < LEAST_WEIGHTS || depth % INPUTS_PER_STEP != 0 {
         return None;
     }
     if let Some(floats) = constant_floats(tensor) {

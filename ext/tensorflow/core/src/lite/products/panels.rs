@@ -10,8 +10,8 @@ use crate::lite::api::out_of_memory;
 
 /// Two vectors of eight.
 pub const WIDTH: usize = 16;
-/// A layer must have a multiple of so many inputs, which then fill whole steps of either kernel.
-pub const DEPTH_MULTIPLE: usize = 8;
+/// A layer must have a multiple of so many inputs.
+pub const INPUTS_PER_STEP: usize = 8;
 
 pub struct Panels<Step> {
     steps: Vec<Step>,
@@ -24,14 +24,14 @@ pub struct Panels<Step> {
 impl<Step: Zeroable> Panels<Step> {
     /// `weights` has a row for each unit. `put` gives a step one unit's weights, by the unit's place
     /// in the panel. The last panel is filled up with zeros.
-    pub fn new<T, const INPUTS: usize>(
+    pub fn new<T>(
         weights: &[T],
         units: usize,
-        put: impl Fn(&mut Step, usize, &[T; INPUTS]),
+        put: impl Fn(&mut Step, usize, &[T; INPUTS_PER_STEP]),
     ) -> Result<Self> {
         let depth = weights.len() / units;
-        assert!(depth.is_multiple_of(INPUTS));
-        let steps_per_panel = depth / INPUTS;
+        assert!(depth.is_multiple_of(INPUTS_PER_STEP));
+        let steps_per_panel = depth / INPUTS_PER_STEP;
         let count = units.div_ceil(WIDTH) * steps_per_panel;
         let mut steps = bytemuck::try_zeroed_vec(count).map_err(|()| out_of_memory())?;
         let panels = steps.chunks_mut(steps_per_panel);

@@ -11,13 +11,14 @@ use crate::host_ops::vector_units::{can_fuse_multiply_add, prefetch};
 /// Twelve of AVX2's sixteen registers, at two for each row.
 const MOST_ROWS_IN_A_TILE: usize = 6;
 /// How much of the input meets each panel in turn. It should stay in the second cache.
-const BLOCK_BYTES: usize = 192 << 10;
+const BLOCK_BYTES: usize = 288 << 10;
 const CACHE_LINE: usize = 64;
-/// Of each row of the input, in either kernel.
-const INPUT_BYTES_PER_STEP: usize = 16;
 
 /// One row of a tile.
 pub type Sums = [__m256; 2];
+
+/// Where a tile's first row goes, and how far apart its rows are.
+type Places = (*mut f32, usize);
 
 pub fn cpu_can_run() -> bool {
     can_fuse_multiply_add()
@@ -26,6 +27,7 @@ pub fn cpu_can_run() -> bool {
 /// The two sides of one product.
 pub trait Operands: Sync {
     type Step;
+    type Input;
 
     fn panels(&self) -> &Panels<Self::Step>;
 
@@ -48,10 +50,18 @@ pub struct Ahead {
 }
 
 impl Ahead {
+    /// No more lines than the pace needs, since each request takes the place of a multiplication.
     #[inline(always)]
     pub fn fetch(&mut self) {
-        prefetch(self.address);
-        prefetch(self.address.wrapping_add(CACHE_LINE));
+        let fetch_line = |line| prefetch(self.address.wrapping_add(line * CACHE_LINE));
+        fetch_line(0);
+        if self.stride > CACHE_LINE {
+            fetch_line(1);
+            if self.stride > 2 * CACHE_LINE {
+                fetch_line(2);
+                fetch_line(3);
+            }
+        }
         self.address = self.address.wrapping_add(self.stride);
     }
 }
@@ -68,13 +78,14 @@ pub unsafe fn multiply<O: Operands>(
 ) {
     let panels = operands.panels();
     let rows = output.len() / panels.units;
-    let row_bytes = panels.steps_per_panel * INPUT_BYTES_PER_STEP;
+    let row_bytes = panels.depth * size_of::<O::Input>();
     let rows_in_a_block = (BLOCK_BYTES / row_bytes).max(4 * MOST_ROWS_IN_A_TILE);
     let job = Job {
         operands,
         limits,
         output: output.as_mut_ptr(),
         rows,
+        tiles: rows.div_ceil(MOST_ROWS_IN_A_TILE),
         blocks: rows.div_ceil(rows_in_a_block),
         borrow: PhantomData,
     };
@@ -87,6 +98,8 @@ struct Job<'a, O> {
     limits: (f32, f32),
     output: *mut f32,
     rows: usize,
+    /// Beside each panel. Their heights differ by at most 1, and so do the blocks' shares of them.
+    tiles: usize,
     blocks: usize,
     borrow: PhantomData<&'a mut [f32]>,
 }
@@ -100,65 +113,77 @@ impl<O: Operands> Job<'_, O> {
     #[target_feature(enable = "avx2,fma")]
     fn fill_strip(&self, strip: usize) {
         let panels = self.operands.panels().count();
-        let rows = even_part(0..self.rows, self.blocks, strip / panels);
+        let tiles = even_part(0..self.tiles, self.blocks, strip / panels);
         let (panel, next_panel) = (strip % panels, (strip + 1) % panels);
-        let tiles = rows.len().div_ceil(MOST_ROWS_IN_A_TILE);
         let ahead = &mut Ahead {
             address: self.operands.panels().get(next_panel).as_ptr().cast(),
-            stride: size_of::<O::Step>().div_ceil(tiles).min(2 * CACHE_LINE),
+            stride: size_of::<O::Step>()
+                .div_ceil(tiles.len())
+                .min(4 * CACHE_LINE),
         };
-        for tile in 0..tiles {
-            let own = even_part(rows.clone(), tiles, tile);
-            self.fetch_places(own.clone(), panel);
-            match own.len() {
-                1 => self.store(own.start, panel, &self.tile::<1>(own.start, panel, ahead)),
-                2 => self.store(own.start, panel, &self.tile::<2>(own.start, panel, ahead)),
-                3 => self.store(own.start, panel, &self.tile::<3>(own.start, panel, ahead)),
-                4 => self.store(own.start, panel, &self.tile::<4>(own.start, panel, ahead)),
-                5 => self.store(own.start, panel, &self.tile::<5>(own.start, panel, ahead)),
-                _ => self.store(own.start, panel, &self.tile::<6>(own.start, panel, ahead)),
+        let units = self.operands.panels().units;
+        let width = WIDTH.min(units - panel * WIDTH);
+        let mut spare = [[0.0; WIDTH]; MOST_ROWS_IN_A_TILE];
+        for tile in tiles {
+            let rows = even_part(0..self.rows, self.tiles, tile);
+            let start_of = |row| self.output.wrapping_add(row * units + panel * WIDTH);
+            // A strip crosses the output, in an order that the CPU does not foresee.
+            rows.clone().for_each(|row| prefetch(start_of(row)));
+            // SAFETY: these places are inside the output, and are this strip's.
+            unsafe {
+                if width == WIDTH {
+                    self.fill_tile(&rows, panel, ahead, (start_of(rows.start), units));
+                    continue;
+                }
+                self.fill_tile(&rows, panel, ahead, (spare.as_mut_ptr().cast(), WIDTH));
+                for (row, results) in rows.zip(&spare) {
+                    start_of(row).copy_from_nonoverlapping(results.as_ptr(), width);
+                }
             }
         }
     }
 
-    /// A strip crosses the output, in an order that the CPU does not foresee.
-    fn fetch_places(&self, rows: Range<usize>, panel: usize) {
-        let units = self.operands.panels().units;
-        for row in rows {
-            prefetch(self.output.wrapping_add(row * units + panel * WIDTH));
+    /// # Safety
+    /// The CPU must have the features, and `places` have room for `WIDTH` results in each row.
+    #[inline(always)]
+    unsafe fn fill_tile(
+        &self,
+        rows: &Range<usize>,
+        panel: usize,
+        ahead: &mut Ahead,
+        places: Places,
+    ) {
+        match rows.len() {
+            1 => self.fill_rows::<1>(rows.start, panel, ahead, places),
+            2 => self.fill_rows::<2>(rows.start, panel, ahead, places),
+            3 => self.fill_rows::<3>(rows.start, panel, ahead, places),
+            4 => self.fill_rows::<4>(rows.start, panel, ahead, places),
+            5 => self.fill_rows::<5>(rows.start, panel, ahead, places),
+            6 => self.fill_rows::<6>(rows.start, panel, ahead, places),
+            _ => unreachable!("a tile has one to six rows"),
         }
     }
 
     /// Never inlined: anything else that wants a register pushes a sum out, and halves the speed.
     ///
     /// # Safety
-    /// The CPU must have the features.
+    /// As for `fill_tile`.
     #[target_feature(enable = "avx2,fma")]
     #[inline(never)]
-    fn tile<const ROWS: usize>(&self, top: usize, panel: usize, ahead: &mut Ahead) -> [Sums; ROWS] {
-        // SAFETY: this function has the features.
-        unsafe { self.operands.tile(top, panel, ahead) }
-    }
-
-    /// # Safety
-    /// As for `fill_strip`.
-    #[target_feature(enable = "avx2,fma")]
-    fn store(&self, top: usize, panel: usize, tile: &[Sums]) {
-        let units = self.operands.panels().units;
-        let first_unit = panel * WIDTH;
-        assert!(top + tile.len() <= self.rows && first_unit < units);
+    unsafe fn fill_rows<const ROWS: usize>(
+        &self,
+        top: usize,
+        panel: usize,
+        ahead: &mut Ahead,
+        (corner, stride): Places,
+    ) {
+        let tile = self.operands.tile::<ROWS>(top, panel, ahead);
         let (least, most) = (_mm256_set1_ps(self.limits.0), _mm256_set1_ps(self.limits.1));
-        for (row, sums) in tile.iter().enumerate() {
-            // With the limit first, a NaN stays one.
-            let limited = sums.map(|sums| _mm256_min_ps(most, _mm256_max_ps(least, sums)));
-            // SAFETY: the places are inside the output, and are this strip's.
-            unsafe {
-                let places = self.output.add((top + row) * units + first_unit);
-                match units - first_unit {
-                    WIDTH.. => places.cast::<Sums>().write_unaligned(limited),
-                    rest => places.copy_from_nonoverlapping(limited.as_ptr().cast(), rest),
-                }
-            }
+        // With the limit first, a NaN stays one.
+        let limit = |sums| _mm256_min_ps(most, _mm256_max_ps(least, sums));
+        for (row, &[left, right]) in tile.iter().enumerate() {
+            let place = corner.add(row * stride).cast::<Sums>();
+            place.write_unaligned([limit(left), limit(right)]);
         }
     }
 }
