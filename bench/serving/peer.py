@@ -1,6 +1,7 @@
 """The peers' side of the serving table. Answers each "work:weights count" with seconds per call, or with a cosine."""
 
 import functools
+import itertools
 import json
 import os
 import sys
@@ -13,6 +14,7 @@ FOLDER, THREADS = sys.argv[1], int(sys.argv[2])
 MINILM = {"float": "minilm.onnx", "int8": "minilm_int8.onnx"}
 # As in lib/tensorflow/pretrained/token_batches.rb.
 TOKENS_IN_A_BATCH = 512
+MOST_PADDING = 8
 os.environ["RAYON_NUM_THREADS"] = str(THREADS)
 
 
@@ -54,7 +56,9 @@ def embed(weights, texts):
     embeddings = np.empty((len(rows), 384), "float32")
     while order:
         length = len(rows[order[0]])
-        size = max(TOKENS_IN_A_BATCH // length, 1)
+        fitting = order[: max(TOKENS_IN_A_BATCH // length, 1)]
+        paddings = itertools.accumulate(length - len(rows[place]) for place in fitting)
+        size = sum(padding <= MOST_PADDING for padding in paddings)
         places, order = order[:size], order[size:]
         ids, mask, types = np.zeros((3, len(places), length), "int64")
         for row, place in enumerate(places):

@@ -28,6 +28,15 @@ class PretrainedTextTest < Minitest::Test
     assert_refused(/text 2100 must be a String, got nil/) { model.embed((TEXTS * 420) + [nil]) }
   end
 
+  def test_a_batch_is_neither_large_nor_padded_much
+    batches = Tf::Pretrained.const_get(:TokenBatches).new([], 0)
+    groups = ->(*lengths) { batches.groups(lengths.map { [[1] * _1] }) }
+
+    assert_equal [[2], [0, 1, 3]], groups.call(10, 9, 100, 3)
+    assert_equal [[0, 1], [2]], groups.call(10, 9, 2)
+    assert_equal [[3], [0, 1], [2]], groups.call(200, 200, 200, 600)
+  end
+
   def test_tokens_are_cut_and_padded
     model = tiny(files: {"sentence_bert_config.json" => {max_seq_length: 5}})
     inputs = model.preprocess(["CAFÉS", "bad " * 9]).transform_values(&:value)

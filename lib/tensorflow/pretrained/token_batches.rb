@@ -6,6 +6,8 @@ module TensorFlow
     class TokenBatches
       # With padding. A longer text is a batch of its own.
       TOKENS_IN_A_BATCH = 512
+      # In all of a batch's rows. One more batch costs about as much as so many tokens.
+      MOST_PADDING = 8
 
       def initialize(input_names, padding_id)
         @input_names = input_names
@@ -18,7 +20,7 @@ module TensorFlow
         lengths = encoded.map { |ids, _| [ids.size, 1].max }
         places = lengths.each_index.sort_by { |place| [-lengths[place], place] }
         groups = []
-        groups << places.shift([TOKENS_IN_A_BATCH / lengths[places.first], 1].max) while places.any?
+        groups << places.shift(next_size(places, lengths)) while places.any?
         groups
       end
 
@@ -36,6 +38,13 @@ module TensorFlow
       end
 
       private
+
+      def next_size(places, lengths)
+        longest = lengths[places.first]
+        fitting = places.first([TOKENS_IN_A_BATCH / longest, 1].max)
+        padding = 0
+        fitting.take_while { |place| (padding += longest - lengths[place]) <= MOST_PADDING }.size
+      end
 
       def padded(rows, length, filler)
         Tf.constant(rows.map { |row| row + Array.new(length - row.size, filler) }, dtype: :int32)
