@@ -115,7 +115,8 @@ pub fn path() -> PathBuf {
 }
 
 pub(super) fn out_of_memory() -> Error {
-    Error::Status(Code::ResourceExhausted, "LiteRT ran out of memory".into())
+    let message = "not enough memory for a Lite model";
+    Error::Status(Code::ResourceExhausted, message.into())
 }
 
 pub(super) fn check(status: Status) -> Result<()> {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::api::out_of_memory;
 use super::flatbuffer::Table;
-use super::loading::no_room;
 use super::outline::Outline;
 use super::rewrite::{Front, Link, ALIGNMENT};
 use super::schema::{buffer, model, operator, subgraph};
@@ -27,7 +27,7 @@ impl Image {
         let (front_length, file_length) = (front.bytes.len(), block.len());
 
         let more = ALIGNMENT + front_length + PADDING;
-        block.try_reserve_exact(more).map_err(|_| no_room())?;
+        block.try_reserve_exact(more).map_err(|_| out_of_memory())?;
         block.resize(file_length + more, 0);
         let start = block.as_ptr().align_offset(ALIGNMENT);
         let file_start = start + front_length;

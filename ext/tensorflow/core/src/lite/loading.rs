@@ -8,8 +8,9 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::{io, thread};
 
+use super::api::out_of_memory;
 use super::flatbuffer::damaged;
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::tf::context::usable_cores;
 
 const PIECE_BYTES: usize = 2 << 20;
@@ -18,7 +19,7 @@ const MOST_THREADS: usize = 4;
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let file = File::open(path)?;
     let length = file.metadata()?.len() as usize;
-    let mut bytes: Vec<u8> = bytemuck::try_zeroed_vec(length).map_err(|()| no_room())?;
+    let mut bytes: Vec<u8> = bytemuck::try_zeroed_vec(length).map_err(|()| out_of_memory())?;
 
     let pieces = Mutex::new(bytes.chunks_mut(PIECE_BYTES).enumerate());
     let next_piece = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
@@ -29,9 +30,11 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
         }
         io::Result::Ok(())
     };
-    let threads = MOST_THREADS
-        .min(usable_cores() as usize)
-        .min(length / PIECE_BYTES);
+    // Counting the cores reads several files itself.
+    let threads = match length / PIECE_BYTES {
+        0 | 1 => 1,
+        pieces => pieces.min(MOST_THREADS).min(usable_cores() as usize),
+    };
     let read = thread::scope(|scope| {
         let start = |_| thread::Builder::new().spawn_scoped(scope, read_pieces).ok();
         let helpers = Vec::from_iter((1..threads).map_while(start));
@@ -45,11 +48,6 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(damaged()),
         Err(error) => Err(error.into()),
     }
-}
-
-pub(super) fn no_room() -> Error {
-    let message = "not enough memory for a Lite model";
-    Error::Status(Code::ResourceExhausted, message.into())
 }
 
 /// In one call, which is quicker than a fault for each. An older kernel refuses, and no harm is done.
