@@ -14,6 +14,20 @@ class FlatGraphsTest < Minitest::Test
     assert_equal [[6], [3]], [[3], [-3]].map { answer(flat("branch.pb", outputs: "y"), _1) }
   end
 
+  def test_a_tensor_array_is_freed_after_each_prediction
+    skip "needs /proc" unless File.exist?("/proc/self/status")
+    last, megabytes = in_child(<<~RUBY)
+      model = Tf.load_model("#{FLAT}/tensor_array.pb", outputs: "y")
+      resident = -> { File.read("/proc/self/status")[/VmRSS:\\s+(\\d+)/, 1].to_i / 1024 }
+      model.predict([0])
+      before = resident.call
+      [(1..200).map { model.predict([_1])[:y].value }.last, resident.call - before]
+    RUBY
+
+    assert_equal 200, last
+    assert_operator megabytes, :<, 100
+  end
+
   def test_second_outputs_defaults_checks_and_foreign_devices
     model = flat("wiring.pb", outputs: "y")
 

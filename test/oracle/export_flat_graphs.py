@@ -36,6 +36,12 @@ def branch(x):
     return v1.cond(x[0] > 0, lambda: x * 2, lambda: -x)
 
 
+def tensor_array(x):
+    """Keeps a megabyte in an array."""
+    array = v1.TensorArray(tf.float32, 1, clear_after_read=False).write(0, tf.tile(x, [250_000]))
+    return tf.reduce_max(array.read(0))
+
+
 def wiring(x):
     """Second outputs, a default, waits for a placeholder and for a check, and other machines' devices."""
     scale = v1.placeholder_with_default(10.0, [], "scale")
@@ -72,7 +78,7 @@ def unsaved(x):
 v1.disable_control_flow_v2()
 shutil.rmtree(OUT, ignore_errors=True)
 OUT.mkdir()
-for build in (loop, branch, wiring):
+for build in (loop, branch, tensor_array, wiring):
     write(build.__name__, frozen(build))
 write("old", old())
 for build in (resource_counter, reference_counter, unsaved):

@@ -17,6 +17,22 @@ class KernelStateTest < Minitest::Test
     RUBY
   end
 
+  def test_a_seeded_sequence_in_a_loaded_model
+    draw = Tf.function(input_signature: [Tf::TensorSpec.new([4], :float)]) do |x|
+      x + Tf::RawOps.random_uniform(shape: [4], dtype: :float, seed2: 1)
+    end
+    Dir.mktmpdir do |folder|
+      Tf::SavedModel.save(Tf::Module.new, folder, signatures: draw)
+
+      refute_equal(*in_child(<<~RUBY))
+        model = Tf.load_model("#{folder}")
+        first = model.predict([0] * 4).values.first.value
+        #{MANY_KERNELS}
+        [first, model.predict([0] * 4).values.first.value]
+      RUBY
+    end
+  end
+
   def test_a_seeded_sequence_in_a_traced_function
     refute_equal(*in_child(<<~RUBY))
       draw = Tf.function { Tf::RawOps.random_uniform(shape: [4], dtype: :float, seed: 1) }

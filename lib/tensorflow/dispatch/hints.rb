@@ -10,7 +10,9 @@ module TensorFlow
     # - after: operations that must run first
     # - endless: whether it may loop or wait forever, so that it must stay interruptible
     # - repeatable: whether the functions that it calls depend on and change no state but variables
-    Hints = Struct.new(:name, :rule, :shapes, :after, :endless, :repeatable, keyword_init: true)
+    # - own_kernel: whether its node gets the gem's kernel, which no export may ask for
+    Hints = Struct.new(:name, :rule, :shapes, :after, :endless, :repeatable, :own_kernel,
+                       keyword_init: true)
 
     # Hints are shared between calls, so a change makes new ones.
     class Hints

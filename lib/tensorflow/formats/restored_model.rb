@@ -56,10 +56,13 @@ module TensorFlow
           "its checkpoint needs Python's #{saver}" if saver
         end
 
-        # Models in one context would share a resource that has a name, and never free it.
+        # Models in one context would share a resource that has a name, and never free it. Nor
+        # would they free TensorFlow 1's tensor arrays and stacks.
         def odd_op(types)
           known = types.map(&:to_sym) & Native.op_names
-          odd = known.find { |type| Native.describe_op(type)[2].assoc(:shared_name) }
+          odd = known.find do |type|
+            (type in :TensorArrayV3 | :StackV2) || Native.describe_op(type)[2].assoc(:shared_name)
+          end
           "its functions make resources of their own, with #{odd}" if odd
         end
       end

@@ -111,7 +111,8 @@ module TensorFlow
       def add_node(call, hints, device = nil, origin = nil)
         inputs = call.inputs.map { |input| local(input).endpoint }
         name = unique_name(hints.name || call.type)
-        specs = @native.add(name, call, inputs, (hints.after || []).map(&:name), device)
+        after = (hints.after || []).map(&:name)
+        specs = @native.add(name, call, inputs, after, device, hints.own_kernel)
         @nodes[name] = Operation.new(call, [], hints, device, name)
         add_outputs(@nodes[name], specs, origin || result_from_shape(call, specs))
         @nodes[name]

@@ -15,6 +15,7 @@ pub mod host_ops;
 pub mod imported;
 #[allow(unsafe_code)]
 pub mod lite;
+mod own_kernels;
 #[allow(unsafe_code)]
 pub mod process;
 pub mod proto;

@@ -31,7 +31,7 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("describe_nodes", function!(describe_nodes, 2))?;
     let class = super::define_wrapper::<Graph>(ruby, native, "Graph")?;
     class.define_singleton_method("new", function!(Graph::new, 0))?;
-    class.define_method("add", method!(Graph::add, 5))?;
+    class.define_method("add", method!(Graph::add, 6))?;
     class.define_method("refine_shape", method!(Graph::refine_shape, 2))?;
     class.define_method("describe_resource", method!(Graph::describe_resource, 3))?;
     class.define_method("to_graph_def", method!(Graph::to_graph_def, 0))?;
@@ -48,6 +48,7 @@ impl Graph {
     }
 
     /// Returns a dtype and a shape for each output.
+    #[allow(clippy::too_many_arguments)]
     fn add(
         ruby: &Ruby,
         graph: &Self,
@@ -56,6 +57,7 @@ impl Graph {
         inputs: Vec<Endpoint>,
         after: Vec<String>,
         device: Option<String>,
+        own_kernel: bool,
     ) -> Result<RArray> {
         let mut tensors = Rooted::new(ruby);
         bound.root_inputs(ruby, &mut tensors)?;
@@ -65,6 +67,7 @@ impl Graph {
             inputs: &inputs,
             after: &after,
             device: device.as_deref(),
+            own_kernel,
         };
         let added = graph.inner.borrow_mut().add(&node);
         let outputs = added.map_err(|error| explain(error.into(), &bound.call, &tensors))?;

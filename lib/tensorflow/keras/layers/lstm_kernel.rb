@@ -13,6 +13,8 @@ module TensorFlow
         GRADIENTS = [0, 1, 2, 3, 7].freeze
         # Where each step's c and h are among the first op's results.
         STATES = [1, 6].freeze
+        # The gem's kernel for the gradients has one thread. TensorFlow's can share out a step.
+        MOST_UNITS_FOR_OWN_KERNEL = 256
 
         class << self
           # The c and the h of each step. `x` is [steps, batch, features], and `weights` has the
@@ -27,17 +29,26 @@ module TensorFlow
 
           private
 
-          def perform(call, rule)
-            Dispatch::Scope.current.perform(call, Operation.hints(rule: method(rule))).outputs
+          def perform(call, rule, own_kernel: false)
+            hints = Operation.hints(rule: method(rule), own_kernel:)
+            Dispatch::Scope.current.perform(call, hints).outputs
           end
 
           def differentiate(operation, gradients, _wanted)
             given = or_zeros(gradients, operation, STATES)
             known = operation.inputs + operation.outputs
             call = bind_op(:BlockLSTMGradV2, *known, *given, use_peephole: false)
-            found = perform(call, :differentiate_again).values_at(*GRADIENTS)
-            of_x, of_c, of_h, of_weights, of_bias = found
+            found = perform(call, :differentiate_again, own_kernel: own_kernel?(operation))
+            of_x, of_c, of_h, of_weights, of_bias = found.values_at(*GRADIENTS)
             at_places([of_x, of_c, of_h, cleared_if_empty(of_weights, of_c), of_bias], ARGUMENTS)
+          end
+
+          # The gem's kernel is for the CPU of this process, and no other program has it.
+          def own_kernel?(operation)
+            return false unless Training::Step.tracing? && Native.devices.one?
+
+            bias = operation.inputs.last
+            bias.shape.first / 4 <= MOST_UNITS_FOR_OWN_KERNEL
           end
 
           # With no samples, the kernel leaves whatever was in memory as the weights' gradient.

@@ -19,8 +19,6 @@ use crate::tf::dtype::DType;
 use crate::tf::registry::{AttrKind, Registry, Signature};
 use crate::tf::xla::MUST_COMPILE;
 
-const CALL_OPS: [&str; 2] = ["PartitionedCall", "StatefulPartitionedCall"];
-
 #[derive(Default)]
 pub struct Body {
     pub argument_count: usize,
@@ -125,8 +123,7 @@ impl<'a> Reader<'a> {
 
     fn add(&mut self, node: &NodeDef, body: &mut Body, named: &mut Named) -> Result<()> {
         let (call, functions) = self.bind(node)?;
-        let data = node.input.iter().filter(|input| !input.starts_with('^'));
-        let inputs = data.map(|input| find(named, input));
+        let inputs = node.data_inputs().map(|input| find(named, input));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         if inputs.len() != call.input_count() {
             return Err(damaged(format!("{} lacks inputs", node.name)));
@@ -194,7 +191,7 @@ impl<'a> Reader<'a> {
         }
         let callee = functions.first().and_then(|(_, names)| names.first());
         Ok(match callee {
-            Some(name) if CALL_OPS.contains(&node.op.as_str()) => Work::Function(name.clone()),
+            Some(name) if node.is_call() => Work::Function(name.clone()),
             _ => Work::Op(call, functions),
         })
     }
@@ -228,7 +225,7 @@ fn asks_for_xla(attrs: &Attrs) -> bool {
 fn gradient_type(node: &NodeDef) -> Option<String> {
     let attr = read_attr(node.attr.get("_gradient_op_type")?)?;
     let name = String::from_utf8_lossy(attr.as_text()?).into_owned();
-    (!CALL_OPS.contains(&node.op.as_str())).then_some(name)
+    (!node.is_call()).then_some(name)
 }
 
 /// The value that "argument" or "node:output:index" names.

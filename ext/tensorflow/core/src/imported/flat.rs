@@ -1,8 +1,8 @@
 //! Cuts a function for each signature out of a flat graph, so that it needs no session.
 //!
 //! Only a session can run a graph that changes TensorFlow 1's reference variables, or whose kernels
-//! own state, such as a table or a random sequence. For those, and for a damaged graph, the answer
-//! is `None`.
+//! own state, such as a table or a random sequence. And only a session frees TensorFlow 1's tensor
+//! arrays after each run. For those, and for a damaged graph, the answer is `None`.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -22,7 +22,7 @@ const RESOURCE_VARIABLE: &str = "VarHandleOp";
 const REFERENCE_VARIABLES: [&str; 2] = ["Variable", "VariableV2"];
 const PLACEHOLDERS: [&str; 2] = ["Placeholder", "PlaceholderV2"];
 /// They count as stateful, but their kernels own nothing. Nor do those that take a resource.
-const WITHOUT_OWN_STATE: [&str; 9] = [
+const WITHOUT_OWN_STATE: [&str; 8] = [
     "Assert",
     "Case",
     "CheckNumerics",
@@ -30,7 +30,6 @@ const WITHOUT_OWN_STATE: [&str; 9] = [
     "Print",
     "PrintV2",
     "StatefulPartitionedCall",
-    "TensorArrayV3",
     "While",
 ];
 /// They speak of nodes that may be cut off, and of shapes that a feed may change.

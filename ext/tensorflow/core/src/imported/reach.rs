@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::library::{damaged, decode, Library};
 use crate::error::Result;
-use crate::proto::graph::{GraphDef, NodeDef};
+use crate::proto::graph::{node_name, GraphDef, NodeDef};
 use crate::proto::ops::FunctionAttr;
 use crate::proto::Bytes;
 use crate::tf::registry::Registry;
@@ -51,10 +51,4 @@ fn needed_nodes<'a>(nodes: &'a [NodeDef], fetches: &'a [String]) -> Result<Vec<&
         }
     }
     Ok(needed.into_values().collect())
-}
-
-/// An input is "node", "node:1", or "^node" for one that only has to run first.
-fn node_name(input: &str) -> &str {
-    let tensor = input.trim_start_matches('^');
-    tensor.split_once(':').map_or(tensor, |(node, _)| node)
 }

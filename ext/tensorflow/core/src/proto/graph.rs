@@ -47,6 +47,25 @@ pub struct NodeDef {
     pub experimental_type: Option<Bytes>,
 }
 
+impl NodeDef {
+    /// Without the nodes that only have to run first.
+    pub fn data_inputs(&self) -> impl Iterator<Item = &str> {
+        let inputs = self.input.iter().map(String::as_str);
+        inputs.filter(|input| !input.starts_with('^'))
+    }
+
+    /// Whether it runs the function that its attr `f` names.
+    pub fn is_call(&self) -> bool {
+        matches!(&self.op[..], "PartitionedCall" | "StatefulPartitionedCall")
+    }
+}
+
+/// The node in "node", "node:0", "node:output:0" or "^node".
+pub fn node_name(input: &str) -> &str {
+    let tensor = input.trim_start_matches('^');
+    tensor.split_once(':').map_or(tensor, |(node, _)| node)
+}
+
 #[derive(Message, PartialEq)]
 pub struct FunctionDefLibrary {
     #[prost(message, repeated, tag = 1)]

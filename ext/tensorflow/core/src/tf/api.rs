@@ -24,6 +24,7 @@ macro_rules! opaque {
 }
 opaque! {
     TF_Server TF_DeprecatedSession TF_ImportGraphDefOptions TF_SessionOptions
+    TF_KernelBuilder TF_OpKernelContext
     TFE_CancellationManager TFE_Context TFE_ContextOptions TFE_Op TFE_TensorHandle
 }
 
@@ -37,6 +38,7 @@ type Graph = *mut TF_Graph;
 type Node = *mut TF_Operation;
 type NewNode = *mut TF_OperationDescription;
 type Deallocator = unsafe extern "C" fn(*mut c_void, usize, *mut c_void);
+type Compute = unsafe extern "C" fn(*mut c_void, *mut TF_OpKernelContext);
 
 functions! {
     TF_Version() -> Text;
@@ -59,6 +61,18 @@ functions! {
     ) -> *mut TF_Tensor;
     TF_DeleteTensor(*mut TF_Tensor);
     TF_TensorData(*mut TF_Tensor) -> *mut c_void;
+    TF_TensorType(*mut TF_Tensor) -> c_int;
+    TF_NumDims(*mut TF_Tensor) -> c_int;
+    TF_Dim(*mut TF_Tensor, c_int) -> i64;
+
+    TF_NewKernelBuilder(Text, Text, *mut c_void, Compute, *mut c_void) -> *mut TF_KernelBuilder;
+    TF_KernelBuilder_Label(*mut TF_KernelBuilder, Text);
+    TF_RegisterKernelBuilder(Text, *mut TF_KernelBuilder, Status);
+    TF_GetInput(*mut TF_OpKernelContext, c_int, *mut *mut TF_Tensor, Status);
+    TF_AllocateOutput(
+        *mut TF_OpKernelContext, c_int, c_int, *const i64, c_int, usize, Status
+    ) -> *mut TF_Tensor;
+    TF_OpKernelContext_Failure(*mut TF_OpKernelContext, Status);
 
     TFE_NewContextOptions() -> *mut TFE_ContextOptions;
     TFE_ContextOptionsSetConfig(*mut TFE_ContextOptions, Bytes, usize, Status);

@@ -15,6 +15,8 @@ use crate::error::{invalid, Result};
 
 /// TensorFlow sizes vectors by the output count before it checks anything.
 const MAX_OUTPUTS: usize = 1_000_000;
+/// Unless both attrs are 0, a random op's kernel goes through one fixed sequence.
+pub(super) const SEEDS: [&str; 2] = ["seed", "seed2"];
 
 #[derive(Clone)]
 pub struct Call {
@@ -87,6 +89,14 @@ impl Call {
             .fold(0, |count, arg| self.arg_len(arg).saturating_add(count))
     }
 
+    #[inline]
+    pub(super) fn check_input_count(&self, given: usize) -> Result<()> {
+        match self.input_count() {
+            wanted if wanted == given => Ok(()),
+            wanted => Err(invalid!("takes {wanted} inputs, got {given}")),
+        }
+    }
+
     pub fn output_count(&self) -> usize {
         self.signature
             .outputs
@@ -143,7 +153,7 @@ impl Call {
         let is_seed = |name| matches!(attr(name), Some(Attr::Int(seed)) if *seed != 0);
         let is_unshared =
             || matches!(attr("shared_name"), Some(Attr::Text(name)) if name.is_empty());
-        self.signature.stateful && (is_unshared() || is_seed("seed") || is_seed("seed2"))
+        self.signature.stateful && (is_unshared() || SEEDS.into_iter().any(is_seed))
     }
 
     pub fn constant_bytes(&self) -> usize {

@@ -53,8 +53,12 @@ fn note_devices(names: &[String]) {
 /// owns state, the cache is never emptied.
 pub(super) fn keep_kernels_if_needed(call: &Call) {
     if call.keeps_state_in_kernel() {
-        KEEP_KERNELS.store(true, Relaxed);
+        keep_kernels();
     }
+}
+
+pub(super) fn keep_kernels() {
+    KEEP_KERNELS.store(true, Relaxed);
 }
 
 /// The cores that both the affinity mask and a container's CPU quota allow. TensorFlow itself looks
@@ -190,7 +194,8 @@ impl Context {
                 .iter()
                 .for_each(|word| word.store(0, Relaxed));
             self.kernel_count.store(0, Relaxed);
-            // SAFETY: running kernels are reference-counted, so this is safe at any time.
+            // SAFETY: running kernels are reference-counted. It also frees TensorFlow 1's tensor
+            // arrays, so a model with those runs in a session.
             unsafe { c!(TFE_ContextClearCaches(self.raw)) }
         }
     }

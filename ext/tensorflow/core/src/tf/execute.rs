@@ -15,7 +15,7 @@ use super::context::{keep_kernels_if_needed, Context};
 use super::handle::Handle;
 use super::op_key::{KeptKey, OpKey};
 use super::status::Status;
-use crate::error::{invalid, Code, Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::process::Generation;
 use crate::stack::on_large_stack;
 
@@ -96,13 +96,7 @@ pub(crate) fn execute_consuming(
             "needs TensorFlow 1's reference variables; use the Resource or V2 form of the op";
         return Err(Error::Status(Code::Unimplemented, message.into()));
     }
-    if inputs.len() != call.input_count() {
-        return Err(invalid!(
-            "takes {} inputs, got {}",
-            call.input_count(),
-            inputs.len()
-        ));
-    }
+    call.check_input_count(inputs.len())?;
     // An op keeps the device of its last run, which with several devices may not suit the next
     // inputs.
     let reusable =
@@ -240,7 +234,7 @@ impl ReusableOp {
 impl Drop for ReusableOp {
     fn drop(&mut self) {
         if !self.generation.is_inherited() {
-            // SAFETY: we own the op, and its context belongs to this process.
+            // SAFETY: we own the op, which this process made, and no context is ever deleted.
             unsafe { c!(TFE_DeleteOp(self.raw)) }
         }
     }

@@ -8,13 +8,14 @@ use prost::Message;
 
 use super::api::{c, filled_buffer, TF_Function};
 use super::attr::Attr;
-use super::context::{config, Context};
+use super::call::SEEDS;
+use super::context::{config, keep_kernels, Context};
 use super::registry::Signature;
 use super::status::checked;
 use super::xla;
 use crate::error::{invalid, Result};
-use crate::proto::graph::FunctionDef;
-use crate::proto::ops::OpDef;
+use crate::proto::graph::{FunctionDef, NodeDef};
+use crate::proto::ops::{AttrValue, OpDef, Value};
 
 /// A call that brings a config has its graph optimised by Grappler first.
 static CONFIG: LazyLock<Attr> = LazyLock::new(|| Attr::Text(config(0).encode_to_vec()));
@@ -59,6 +60,9 @@ impl Function {
     pub(crate) fn import(definition: &FunctionDef, callees: Vec<Arc<Function>>) -> Result<Self> {
         let declared = OpDef::decode(definition.signature.clone());
         let signature = Signature::new(&declared.map_err(|error| invalid!("{error}"))?)?;
+        if definition.node_def.iter().any(has_seed) {
+            keep_kernels();
+        }
         let bytes = definition.encode_to_vec();
         // SAFETY: the bytes outlive the call, which gives an owned function of that signature.
         let mut function = unsafe {
@@ -99,14 +103,15 @@ impl Function {
             .lock()
             .map(|mut names| std::mem::take(&mut *names));
         for name in dropped.into_iter().flatten() {
+            // A failure here is no fault of this call, and must not keep the others.
             // SAFETY: nothing refers to a dropped function, so nothing is running it.
-            checked(|status| unsafe {
+            let _ = checked(|status| unsafe {
                 c!(TFE_ContextRemoveFunction(
                     context.raw,
                     name.as_ptr(),
                     status
                 ))
-            })?;
+            });
         }
         self.callees
             .iter()
@@ -129,6 +134,12 @@ impl Function {
         self.registered_in.store(context.id, Relaxed);
         Ok(())
     }
+}
+
+fn has_seed(node: &NodeDef) -> bool {
+    let value = |name| AttrValue::decode(node.attr.get(name)?.clone()).ok()?.value;
+    let mut seeds = SEEDS.into_iter().filter_map(value);
+    seeds.any(|seed| seed != Value::Int(0))
 }
 
 impl Drop for Function {

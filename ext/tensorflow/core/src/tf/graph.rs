@@ -16,6 +16,7 @@ use super::registry::{Arg, ArgType, Signature};
 use super::shape::{self, PartialShape};
 use super::status::checked;
 use crate::error::{invalid, Result};
+use crate::own_kernels;
 use crate::proto::ops::{HandleData, HandleShapeAndType};
 use crate::stack::on_large_stack;
 
@@ -29,6 +30,8 @@ pub struct Node<'a> {
     /// Nodes that must run first.
     pub after: &'a [String],
     pub device: Option<&'a str>,
+    /// Whether it runs on one of `own_kernels`. No other program can load such a graph.
+    pub own_kernel: bool,
 }
 
 pub struct Body<'a> {
@@ -90,7 +93,7 @@ impl Graph {
         Ok(specs)
     }
 
-    /// Returns each output's dtype and inferred shape. A node that fails its checks is not added.
+    /// Returns each output's dtype and inferred shape. A node that TensorFlow refuses is not added.
     pub fn add(&mut self, node: &Node) -> Result<Vec<(DType, PartialShape)>> {
         on_large_stack(|| self.add_node(node))?;
         self.describe(node.name)
@@ -102,13 +105,7 @@ impl Graph {
         let device = node.device.map(c_string).transpose()?;
         let inputs = self.outputs(node.inputs)?;
         let after = self.nodes(node.after)?;
-        if inputs.len() != call.input_count() {
-            return Err(invalid!(
-                "takes {} inputs, got {}",
-                call.input_count(),
-                inputs.len()
-            ));
-        }
+        call.check_input_count(inputs.len())?;
         super::context::keep_kernels_if_needed(call);
         call.functions()
             .try_for_each(|function| self.include(function))?;
@@ -135,17 +132,21 @@ impl Graph {
             if let Some(device) = &device {
                 c!(TF_SetDevice(description, device.as_ptr()));
             }
-            let attrs = call.encoded_attrs(true).try_for_each(|(name, value)| {
-                checked(|status| {
-                    c!(TF_SetAttrValueProto(
-                        description,
-                        name.as_ptr(),
-                        value.as_ptr().cast(),
-                        value.len(),
-                        status
-                    ))
-                })
-            });
+            let label = node.own_kernel.then(own_kernels::label);
+            let attrs = call
+                .encoded_attrs(true)
+                .chain(label)
+                .try_for_each(|(name, value)| {
+                    checked(|status| {
+                        c!(TF_SetAttrValueProto(
+                            description,
+                            name.as_ptr(),
+                            value.as_ptr().cast(),
+                            value.len(),
+                            status
+                        ))
+                    })
+                });
             checked(|status| c!(TF_FinishOperation(description, status)))?;
             attrs
         }

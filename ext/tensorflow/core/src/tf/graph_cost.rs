@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use prost::Message;
 
-use crate::proto::graph::{FunctionDef, GraphDef, NodeDef};
+use crate::proto::graph::{node_name, FunctionDef, GraphDef, NodeDef};
 use crate::proto::ops::{AttrValue, OpDef, Value};
 use crate::proto::Bytes;
 
@@ -31,7 +31,6 @@ const SOURCES: [&str; 5] = [
     "VarHandleOp",
     "VariableV2",
 ];
-const CALLS: [&str; 2] = ["PartitionedCall", "StatefulPartitionedCall"];
 const WITHOUT_SIZES: &str = "\
     Abs Add AddN AddV2 AsString Assert AvgPool BatchMatMul BatchMatMulV2 BatchMatMulV3 BiasAdd \
     Bucketize Cast Ceil CheckNumerics ClipByValue Const Conv2D Cos Cumsum DepthwiseConv2dNative \
@@ -60,13 +59,9 @@ fn sizes_of(op: &str) -> Option<Sizes> {
     }
 }
 
-/// The node in "node", "node:0", "node:output:0" or "^node".
-fn node_name(input: &str) -> &str {
-    input
-        .trim_start_matches('^')
-        .split(':')
-        .next()
-        .unwrap_or_default()
+/// "node:0" and "node" are one tensor.
+fn shortest_name(tensor: &str) -> &str {
+    tensor.strip_suffix(":0").unwrap_or(tensor)
 }
 
 /// A decoded graph, which can be asked about each of its signatures.
@@ -92,11 +87,24 @@ impl GraphCost {
 
     pub fn follows_shapes(&self, feeds: &[String], fetches: &[String]) -> bool {
         let mut graph = Body::new(&self.nodes);
-        for feed in feeds {
-            graph.0.remove(node_name(feed));
+        for name in self.replaced_nodes(feeds, fetches) {
+            graph.0.remove(name);
         }
         let callees = graph.callees(fetches.iter().map(String::as_str));
         callees.is_some_and(|names| functions_follow_shapes(&self.functions, names))
+    }
+
+    /// A node with a fed output still runs if another of its outputs is used.
+    fn replaced_nodes<'a>(&self, feeds: &'a [String], fetches: &[String]) -> HashSet<&'a str> {
+        let mut replaced = HashSet::from_iter(feeds.iter().map(|feed| node_name(feed)));
+        let fed = HashSet::<_>::from_iter(feeds.iter().map(|feed| shortest_name(feed)));
+        let inputs = self.nodes.iter().flat_map(|node| &node.input);
+        for used in inputs.chain(fetches) {
+            if !fed.contains(shortest_name(used)) {
+                replaced.remove(node_name(used));
+            }
+        }
+        replaced
     }
 }
 
@@ -151,13 +159,13 @@ impl<'a> Body<'a> {
                 continue;
             }
             waiting.extend(node.input.iter().map(String::as_str));
-            let data: Vec<_> = data_inputs(node).collect();
+            let data: Vec<_> = node.data_inputs().collect();
             match sizes_of(&node.op) {
                 Some(Sizes::None) => {}
                 Some(Sizes::From(position)) => size_inputs.extend(data.iter().skip(position)),
                 Some(Sizes::First) => size_inputs.extend(data.first()),
                 Some(Sizes::Last) => size_inputs.extend(data.last()),
-                None if CALLS.contains(&node.op.as_str()) => callees.push(called_function(node)?),
+                None if node.is_call() => callees.push(called_function(node)?),
                 None => callees.push(node.op.clone()),
             }
         }
@@ -176,18 +184,11 @@ impl<'a> Body<'a> {
                 return false;
             }
             if seen.insert(&node.name) && !SHAPE_OPS.contains(&node.op.as_str()) {
-                waiting.extend(data_inputs(node));
+                waiting.extend(node.data_inputs());
             }
         }
         true
     }
-}
-
-fn data_inputs(node: &NodeDef) -> impl Iterator<Item = &str> {
-    node.input
-        .iter()
-        .map(String::as_str)
-        .filter(|input| !input.starts_with('^'))
 }
 
 fn called_function(node: &NodeDef) -> Option<String> {
@@ -281,8 +282,18 @@ mod tests {
     }
 
     #[test]
+    fn a_fed_node_counts_if_another_of_its_outputs_is_used() {
+        assert!(follows_shapes(&["x While", "y Add x x:0"], &[]));
+        assert!(!follows_shapes(&["x While", "y Add x x:1"], &[]));
+    }
+
+    #[test]
     fn calls_are_followed() {
-        for graph in ["y StatefulPartitionedCall x", "y body x"] {
+        for graph in [
+            "y PartitionedCall x",
+            "y StatefulPartitionedCall x",
+            "y body x",
+        ] {
             assert!(follows_shapes(&[graph], &["a Relu argument"]));
             assert!(!follows_shapes(&[graph], &["a Fill argument argument"]));
             assert!(!follows_shapes(&[graph], &["a While argument"]));
@@ -297,12 +308,7 @@ mod tests {
     #[test]
     fn each_listed_op_exists() {
         let all = [WITHOUT_SIZES, DATA_THEN_SIZES].join(" ");
-        for op in all
-            .split_ascii_whitespace()
-            .chain(SHAPE_OPS)
-            .chain(SOURCES)
-            .chain(CALLS)
-        {
+        for op in all.split_ascii_whitespace().chain(SHAPE_OPS).chain(SOURCES) {
             assert!(
                 crate::testing::registry().signature(op).is_ok(),
                 "there is no op {op}"

@@ -14,6 +14,7 @@ use super::api::{c, c_string, copy_text, take_buffer, Api, API};
 use super::status::checked;
 use crate::c_table::OPEN_FLAGS;
 use crate::error::{Error, Result};
+use crate::own_kernels;
 use crate::process::fork_gate;
 use crate::proto::ops::KernelList;
 
@@ -58,7 +59,9 @@ pub fn load(path: &OsStr) -> Result<Option<String>> {
     let api = unsafe { Api::resolve(&library) };
     let api = api.map_err(|name| Error::Library(format!("TensorFlow {version} lacks {name}")))?;
     measure_cpu_frequency(&library);
-    API.get_or_init(|| api);
+    if API.set(api).is_ok() {
+        own_kernels::register()?;
+    }
     fork_gate::expect_library_threads();
     Ok(None)
 }

@@ -18,7 +18,7 @@ mod op_key;
 pub mod registry;
 pub mod session;
 pub mod shape;
-mod status;
+pub(crate) mod status;
 pub mod variable;
 pub(crate) mod xla;
 

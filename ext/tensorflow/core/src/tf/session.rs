@@ -160,6 +160,7 @@ mod tests {
                 inputs: &inputs,
                 after: &[],
                 device: None,
+                own_kernel: false,
             };
             graph.add(&node).unwrap();
         }

@@ -38,13 +38,7 @@ struct Replacement {
 
 impl Variable {
     pub fn new(create: Call, home: &'static Context, is_shared: bool) -> Result<Self> {
-        let attr = |name| {
-            create
-                .signature
-                .attr_index(name)
-                .and_then(|index| create.attr(index))
-                .cloned()
-        };
+        let attr = |name| create.named_attr(name).cloned();
         let (Some(Attr::Type(dtype)), Some(Attr::Shape(shape))) = (attr("dtype"), attr("shape"))
         else {
             return Err(invalid!("{} makes no variable", create.signature.name));
