@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require "set"
 
 class CheckpointTest < Minitest::Test
   Checkpoint = Tf::Train::Checkpoint
@@ -53,6 +54,29 @@ class CheckpointTest < Minitest::Test
 
     assert_output("", %r{does not restore table/@1}) { Checkpoint.new(table:).restore(path) }
     assert_equal [0, 2], table.values.map(&:value)
+  end
+
+  # Version 1 did not look into a Struct or a Set, so it gave the name to the other.
+  def test_a_struct_or_a_set_does_not_take_the_name_of_such_a_key
+    path = Checkpoint.new(table: {a: Tf::Variable.new(2)}).write("#{@folder}/x")
+    [Struct.new(:inner).new(Tf::Variable.new(0)), Set[Tf::Variable.new(0)]].each do |record|
+      table = {a: Tf::Variable.new(0), "a" => record}
+
+      assert_output("", %r{does not restore table/@a/}) { Checkpoint.new(table:).restore(path) }
+      assert_equal [2, 0], [table[:a].value, record.first.value]
+    end
+  end
+
+  def test_its_own_names_may_read_alike
+    objects = {a: Tf::Variable.new(1), "a" => Tf::Variable.new(2)}
+    whole = Checkpoint.new(**objects).write("#{@folder}/whole")
+    only_last = Checkpoint.new(a: Tf::Variable.new(3)).write("#{@folder}/last")
+    objects.each_value { _1.assign(0) }
+    Checkpoint.new(**objects).restore(whole)
+
+    assert_equal [1, 2], objects.values.map(&:value)
+    assert_output("", /does not restore @a/) { Checkpoint.new(**objects).restore(only_last) }
+    assert_equal [1, 3], objects.values.map(&:value)
   end
 
   def test_a_mismatch_raises_by_name_and_changes_nothing

@@ -79,7 +79,7 @@ module TensorFlow
 
       # What it holds that version 1 of the gem left out of a checkpoint.
       def unsaved_by_version1
-        held = children.values
+        held = [children]
         Tree.records_in(held) + Tree.containers_in(held).grep(Hash).flat_map { Tree.hidden_in(_1) }
       end
 

@@ -39,19 +39,14 @@ module TensorFlow
           pairs = object.is_a?(Module) ? State.of(object).children : entries(object)
           named = pairs.filter_map { |key, child| [key.to_s, child] if node?(child) }
           found = named.to_h
-          object.is_a?(Hash) && found.size < named.size ? with_hidden(found, named) : found
+          found.size < named.size ? with_hidden(named) : found
         end
 
-        # What a Hash holds under a key that reads like a later one, as `1` does like `"1"`.
+        # What a Hash holds under a key that reads like another, as `1` does like `"1"`.
         def hidden_in(hash) = children(hash).except(*hash.keys.map(&:to_s)).values
 
         # Whether a checkpoint has a node for it.
-        def node?(object)
-          case object
-          when Variable, Module, Array, Hash then true
-          else container?(object) && holds_state?(object)
-          end
-        end
+        def node?(object) = plain_node?(object) || (container?(object) && holds_state?(object))
 
         def container?(object) = !kind_of(object).nil?
 
@@ -103,9 +98,14 @@ module TensorFlow
 
         private
 
+        def plain_node?(object) = (object in Variable | Module | Array | Hash)
+
         # As in `merge`, the last wins a name, and each that it would hide gets an "@" in front.
-        def with_hidden(found, named)
-          named.each_with_object(found) do |(name, child), all|
+        # A Struct or a Set gives way, since version 1 of the gem saved the other under that name.
+        def with_hidden(named)
+          plain = named.select { |_, child| plain_node?(child) }
+          winners = (named + plain).to_h
+          named.each_with_object(winners) do |(name, child), all|
             next if child.equal?(all[name]) || !holds_state?(child)
 
             name = "@#{name}" while all.key?(name)
