@@ -19,6 +19,25 @@ class KerasRightWeightsTest < Minitest::Test
     [model, reloaded(model)].each { assert_close ATTENTION["y"], _1.predict(ATTENTION["x"]) }
   end
 
+  class Pair < Keras::Layer
+    def initialize
+      super
+      @parts = [1, "1"].to_h { [_1, Layers::Dense.new(1, use_bias: false)] }
+    end
+
+    def call(x) = @parts[1].call(x) - @parts["1"].call(x)
+  end
+
+  # Python numbers the layers of a dict in its order, whatever their keys are.
+  def test_layers_under_keys_that_read_alike_are_stored_in_order
+    stored = {"layers/pair/parts/dense/vars/0" => [[2.0]], "layers/pair/parts/dense_1/vars/0" => [[3.0]]}
+    pieces = Keras.const_get(:Saving)::Hdf5Layout.new(stored.transform_values { Tf.constant(_1) }).pieces
+    Tf.const_get(:Native).write_pieces("#{@folder}/a.weights.h5", pieces)
+    model = Keras::Sequential.new([Keras::Input([1]), Pair.new]).load_weights("#{@folder}/a.weights.h5")
+
+    assert_equal [[-1]], model.predict([[1]]).value
+  end
+
   def test_attention_by_keyword_in_files_of_the_first_release
     stored = "#{ROOT}/test/fixtures/stored/attention_by_keyword"
     input = Keras::Input([3, 2])

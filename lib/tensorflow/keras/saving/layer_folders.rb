@@ -59,7 +59,8 @@ module TensorFlow
 
           @entered[value] = true
           counts = Hash.new(-1)
-          Tracking::Tree.children(value).values.flat_map do |item|
+          items = Tracking::Tree.entries(value).map(&:last).select { Tracking::Tree.node?(_1) }
+          items.flat_map do |item|
             kind = Tracking::Tree.container?(item) ? "container" : kind_of(item)
             within("#{folder}/#{numbered(kind, counts)}", item)
           end
