@@ -12,10 +12,12 @@ module TensorFlow
       # How a message starts once it names its layer.
       NAMES_A_LAYER = /\A[\w.-]+ \([\w:]+\): /
 
-      # What a call added with `add_loss`. Marshal leaves out those of a trace, which have no value.
+      # What a call added with `add_loss`. A dump leaves out those of a trace, which have no value.
       class AddedLosses < Array
         def marshal_dump = grep_v(SymbolicTensor)
         def marshal_load(losses) = replace(losses)
+        def encode_with(coder) = coder["losses"] = marshal_dump
+        def init_with(coder) = replace(coder["losses"])
       end
 
       def initialize(layer)

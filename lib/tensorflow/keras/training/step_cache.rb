@@ -15,6 +15,8 @@ module TensorFlow
         # A trace cannot be dumped. The empty cache fits no layout, so the copy traces anew.
         def marshal_dump = nil
         def marshal_load(_) = initialize(nil)
+        def encode_with(coder) = coder.map = {}
+        def init_with(_coder) = initialize(nil)
       end
     end
   end
