@@ -30,6 +30,21 @@ class ExportGradientsTest < Minitest::Test
     end
   end
 
+  # Another program would fail on a node that asks for the gem's kernel.
+  def test_a_function_that_a_step_traced_first_asks_for_no_kernel_of_the_gem
+    model, x = ExportedModels.lstm
+    slopes = Tf.function(input_signature: [Tf::TensorSpec.from_tensor(x)]) do |steps|
+      tape = Tf::GradientTape.new
+      tape.watch(steps)
+      tape.gradient(tape.record { model.call(steps) }, steps)
+    end
+    model.define_singleton_method(:train_step) { |steps| {slope: Tf::Math.reduce_sum(slopes.call(steps))} }
+    model.compile(optimizer: :sgd).train_on_batch(x)
+    graph = File.binread("#{Tf::SavedModel.save(model, @folder, signatures: slopes)}/saved_model.pb")
+
+    assert_equal [true, false], %w[BlockLSTMGradV2 tensorflow_ruby].map { graph.include?(_1) }
+  end
+
   def test_a_custom_gradient_is_not_replaced_by_the_plain_one
     halved = Tf.custom_gradient { |x| [x * 1, ->(gradient) { gradient / 2 }] }
     weight = Tf::Variable.new(2.0)

@@ -45,7 +45,7 @@ module TensorFlow
 
           # The gem's kernel is for the CPU of this process, and no other program has it.
           def own_kernel?(operation)
-            return false unless Training::Step.tracing? && Native.devices.one?
+            return false unless Training::Step.own_graph? && Native.devices.one?
 
             bias = operation.inputs.last
             bias.shape.first / 4 <= MOST_UNITS_FOR_OWN_KERNEL

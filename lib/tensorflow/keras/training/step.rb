@@ -5,10 +5,23 @@ module TensorFlow
     module Training
       # A traced step of training, evaluation or prediction.
       class Step < Function
-        TRACING = :tensorflow_keras_step
+        BUILDER = :tensorflow_keras_step
 
-        # Whether the running code is being traced into a step, which is never exported.
-        def self.tracing? = Thread.current[TRACING] || false
+        # Whether the running code is being traced for a step, perhaps in a function that it calls.
+        def self.tracing? = !Thread.current[BUILDER].nil?
+
+        # Whether ops now go into a step's own graph, which is never exported. A function that the
+        # step calls keeps its trace, and an export may use that later.
+        def self.own_graph?
+          tracing? && Thread.current[BUILDER].equal?(Dispatch::Scope.current.builder)
+        end
+
+        def initialize(**options, &body)
+          super(**options) do |*arguments|
+            builder = Dispatch::Scope.current.builder
+            Concurrency::FiberLocal.with(BUILDER, builder) { body.call(*arguments) }
+          end
+        end
 
         private
 
@@ -19,8 +32,6 @@ module TensorFlow
 
         # Sequences of many lengths are usual here, and no mistake.
         def warn_of_retracing = nil
-
-        def trace(key) = Concurrency::FiberLocal.with(TRACING, true) { super }
       end
     end
   end
