@@ -23,6 +23,43 @@ class DataInterruptsTest < Minitest::Test
     RUBY
   end
 
+  def test_a_timeout_ends_steps_that_pass_over_many_elements
+    assert_equal ["stopped"] * 9, in_child(<<~RUBY, deadline: 60)
+      require "timeout"
+      dataset = Tf::Data::Dataset
+      endless = dataset.range(3).repeat.tap(&:first)
+      nothing = dataset.range(1).shard(2, 1)
+      [
+        endless.skip(2**30), dataset.range(2**61).skip(2**60).prefetch, endless.shard(2**60, 2**59),
+        endless.shard(2**30, 2**29), endless.shard(60_000, 0).shard(60_000, 0).skip(60_000),
+        nothing.repeat(60_000).repeat(60_000), 20.times.reduce(nothing) { |rows, _| rows.repeat(9) },
+        dataset.range(60_000).skip(59_999).shard(2, 1).repeat(60_000),
+        dataset.from_tensors(Tf.zeros([0])).repeat.unbatch
+      ].map do |rows|
+        Timeout.timeout(0.3) { rows.first }
+      rescue Timeout::Error
+        "stopped"
+      end
+    RUBY
+  end
+
+  def test_steps_that_watch_for_a_timeout_give_the_right_elements
+    rows = Dataset.range(1000)
+
+    assert_equal [999], rows.skip(998).shard(2**30, 1).each.map(&:value)
+    assert_equal [5, 305, 605, 905] * 2, rows.shard(300, 5).filter { true }.repeat(2**30).first(8).map(&:value)
+  end
+
+  def test_a_distance_beyond_an_int_is_not_cut_short
+    rows = Dataset.from_tensor_slices(word: %w[a b c], number: [1, 2, 3])
+    [2**31, 2**32, (2**32) + 1, 2**60].each do |far|
+      picks = [rows.skip(far), rows.shard(far, 1), rows.shard(far + 1, far)]
+
+      assert_equal([[], ["b"], []], picks.map { |own| own.each.map { _1[:word].value } })
+      assert_equal [0, 1, 0], picks.map(&:cardinality)
+    end
+  end
+
   def test_a_huge_repeat_goes_on_after_an_empty_round
     reads = Tf::Variable.new(0)
     rows = Dataset.from_tensor_slices(word: ["a"], pair: [[1, 2]]).filter { (reads.assign_add(1) % 3).eq(0) }

@@ -21,6 +21,8 @@ module TensorFlow
         @failed_read_counters = []
         @failed = false
         @reading_ahead = false
+        # How often in a row the step that is being built may be read, with no call of a function.
+        @unchecked_reads = 1
         @last_read_finished = false
         @lock = Concurrency::Lock.new
       end
@@ -36,6 +38,17 @@ module TensorFlow
         yield
       ensure
         @reading_ahead = outer
+      end
+
+      # The block builds the input of a step that may read it so many `times` for one element. Such
+      # steps multiply, and where the reads could take long, the input gets a CancellationPoint.
+      def reading_repeatedly(times, attrs)
+        outer = @unchecked_reads
+        too_many = outer * times > CancellationPoint::MAX_UNCHECKED_READS
+        @unchecked_reads = too_many ? CancellationPoint::READS_PER_CALL : outer * times
+        too_many ? CancellationPoint.throughout(yield, attrs) : yield
+      ensure
+        @unchecked_reads = outer
       end
 
       # Wraps the source of a cache. Where nothing reads ahead, `advance` sees each of its errors,

@@ -115,11 +115,6 @@ module TensorFlow
         step(:TakeDataset, count, max_size: -> { [limit, max_size].min })
       end
 
-      def skip(count)
-        step(:SkipDataset, count, max_size: -> { count.negative? ? 0 : [max_size - count, 0].max })
-      end
-
-      def shard(count, index) = step(:ShardDataset, count, index)
       def prefetch(size) = step_reading_ahead(:PrefetchDataset, size)
       def cache(filename) = filename.empty? ? cache_in_memory : cache_in_files(filename)
 
@@ -129,11 +124,16 @@ module TensorFlow
         Pipeline.new(spec, @steps + 1, max_size:, &recipe)
       end
 
-      # A step that is one op, with this dataset as its first input.
-      def step(type, *inputs, spec: @spec, max_size: @max_size, **options)
+      # A step that is one op, with this dataset as its first input. `reads:` is the most elements
+      # that it reads for one of its own, without calling a function.
+      def step(type, *inputs, spec: @spec, max_size: @max_size, reads: 1, **options)
         derive(spec:, max_size:) do |attrs, pass|
-          op(type, build(pass), *inputs, **options, **attrs)
+          op(type, build_for_reads(reads, pass), *inputs, **options, **attrs)
         end
+      end
+
+      def build_for_reads(reads, pass)
+        pass ? pass.reading_repeatedly(reads, @attrs) { build(pass) } : build
       end
 
       # As `step`, for an op that reads its input on other threads before it is asked to.

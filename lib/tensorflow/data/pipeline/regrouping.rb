@@ -85,7 +85,10 @@ module TensorFlow
       end
 
       def split_rows(spec)
-        step(:UnbatchDataset, spec:, max_size: -> { product_of_sizes(max_size, MAX_BATCH) })
+        # TensorFlow reads on until a batch has rows.
+        has_rows = Dispatch::Structure.flatten(@spec).any? { |own| own.shape&.first&.positive? }
+        reads = has_rows ? 1 : Float::INFINITY
+        step(:UnbatchDataset, spec:, reads:, max_size: -> { product_of_sizes(max_size, MAX_BATCH) })
       end
     end
   end
