@@ -72,7 +72,8 @@ class PassesTest < Minitest::Test
     assert_equal [*1..20], cursors.map { _1.next.to_i }
   end
 
-  # The prefetch thread waits to open a FIFO, which only this process's Ruby can let it do.
+  # The prefetch thread waits to open a FIFO, which only this process's Ruby can let it do. On one core that wait
+  # takes the pass's only thread for functions, so `data` must give its element first.
   def test_closing_a_pass_lets_other_threads_run
     assert_equal "closed", with_data(<<~RUBY)
       File.write("first", "")
@@ -80,7 +81,7 @@ class PassesTest < Minitest::Test
       started = Tf::Variable.new(0)
       names = Tf::Data::Dataset.from_tensor_slices(%w[first second])
       files = names.map { |name| [started.assign_add(1), Tf::IO.read_file(name)] }.prefetch(2)
-      Thread.new { files.zip(data).each.next }.join
+      Thread.new { data.zip(files).each.next }.join
       sleep 0.01 until started.value == 2
       5.times { GC.start || sleep(0.02) }
       File.open("second", "w").close
