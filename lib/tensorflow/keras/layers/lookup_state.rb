@@ -53,9 +53,9 @@ module TensorFlow
           Backend.invalid!("#{owner.name} was given its vocabulary") if self[:vocabulary]
 
           counts = TokenCounts.new(by_document: tf_idf?)
-          Adapting.each_batch(data, steps) do |batch|
+          Adapting.each_batch(data, steps) do |batch, whole|
             batch = as_tokens(batch)
-            batch = Tf.expand_dims(batch, -1) if batch.num_dims == 1 && !Adapting.batched?(data)
+            batch = Tf.expand_dims(batch, -1) if batch.num_dims == 1 && whole
             block_given? ? yield(batch, counts) : counts.add(batch)
           end
           tokens = @numbering.best(counts.ranked)

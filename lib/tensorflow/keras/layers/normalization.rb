@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../finite"
+require_relative "adapting"
 require_relative "axes"
 
 module TensorFlow
@@ -62,15 +63,14 @@ module TensorFlow
           invert ? center + (x * deviation) : (x - center) / deviation
         end
 
-        # Learns the mean and the variance from values with a batch dimension, or from a dataset of
-        # batches. Returns the layer.
-        def adapt(data)
+        # Learns the mean and the variance from values with a batch dimension, or from at most
+        # `steps:` batches of a dataset or an Enumerator. Returns the layer.
+        def adapt(data, steps: nil)
           Backend.invalid!("#{name} was given its mean and variance") if mean
 
           state = State.of(self)
           moments = RunningMoments.new
-          batches = data.is_a?(Data::Dataset) ? data : [data]
-          batches.each do |batch|
+          Adapting.batches(data, steps).each do |batch|
             features, = Dispatch::Structure.flatten(state.accept_input(batch))
             x = Backend.cast_to(features, :double)
             Finite.check(x, "the data for adapt")
