@@ -21,6 +21,18 @@ class KerasLabelNamesTest < Minitest::Test
     end
   end
 
+  def test_load_weights_takes_the_names_from_a_keras_file
+    saved, named, unnamed = Array.new(3) { text_model(3, :softmax, :sparse_categorical_crossentropy) }
+    saved.fit(TEXTS, NAMES, verbose: 0)
+    Dir.mktmpdir do |folder|
+      named.load_weights(saved.save("#{folder}/m.keras"))
+      unnamed.load_weights(saved.save_weights("#{folder}/m.weights.h5"))
+    end
+
+    assert_equal [%w[home spam work], nil], [named.classes, unnamed.classes]
+    assert_equal best(saved), best(named)
+  end
+
   def test_a_dataset_is_searched_for_the_classes_that_its_first_batch_lacks
     batches = Tf::Data::Dataset.from_tensor_slices(TEXTS, NAMES).batch(1)
     model = text_model(3, :softmax, :categorical_crossentropy)

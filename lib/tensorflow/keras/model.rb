@@ -181,7 +181,8 @@ module TensorFlow
       # Writes the weights alone, and returns the full path. That ends in .weights.h5.
       def save_weights(filepath) = Saving::Archive.write_weights(self, filepath)
 
-      # Reads the weights of a built model from a .weights.h5, a .keras or a legacy .h5 file.
+      # Reads the weights of a built model from a .weights.h5, a .keras or a legacy .h5 file. From
+      # a .keras file it also takes the `classes` that they were trained for.
       def load_weights(filepath)
         Saving::Archive.read_weights(self, filepath)
         Saving::ImagenetScaling.warn_if_lacking(self)

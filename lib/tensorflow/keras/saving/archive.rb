@@ -113,9 +113,10 @@ module TensorFlow
 
           def load_zipped(model, path)
             # This raises for a file from a later release.
-            opened(path) { |zip| Metadata.read(zip, MAX_CONFIG_BYTES) }
+            metadata = opened(path) { |zip| Metadata.read(zip, MAX_CONFIG_BYTES) }
             load = -> { WeightsFile.load(model, opened(path) { |zip| weights_in(zip, path) }) }
-            return load.call unless RecordMeaning.matters?(model)
+            # Only the gem writes classes, so a plain model needs no other program's config.
+            return load.call unless metadata.key?("ruby_format") || RecordMeaning.matters?(model)
 
             json = opened(path) { |zip| zip.read("config.json", MAX_CONFIG_BYTES) }
             ModelConfig.read("config.json", json) { RecordMeaning.keeping(model, _1, &load) }
