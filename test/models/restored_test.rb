@@ -21,6 +21,21 @@ class RestoredModelTest < Minitest::Test
     assert_refused(/no object graph/, Tf::UnimplementedError) { load_fixture("legacy", tags: "gpu,serve").variables }
   end
 
+  # Only a session frees such an array after each run.
+  def test_a_tensor_array_of_tensorflow_one_needs_a_session
+    echo = Tf.function(input_signature: [Tf::TensorSpec.new([1])]) do |x|
+      handle, flow = Tf::RawOps.tensor_array_v3(size: 1, dtype: :float)
+      flow = Tf::RawOps.tensor_array_write_v3(handle:, index: 0, value: x, flow_in: flow)
+      Tf::RawOps.tensor_array_read_v3(handle:, index: 0, flow_in: flow, dtype: :float)
+    end
+    Dir.mktmpdir do |folder|
+      model = Tf.load_model(Tf::SavedModel.save(echo, folder))
+
+      assert_equal([[3], [4]], [3, 4].map { model.predict([_1])[:output_0].value })
+      assert_refused(/resources of their own, with TensorArrayV3/, Tf::UnimplementedError) { model.variables }
+    end
+  end
+
   def test_a_trace_can_read_a_prediction_on_plain_values
     model = load_fixture("churn")
     scaled = Tf.function { |x| x * model.predict(amounts: [[1, 2, 3, 4]], plan: [1])[:churn].to_a.first }
