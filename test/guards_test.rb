@@ -32,6 +32,7 @@ class GuardsTest < Minitest::Test
     "Tf.ensure_shape(floats(1), [2**40, 2**40])" => /too many/,
     "Tf.var_handle_op(:float, [1] * 254)" => /rank 254/,
     "Tf::Sparse.sparse_dense_matmul(Tf::SparseTensor.new([], [], [2**62, 1]), floats(1, 2))" => /too large/,
+    "Tf::Keras::Layers::CategoryEncoding.new(2**62).call([[2, 1], [0, 2]])" => /too large/,
     "Raw.serialize_many_sparse(*Tf::SparseTensor.new([], [], [2**62, 1]).components)" => /too many rows/,
     "bytes(0, :float, [0, -1])" => /negative/,
     "bytes(4, :float, [1000])" => /takes 4000 bytes/,

@@ -27,7 +27,7 @@ class ReliancesTest < Minitest::Test
     named = rows.flat_map { |row| quoted(row.last) }.grep(/::/)
     missing = named.reject do |name|
       *modules, function = name.split("::") - ["tests"]
-      source = read("ext/tensorflow/core/src/#{modules.join("/")}{.rs,/mod.rs}")
+      source = read("ext/tensorflow/core/src/#{modules.join("/")}{.rs,/mod.rs,/tests.rs}")
       source.include?("fn #{function}(")
     end
 

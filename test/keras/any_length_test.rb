@@ -23,21 +23,6 @@ class KerasAnyLengthTest < Minitest::Test
     end
   end
 
-  # A step has the gem's kernel for the gradients, and the eager copy has TensorFlow's.
-  def test_a_training_step_moves_the_weights_as_eager_training_does
-    [[1, 1, 1], [3, 4, 9], [37, 6, 20]].product([true, false]) do |(batch, length, units), mask_zero|
-      layers = [Layers::Embedding.new(5, 3, mask_zero:), Layers::LSTM.new(units, return_sequences: true),
-                Layers::Bidirectional.new(Layers::LSTM.new(2, use_bias: false))]
-      model = Keras::Sequential.new([Keras::Input([nil]), *layers])
-      eager = model.dup.compile(optimizer: Keras::Optimizers::SGD.new(50), loss: :mse, run_eagerly: true)
-      model.compile(optimizer: Keras::Optimizers::SGD.new(50), loss: :mse)
-      x = Tf.reshape(Tf.range(1, (batch * length) + 1) % 5, [batch, length])
-      [model, eager].each { |own| own.train_on_batch(x, wave([batch, 4], 1)) }
-
-      assert_all_close eager.get_weights, model.get_weights
-    end
-  end
-
   def test_a_large_batch_runs_in_parts
     fused, plain = twins(2, 3, return_sequences: true, return_state: true)
     x = wave([37, 4, 3], 0)

@@ -111,6 +111,14 @@ module TensorFlow
         demand(op(:Reshape, shape, [-1])[...1] < 2**56, "the sparse tensor has too many rows")
       end
 
+      # So does this one, which gives `size` counts for each row. A usual size needs no check.
+      guard(/DenseBincount/) do |values, size|
+        next if values.num_dims == 1 || (0..UNCHECKED_RESULT_SIZE).cover?(known(size))
+
+        rows = op(:Shape, values, out_type: :int64)[...1]
+        demand(cast_to(rows, :double) * cast_to(size, :double) < 2.0**56, "the result is too large")
+      end
+
       guard(/Xla(Variadic)?Reduce(V2)?/) do |x|
         axes = attr_of(:dimensions_to_reduce)
         next if axes.intersection([*0...rank_of(x)]) == axes

@@ -1,4 +1,5 @@
-//! The gradient of all steps of an LSTM without peepholes.
+//! The gradient of an LSTM without peepholes that ran all its steps. So it does not read the op's
+//! `seq_len_max` or `use_peephole`.
 //!
 //! At each step, TensorFlow's kernel transposes the weights and adds to their gradient. Here a step
 //! does only what the one before it waits for. The rest is a few large products at the end.
