@@ -13,6 +13,8 @@ module TensorFlow
       Stock = Struct.new(:threads, :idle)
       # Taking the threads costs both models a compilation, so the work must outweigh that.
       COMPILATIONS_TO_OUTWEIGH = 5
+      # A tiny model compiles so quickly that one pause for the GC would outweigh it.
+      LEAST_CLAIM_SECONDS = 0.05
       # A shorter run gains nothing from threads.
       LONG_RUN_SECONDS = 0.0005
       # Waking the threads takes longer than all of such a model's work on a few rows.
@@ -86,7 +88,8 @@ module TensorFlow
       end
 
       def lend_and_claim(&)
-        take_threads if CLAIMS.fetch(@claimant, 0) > COMPILATIONS_TO_OUTWEIGH * @compile_seconds
+        enough = [COMPILATIONS_TO_OUTWEIGH * @compile_seconds, LEAST_CLAIM_SECONDS].max
+        take_threads if CLAIMS.fetch(@claimant, 0) > enough
         claim = ->(seconds) { CLAIMS[@claimant] = CLAIMS.fetch(@claimant, 0) + seconds }
         lend_timed(@stock, claim, &)
       end
