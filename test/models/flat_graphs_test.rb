@@ -15,13 +15,12 @@ class FlatGraphsTest < Minitest::Test
   end
 
   def test_a_tensor_array_is_freed_after_each_prediction
-    skip "needs /proc" unless File.exist?("/proc/self/status")
+    linux_only
     last, megabytes = in_child(<<~RUBY)
       model = Tf.load_model("#{FLAT}/tensor_array.pb", outputs: "y")
-      resident = -> { File.read("/proc/self/status")[/VmRSS:\\s+(\\d+)/, 1].to_i / 1024 }
       model.predict([0])
-      before = resident.call
-      [(1..200).map { model.predict([_1])[:y].value }.last, resident.call - before]
+      before = resident_mb
+      [(1..200).map { model.predict([_1])[:y].value }.last, resident_mb - before]
     RUBY
 
     assert_equal 200, last

@@ -103,10 +103,6 @@ fn endpoint(tensor: &str) -> Option<Endpoint<'_>> {
     Some((node, index.parse().ok()?))
 }
 
-fn attr(node: &NodeDef, name: &str) -> Option<Value> {
-    decode::<AttrValue>(node.attr.get(name)?).ok()?.value
-}
-
 fn is_variable(node: &NodeDef) -> bool {
     node.op == RESOURCE_VARIABLE || REFERENCE_VARIABLES.contains(&node.op.as_str())
 }
@@ -302,7 +298,7 @@ impl<'a> Cutter<'a> {
         let mut call = Call::new(Arc::clone(&self.signatures[&node.op]), None);
         for (spec, slot) in call.signature.attrs.iter().zip(&mut call.attrs) {
             if matches!(spec.kind, AttrKind::Int | AttrKind::Type) {
-                let value = attr(node, &spec.name);
+                let value = node.attr_value(&spec.name);
                 *slot = Attr::decode(&AttrValue { value });
             }
         }
@@ -318,7 +314,7 @@ impl<'a> Cutter<'a> {
             let mut source = node.name.clone();
             if is_resource {
                 // Two nodes with one shared name are one variable.
-                let is_alone = match attr(node, "shared_name") {
+                let is_alone = match node.attr_value("shared_name") {
                     Some(Value::Text(name)) if !name.is_empty() => shared_names.insert(name),
                     _ => true,
                 };
@@ -337,7 +333,7 @@ impl<'a> Cutter<'a> {
 /// `None` unless the variable is a plain tensor of one shape, as the gem's own variables are.
 fn reader(variable: &NodeDef, name: &str) -> Option<NodeDef> {
     let (Value::Type(dtype), Value::Shape(shape)) =
-        (attr(variable, "dtype")?, attr(variable, "shape")?)
+        (variable.attr_value("dtype")?, variable.attr_value("shape")?)
     else {
         return None;
     };

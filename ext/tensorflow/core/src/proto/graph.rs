@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use prost::Message;
 
 use super::data::{messages, Text};
+use super::ops::{AttrValue, Value};
 use super::Bytes;
 
 /// Serialised `AttrValue`s by name.
@@ -48,6 +49,11 @@ pub struct NodeDef {
 }
 
 impl NodeDef {
+    /// `None` for a damaged attr too.
+    pub fn attr_value(&self, name: &str) -> Option<Value> {
+        AttrValue::decode(self.attr.get(name)?.clone()).ok()?.value
+    }
+
     /// Without the nodes that only have to run first.
     pub fn data_inputs(&self) -> impl Iterator<Item = &str> {
         let inputs = self.input.iter().map(String::as_str);

@@ -15,7 +15,7 @@ use super::status::checked;
 use super::xla;
 use crate::error::{invalid, Result};
 use crate::proto::graph::{FunctionDef, NodeDef};
-use crate::proto::ops::{AttrValue, OpDef, Value};
+use crate::proto::ops::{OpDef, Value};
 
 /// A call that brings a config has its graph optimised by Grappler first.
 static CONFIG: LazyLock<Attr> = LazyLock::new(|| Attr::Text(config(0).encode_to_vec()));
@@ -137,8 +137,7 @@ impl Function {
 }
 
 fn has_seed(node: &NodeDef) -> bool {
-    let value = |name| AttrValue::decode(node.attr.get(name)?.clone()).ok()?.value;
-    let mut seeds = SEEDS.into_iter().filter_map(value);
+    let mut seeds = SEEDS.into_iter().filter_map(|name| node.attr_value(name));
     seeds.any(|seed| seed != Value::Int(0))
 }
 

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use prost::Message;
 
 use crate::proto::graph::{node_name, FunctionDef, GraphDef, NodeDef};
-use crate::proto::ops::{AttrValue, OpDef, Value};
+use crate::proto::ops::{OpDef, Value};
 use crate::proto::Bytes;
 
 /// Which of an op's inputs are sizes, axes or counts.
@@ -192,8 +192,7 @@ impl<'a> Body<'a> {
 }
 
 fn called_function(node: &NodeDef) -> Option<String> {
-    let attr = AttrValue::decode(node.attr.get("f")?.clone()).ok()?;
-    match attr.value? {
+    match node.attr_value("f")? {
         Value::Func(function) => Some(function.name),
         _ => None,
     }
@@ -203,7 +202,7 @@ fn called_function(node: &NodeDef) -> Option<String> {
 mod tests {
     use super::*;
     use crate::proto::graph::FunctionDefLibrary;
-    use crate::proto::ops::NameAttrList;
+    use crate::proto::ops::{AttrValue, NameAttrList};
 
     /// Each line is a node's name, its op and its inputs. A call's function is "body".
     fn nodes(lines: &[&str]) -> Vec<NodeDef> {
