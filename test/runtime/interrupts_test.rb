@@ -19,6 +19,16 @@ class InterruptsTest < Minitest::Test
     RUBY
   end
 
+  def test_what_a_trap_handler_computes_from_a_watched_tensor_is_not_on_the_tape
+    assert_equal 2, in_child(<<~RUBY)
+      x = Tf.constant(1.0)
+      in_trap = nil
+      trap("USR1") { in_trap = x * 100 }
+      tape = Tf::GradientTape.new.tap { _1.watch(x) }
+      tape.gradient(tape.record { Process.kill(:USR1, Process.pid) && ((x * 2) + in_trap) }, x).value
+    RUBY
+  end
+
   def test_a_trap_handler_may_call_the_function_whose_trace_it_interrupts
     assert_equal [2, 6], in_child(<<~RUBY)
       signals = [:USR1]

@@ -74,6 +74,38 @@ class GradientTapeTest < Minitest::Test
     assert_nil tape.gradient(weight * 2, weight)
   end
 
+  def test_a_reset_while_recording_forgets_only_what_came_before
+    weight = Tf::Variable.new(3.0)
+    tape = Tf::GradientTape.new
+    loss = tape.record do
+      before = weight * 100
+      tape.reset
+      before + (weight * weight)
+    end
+
+    assert_close 6, tape.gradient(loss, weight)
+  end
+
+  # Naming a device takes an op off the native dispatcher's own way to the tape.
+  def test_ops_with_and_without_a_device_share_one_tape
+    assert_close 12, gradient_of(scalar(2)) { |x| Tf.device("CPU:0") { x * x } * x }
+  end
+
+  def test_gradients_on_their_way_survive_collection_and_compaction
+    assert_equal [[72] * 20, [4] * 20], in_child(<<~RUBY)
+      x = Tf::Variable.new([2.0] * 20)
+      collecting = Tf.custom_gradient do |input|
+        [input * 1, ->(gradient) { (GC.respond_to?(:compact) ? GC.compact : GC.start) && gradient }]
+      end
+      tape = Tf::GradientTape.new
+      square, loss = tape.record do
+        square = x * x
+        [square, Array.new(4) { collecting.call(square) + (x * 14) }.reduce(:+)]
+      end
+      tape.gradient(loss, [x, square]).map(&:value)
+    RUBY
+  end
+
   def test_a_tape_of_a_hundred_thousand_ops
     assert_close 1, Fiber.new { gradient_of(scalar(0)) { |x| 100_000.times.reduce(x) { |sum, _| -sum } } }.resume
   end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "arrivals"
+require_relative "../functions/tensor_list"
+require_relative "row_gradient"
 require_relative "rules"
 
 module TensorFlow
@@ -37,6 +38,14 @@ module TensorFlow
           Tf.zeros(shape, dtype:)
         end
 
+        # Of the gradients that reached one tensor. AddV2 is the quicker op.
+        def sum(parts)
+          lists = parts.first.dtype == :variant
+          return parts.reduce { |sum, part| Functions::TensorList.add(sum, part) } if lists
+
+          RowGradient.note_sum(parts.size == 2 ? op(:AddV2, *parts) : op(:AddN, parts), parts)
+        end
+
         # For `Tf.gradients`: nested targets and sources in, and the sources' structure out.
         # A seed is the gradient that a target starts with; nil means ones.
         def between(operations, targets, sources, seeds, unconnected, stops: [])
@@ -69,12 +78,11 @@ module TensorFlow
 
       # Takes [tensor, its gradient] pairs, and returns a gradient or nil for each source.
       def run(seeds)
-        @arrivals = Arrivals.new(@sources, @stops)
-        seeds.each do |tensor, gradient|
-          @arrivals.add(tensor, gradient) if gradient && @dependents.include?(tensor)
-        end
-        @operations.reverse_each { |operation| step(operation) }
-        @sources.map { |source| @arrivals.total(source) }
+        arrivals = Native::Arrivals.new(@sources, @stops)
+        tensors = seeds.map(&:first)
+        arrivals.add(tensors, seeds.map(&:last), @dependents.among(tensors))
+        @operations.reverse_each { |operation| step(operation, arrivals) }
+        arrivals.totals(@sources) { |parts| Backprop.sum(parts) }
       end
 
       private
@@ -91,17 +99,13 @@ module TensorFlow
         given
       end
 
-      def step(operation)
-        gradients = operation.outputs.map { |output| @arrivals.take(output) }
-        return if gradients.none?
+      def step(operation, arrivals)
+        gradients = arrivals.take(operation.outputs) { |parts| Backprop.sum(parts) }
+        return unless gradients
 
         rule = operation.hints.rule || Rules.fetch(operation.type)
-        inputs = operation.inputs
-        wanted = @dependents.among(inputs)
-        results = rule.call(operation, gradients, wanted)
-        wanted.each_index do |index|
-          @arrivals.add(inputs[index], results[index]) if wanted[index] && results[index]
-        end
+        wanted = @dependents.among(operation.inputs)
+        arrivals.add(operation.inputs, rule.call(operation, gradients, wanted), wanted)
       end
     end
   end

@@ -11,14 +11,15 @@ module TensorFlow
 
       def initialize(watch_accessed_variables)
         @watch_accessed_variables = watch_accessed_variables
-        clear
-      end
-
-      def clear
         @operations = []
         @tracked = Native::Dependents.new
         @variables = {}.compare_by_identity
       end
+
+      def clear = [@operations, @tracked, @variables].each(&:clear)
+
+      # All that `record` uses, so that the native dispatcher can do the same.
+      def log = [@tracked, @operations]
 
       def variables = @variables.values
 

@@ -30,6 +30,9 @@ module TensorFlow
         end
       end
 
+      # The rule of an op whose results are its inputs. Each read of a variable is one.
+      PASS_ON = ->(_operation, gradients, _wanted) { gradients }
+
       @rules = {}
 
       class << self
@@ -49,6 +52,8 @@ module TensorFlow
         def rule(*types, broadcasts: false, several: false, &body)
           types.each { |type| @rules[type] = Rule.new(body, broadcasts, several) }
         end
+
+        def pass_on(*types) = types.each { |type| @rules[type] = PASS_ON }
 
         # Defines methods for the rules to call.
         def helpers(&) = RuleContext.class_eval(&)

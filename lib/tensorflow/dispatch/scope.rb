@@ -43,6 +43,8 @@ module TensorFlow
         @tapes = tapes
         @device = device
         @made_in_trap = Concurrency::Trap.running?
+        # Where there is nothing to do but record, the native dispatcher reads this and does it.
+        @logs = tapes.filter_map(&:log) unless builder || device
       end
 
       EAGER = new(nil, [].freeze, nil).freeze
@@ -74,6 +76,9 @@ module TensorFlow
       end
 
       private
+
+      # For an op that the native dispatcher ran.
+      def operation_for(call, outputs) = Operation.new(call, outputs, Hints::NONE, nil)
 
       def run(call, hints)
         escaped = call.symbolic_input

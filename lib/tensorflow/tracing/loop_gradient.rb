@@ -114,7 +114,7 @@ module TensorFlow
           found[place] || zeros_for(@sources[index])
         end
         totals = gradients.zip(found).drop(@carried.size).map do |total, part|
-          part ? Autodiff::Arrivals.sum([total, part]) : total
+          part ? Autodiff::Backprop.sum([total, part]) : total
         end
         of_state + totals
       end

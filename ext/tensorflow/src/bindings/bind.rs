@@ -1,5 +1,6 @@
 //! Matches Ruby arguments to an op's signature: arity, attrs, and the dtype of each plain value.
 
+use magnus::value::LazyId;
 use magnus::{prelude::*, RArray, RHash, RObject, Ruby, Value};
 use smallvec::SmallVec;
 use tensorflow_core::host::element::common_dtype;
@@ -15,6 +16,9 @@ use crate::error::{invalid, quote, Result};
 use crate::hooks;
 use crate::vm::arrays::items;
 use crate::vm::rooted::Rooted;
+
+static HANDLE: LazyId = LazyId::new("handle");
+static READ_VALUE: LazyId = LazyId::new("read_value");
 
 /// One tensor's place among the inputs: its argument, and its index in it if that is a list.
 #[derive(Clone, Copy)]
@@ -133,7 +137,7 @@ impl<'a> Binder<'a> {
         let may_be_variable = RObject::from_value(value).is_some();
         if may_be_variable && hooks::get(self.ruby)?.is_variable(self.ruby, value) {
             let wants_handle = matches!(slot.arg.dtype, ArgType::Fixed(DType::RESOURCE));
-            value = value.funcall(if wants_handle { "handle" } else { "read_value" }, ())?;
+            value = value.funcall(if wants_handle { *HANDLE } else { *READ_VALUE }, ())?;
         }
         self.slots.push(slot);
         Ok(self.inputs.push(self.ruby, value)?)

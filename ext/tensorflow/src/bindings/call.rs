@@ -12,9 +12,9 @@ use super::cancellation::Cancellation;
 use super::dispatch::{eager_inputs, explain, group, run};
 use super::tensor::Tensor;
 use crate::error::{invalid, Result};
-use crate::vm::arrays::items;
+use crate::vm::arrays::{items, short_array};
 use crate::vm::rooted::Rooted;
-use crate::vm::values::wrapped;
+use crate::vm::values::{wrapped, Wrapped};
 
 #[derive(TypedData)]
 #[magnus(
@@ -76,15 +76,15 @@ impl BoundCall {
         Ok(into.extend(ruby, ruby.get_inner(self.inputs))?)
     }
 
-    fn op_type(ruby: &Ruby, bound: &Self) -> StaticSymbol {
+    fn op_type(ruby: &Ruby, bound: Wrapped<Self>) -> StaticSymbol {
         ruby.get_inner(bound.kind.op_type)
     }
 
-    fn inputs(ruby: &Ruby, bound: &Self) -> RArray {
+    pub fn inputs(ruby: &Ruby, bound: Wrapped<Self>) -> RArray {
         ruby.get_inner(bound.inputs)
     }
 
-    fn symbolic_input(ruby: &Ruby, bound: &Self) -> Option<Value> {
+    fn symbolic_input(ruby: &Ruby, bound: Wrapped<Self>) -> Option<Value> {
         let is_symbolic = |tensor: &Tensor| tensor.as_eager().is_none();
         items(ruby.get_inner(bound.inputs)).find(|input| wrapped(input).is_some_and(is_symbolic))
     }
@@ -93,11 +93,11 @@ impl BoundCall {
         self.call.signature.stateful
     }
 
-    fn is_guarded(&self) -> bool {
-        self.kind.is_guarded
+    fn is_guarded(bound: Wrapped<Self>) -> bool {
+        bound.kind.is_guarded
     }
 
-    fn attr(ruby: &Ruby, bound: &Self, name: Symbol) -> Result<Option<Value>> {
+    fn attr(ruby: &Ruby, bound: Wrapped<Self>, name: Symbol) -> Result<Option<Value>> {
         let index = bound.call.signature.attr_index(&name.name()?);
         Ok(index
             .and_then(|index| bound.call.attr(index))
@@ -105,7 +105,7 @@ impl BoundCall {
     }
 
     /// The same op on other tensors of the same dtypes.
-    fn with_inputs(ruby: &Ruby, bound: &Self, tensors: RArray) -> Result<Value> {
+    fn with_inputs(ruby: &Ruby, bound: Wrapped<Self>, tensors: RArray) -> Result<Value> {
         let mut old = Rooted::new(ruby);
         bound.root_inputs(ruby, &mut old)?;
         let mut new = Rooted::new(ruby);
@@ -128,7 +128,7 @@ impl BoundCall {
     /// Runs it eagerly, and returns all outputs in one flat Array.
     fn run(
         ruby: &Ruby,
-        bound: &Self,
+        bound: Wrapped<Self>,
         device: Option<String>,
         cancellation: Option<&Cancellation>,
     ) -> Result<RArray> {
@@ -140,14 +140,14 @@ impl BoundCall {
         };
         let outputs = match eager_inputs(&inputs) {
             Some(tensors) => run(ruby, &bound.call, &tensors, options, |outputs| {
-                ruby.ary_from_iter(outputs)
+                short_array(ruby, outputs)
             }),
             None => Err(invalid!("a symbolic tensor cannot be computed eagerly")),
         };
         outputs.map_err(|error| explain(error, &bound.call, &inputs))
     }
 
-    fn group(ruby: &Ruby, bound: &Self, outputs: RArray) -> Value {
+    fn group(ruby: &Ruby, bound: Wrapped<Self>, outputs: RArray) -> Value {
         group(ruby, &bound.call, items(outputs))
     }
 }

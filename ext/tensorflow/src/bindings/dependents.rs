@@ -11,8 +11,8 @@ use tensorflow_core::tf::dtype::DType;
 
 use super::tensor::Tensor;
 use super::types::dtype_symbol;
-use crate::vm::arrays::items;
-use crate::vm::values::wrapped;
+use crate::vm::arrays::{items, short_array};
+use crate::vm::values::{wrapped, Wrapped};
 
 #[derive(Default)]
 #[magnus::wrap(
@@ -26,10 +26,11 @@ pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<Dependents>(ruby, native, "Dependents")?;
     class.define_singleton_method("new", function!(Dependents::default, 0))?;
     class.define_singleton_method("dtypes", function!(dtypes, 0))?;
-    class.define_method("add", method!(Dependents::add, 1))?;
-    class.define_method("include?", method!(Dependents::includes, 1))?;
-    class.define_method("follow", method!(Dependents::follow, 2))?;
-    class.define_method("among", method!(Dependents::among, 1))
+    class.define_method("add", method!(add, 1))?;
+    class.define_method("include?", method!(includes, 1))?;
+    class.define_method("follow", method!(follow, 2))?;
+    class.define_method("clear", method!(clear, 0))?;
+    class.define_method("among", method!(among, 1))
 }
 
 /// Those that a tensor must have to be held.
@@ -52,16 +53,33 @@ impl Dependents {
     }
 
     /// Adds an op's outputs if one of its inputs is here. Returns whether one is.
-    fn follow(&self, inputs: RArray, outputs: RArray) -> bool {
+    pub fn follow(&self, inputs: RArray, outputs: RArray) -> bool {
         let depends = items(inputs).any(|input| self.includes(input));
         if depends {
             items(outputs).for_each(|output| self.add(output));
         }
         depends
     }
+}
 
-    /// For each tensor, whether it is here.
-    fn among(ruby: &Ruby, dependents: &Self, tensors: RArray) -> RArray {
-        ruby.ary_from_iter(items(tensors).map(|tensor| dependents.includes(tensor)))
-    }
+fn add(dependents: Wrapped<Dependents>, tensor: Value) {
+    dependents.add(tensor);
+}
+
+fn includes(dependents: Wrapped<Dependents>, tensor: Value) -> bool {
+    dependents.includes(tensor)
+}
+
+fn follow(dependents: Wrapped<Dependents>, inputs: RArray, outputs: RArray) -> bool {
+    dependents.follow(inputs, outputs)
+}
+
+fn clear(dependents: &Dependents) {
+    dependents.0.borrow_mut().clear();
+}
+
+/// For each tensor, whether it is here.
+fn among(ruby: &Ruby, dependents: Wrapped<Dependents>, tensors: RArray) -> RArray {
+    let answer = |tensor| ruby.into_value(dependents.includes(tensor));
+    short_array(ruby, items(tensors).map(answer))
 }

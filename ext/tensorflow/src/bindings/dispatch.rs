@@ -19,15 +19,18 @@ use super::function::Function;
 use super::guard::Guard;
 use super::ops;
 use super::runtime::context;
+use super::tapes::Tapes;
 use super::tensor::Tensor;
 use crate::error::{invalid, quote, CoreError, Error, Result};
 use crate::hooks;
+use crate::vm::arrays::{items, short_array};
 use crate::vm::gvl::without_gvl;
 use crate::vm::pause::when_not_paused;
 use crate::vm::rooted::Rooted;
 use crate::vm::values::{fiber_local, wrapped};
 
 static SCOPE_KEY: LazyId = LazyId::new("tensorflow_scope");
+static DISPATCH: LazyId = LazyId::new("dispatch");
 /// The type of every function's call. Ruby would never free a Symbol for each one's name.
 static FUNCTION_CALL: LazyId = LazyId::new("FunctionCall");
 const MAX_LISTED_INPUTS: usize = 8;
@@ -47,12 +50,20 @@ fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
     let mut inputs = Rooted::new(ruby);
     let (call, kind) = prepare(ruby, args, &mut inputs)?;
     let scope = current_scope(ruby);
-    if scope.is_nil() && (!kind.is_guarded || is_plain_assignment(&call, &inputs)) {
-        if let Some(tensors) = eager_inputs(&inputs) {
-            let result = run(ruby, &call, &tensors, Options::default(), |outputs| {
-                group(ruby, &call, outputs)
-            });
-            return result.map_err(|error| explain(error, &call, &inputs));
+    let needs_no_guard = !kind.is_guarded || is_plain_assignment(&call, &inputs);
+    if let Some(tensors) = eager_inputs(&inputs).filter(|_| needs_no_guard) {
+        let explained = |error| explain(error, &call, &inputs);
+        if scope.is_nil() {
+            let collect = |outputs: &mut dyn Iterator<Item = Value>| group(ruby, &call, outputs);
+            return run(ruby, &call, &tensors, Options::default(), collect).map_err(explained);
+        }
+        if let Some(tapes) = Tapes::of(ruby, scope)? {
+            let collect = |outputs: &mut dyn Iterator<Item = Value>| short_array(ruby, outputs);
+            let outputs = run(ruby, &call, &tensors, Options::default(), collect);
+            let outputs = outputs.map_err(explained)?;
+            let result = group(ruby, &call, items(outputs));
+            tapes.record(ruby, BoundCall::wrap(ruby, call, &inputs, kind), outputs)?;
+            return Ok(result);
         }
     }
     let bound = BoundCall::wrap(ruby, call, &inputs, kind);
@@ -61,7 +72,7 @@ fn op(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Value> {
     } else {
         scope
     };
-    Ok(scope.funcall("dispatch", (bound,))?)
+    Ok(scope.funcall(*DISPATCH, (bound,))?)
 }
 
 /// `tensor[index]` for an Integer, or nil if that needs an op: one that fails, that a scope must see,
@@ -275,7 +286,7 @@ pub fn group(ruby: &Ruby, call: &Call, mut outputs: impl Iterator<Item = Value>)
     };
     match &call.signature.outputs[..] {
         args if call.callee.is_some() || args.len() > 1 => {
-            ruby.ary_from_iter(args.iter().map(take)).as_value()
+            short_array(ruby, args.iter().map(take)).as_value()
         }
         [arg] => take(arg),
         _ => ruby.qnil().as_value(),

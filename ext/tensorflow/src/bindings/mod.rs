@@ -1,5 +1,6 @@
 //! The Ruby-facing classes and conversions.
 
+mod arrivals;
 mod attrs;
 mod binary;
 mod bind;
@@ -29,6 +30,7 @@ mod runtime;
 mod safetensors;
 mod scalar;
 mod session;
+mod tapes;
 mod tensor;
 mod to_ruby;
 #[cfg(feature = "tokenizer")]
@@ -53,6 +55,7 @@ pub fn init(ruby: &Ruby) -> Result<(), magnus::Error> {
     call::init(ruby, native)?;
     cancellation::init(ruby, native)?;
     dependents::init(ruby, native)?;
+    arrivals::init(ruby, native)?;
     dispatch::init(native)?;
     function::init(ruby, native)?;
     function_library::init(ruby, native)?;

@@ -27,7 +27,7 @@ use crate::error::{Code, Error, Result};
 use crate::vm::arrays::integer_array;
 use crate::vm::gvl::without_gvl;
 use crate::vm::memory::ReportedMemory;
-use crate::vm::values::wrapped;
+use crate::vm::values::{wrapped, Wrapped};
 
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 static SYMBOLIC_CLASS: OnceLock<Opaque<RClass>> = OnceLock::new();
@@ -164,19 +164,19 @@ impl Tensor {
         }
     }
 
-    fn dtype_symbol(ruby: &Ruby, tensor: &Self) -> StaticSymbol {
+    fn dtype_symbol(ruby: &Ruby, tensor: Wrapped<Self>) -> StaticSymbol {
         dtype_symbol(ruby, tensor.dtype())
     }
 
-    fn shape(ruby: &Ruby, tensor: &Self) -> Option<RArray> {
+    fn shape(ruby: &Ruby, tensor: Wrapped<Self>) -> Option<RArray> {
         match &tensor.body {
             Body::Eager(own) => Some(integer_array(ruby, own.dims())),
             Body::Symbolic(_, shape) => shape_array(ruby, shape),
         }
     }
 
-    fn num_dims(&self) -> Option<usize> {
-        match &self.body {
+    fn num_dims(tensor: Wrapped<Self>) -> Option<usize> {
+        match &tensor.body {
             Body::Eager(own) => Some(own.dims().len()),
             Body::Symbolic(_, shape) => shape.dims(),
         }

@@ -60,6 +60,17 @@ pub fn integer_array(ruby: &Ruby, integers: &[i64]) -> RArray {
     RArray::from_value(array).expect("it is an Array")
 }
 
+/// For a list that is mostly short, where magnus would first clear a large buffer.
+#[inline]
+pub fn short_array(ruby: &Ruby, values: impl Iterator<Item = Value>) -> RArray {
+    let array = ruby.ary_new();
+    for value in values {
+        // SAFETY: the Array is ours, and so not frozen.
+        unsafe { rb_sys::rb_ary_push(array.as_raw(), value.as_raw()) };
+    }
+    array
+}
+
 /// Builds an Array in batches, which stay on the stack where the garbage collector sees them.
 #[inline]
 pub fn new_array(ruby: &Ruby, length: usize, mut make: impl FnMut(usize) -> Value) -> Value {

@@ -12,4 +12,5 @@ pub mod pause;
 pub mod quick_runs;
 pub mod rooted;
 pub mod strings;
+pub mod trap;
 pub mod values;

@@ -1,9 +1,11 @@
 //! Reads and makes single values without the protection that magnus adds to each call, for element
 //! loops.
 
+use std::ops::Deref;
+
 use magnus::rb_sys::{protect, AsRawId, AsRawValue, FromRawValue};
 use magnus::value::Id;
-use magnus::{Error, Ruby, TypedData, Value};
+use magnus::{Error, Ruby, TryConvert, TypedData, Value};
 
 /// The Rust value inside `object`, if it wraps a `T`.
 ///
@@ -69,6 +71,13 @@ pub fn allocating(make: impl FnOnce() -> Value) -> Result<Value, Error> {
     Ok(unsafe { Value::from_raw(raw) })
 }
 
+/// nil if the object has none of that name.
+#[inline]
+pub fn instance_variable(object: Value, name: Id) -> Value {
+    // SAFETY: we hold the GVL, and the lookup cannot raise.
+    unsafe { Value::from_raw(rb_sys::rb_attr_get(object.as_raw(), name.as_raw())) }
+}
+
 pub fn fiber_local(_: &Ruby, key: Id) -> Value {
     // SAFETY: we hold the GVL, and the lookup cannot raise.
     unsafe {
@@ -76,5 +85,29 @@ pub fn fiber_local(_: &Ruby, key: Id) -> Value {
             rb_sys::rb_thread_current(),
             key.as_raw(),
         ))
+    }
+}
+
+/// A method's argument or receiver that wraps a `T`. It converts much quicker than `&T` does, which
+/// counts in methods that every op calls.
+pub struct Wrapped<T: 'static>(&'static T);
+
+impl<T: TypedData> TryConvert for Wrapped<T> {
+    #[inline]
+    fn try_convert(object: Value) -> Result<Self, Error> {
+        match wrapped::<T>(&object) {
+            // SAFETY: as with magnus's own conversion, the call keeps its arguments alive.
+            Some(inner) => Ok(Self(unsafe { &*std::ptr::from_ref(inner) })),
+            None => <&T>::try_convert(object).map(Self),
+        }
+    }
+}
+
+impl<T> Deref for Wrapped<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0
     }
 }

@@ -6,10 +6,8 @@ module TensorFlow
     module Rules
       ROOT_PI = ::Math.sqrt(::Math::PI)
 
-      rule(:Identity, :ReadVariableOp, :Snapshot, :DeepCopy) { |g| g }
-      rule(:EnsureShape, :GuaranteeConst, :CheckNumerics, :CheckNumericsV2) { |g| g }
-      rule(:PlaceholderWithDefault) { |g| g }
-      rule(:IdentityN, several: true) { |gs| gs }
+      pass_on(:Identity, :IdentityN, :ReadVariableOp, :Snapshot, :DeepCopy, :PlaceholderWithDefault)
+      pass_on(:EnsureShape, :GuaranteeConst, :CheckNumerics, :CheckNumericsV2)
       rule(:StopGradient, :ZerosLike, :OnesLike, :Floor, :Ceil, :Round, :Rint) { nil }
       rule(:Sign) { |_, x| complex?(x) ? no_gradient!("a complex input") : Tf.zeros_like(x) }
       rule(:Cast) { |g, x| cast_to(g, x.dtype) }
