@@ -42,6 +42,8 @@ module TensorFlow
         flags = {ONEDNN => onednn_flag(onednn), LOG_LEVEL => log_flag(log_level)}
         @threads = Settings.thread_count(threads) if threads
         @configured.merge!(flags.compact)
+        # Ops on the host run before the library has started, so they are told at once.
+        Native.host_threads = @threads
       end
 
       # Runs the block with the settings in ENV, and puts ENV back afterwards. What was configured

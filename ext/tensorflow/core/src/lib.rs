@@ -5,6 +5,8 @@
 //! includes their results: an op such as `Empty` gives whatever bytes its buffer held.
 
 mod c_table;
+#[allow(unsafe_code)]
+mod crew;
 pub mod csv;
 pub mod eager;
 pub mod error;

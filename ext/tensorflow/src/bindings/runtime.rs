@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use magnus::{function, prelude::*, RModule, RString, Ruby};
+use tensorflow_core::host_ops;
 use tensorflow_core::tf::context::{pool_sizes, usable_cores, Context};
 use tensorflow_core::tf::{cluster, library};
 
@@ -24,6 +25,7 @@ pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("library_path", function!(library::path, 0))?;
     native.define_singleton_method("usable_cores", function!(usable_cores, 0))?;
     native.define_singleton_method("pool_sizes", function!(pool_sizes, 1))?;
+    native.define_singleton_method("host_threads=", function!(host_ops::set_threads, 1))?;
     native.define_singleton_method("start_context", function!(start_context, 1))?;
     native.define_singleton_method("starting=", function!(set_starting, 1))?;
     native.define_singleton_method("started?", function!(is_started, 0))?;

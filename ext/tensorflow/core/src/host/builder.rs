@@ -103,9 +103,10 @@ impl<T: Pod> NumberBuilder<T> {
     /// # Safety
     /// `write` must write to every place.
     #[inline(always)]
-    pub unsafe fn fill_rest(&mut self, write: impl FnOnce(&mut [MaybeUninit<T>])) {
-        write(self.unwritten());
+    pub unsafe fn fill_rest<R>(&mut self, write: impl FnOnce(&mut [MaybeUninit<T>]) -> R) -> R {
+        let answer = write(self.unwritten());
         self.written = self.capacity;
+        answer
     }
 
     /// Panics unless every element has been written.

@@ -4,6 +4,7 @@ use ndarray::linalg::general_mat_vec_mul;
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1};
 
 use super::number::{least_headroom, Float};
+use super::second_thread::{with_both, MIN_SHARED_ELEMENTS};
 use super::vector_units::{can_fuse_multiply_add, with_vector_units};
 use super::{small_count, small_output, tiled_product, Arguments};
 use crate::host::HostTensor;
@@ -32,10 +33,7 @@ pub fn matmul<T: Float>(arguments: &Arguments) -> Option<HostTensor> {
         let mut product = ArrayViewMut1::from(output.rest_as_zeros());
         general_mat_vec_mul(one, &b.t(), &a.row(0), zero, &mut product);
     } else if can_fuse_multiply_add() {
-        with_vector_units(
-            #[inline(always)]
-            || tiled_product::multiply(a, b, &mut output),
-        );
+        tiled_product::multiply(a, b, &mut output);
     } else {
         return None;
     }
@@ -76,8 +74,16 @@ fn may_meet_subnormals<T: Float>(a: &HostTensor, b: &HostTensor) -> bool {
 }
 
 fn headroom<T: Float>(tensor: &HostTensor) -> u32 {
-    with_vector_units(
-        #[inline(always)]
-        || least_headroom::<T>(tensor.elements()),
-    )
+    let scan = |elements: &[T]| {
+        with_vector_units(
+            #[inline(always)]
+            || least_headroom(elements),
+        )
+    };
+    let elements = tensor.elements::<T>();
+    if elements.len() < MIN_SHARED_ELEMENTS {
+        return scan(elements);
+    }
+    let [one, other] = with_both(elements.split_at(elements.len() / 2).into(), &scan);
+    one.min(other)
 }

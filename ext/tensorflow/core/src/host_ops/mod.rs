@@ -12,12 +12,14 @@ mod cast;
 #[cfg(test)]
 mod comparison_with_kernels;
 mod definition;
+#[allow(unsafe_code)]
 mod elementwise;
 mod joining;
 mod layout;
 mod matmul;
 mod number;
 mod reductions;
+mod second_thread;
 mod shaping;
 mod slicing;
 mod softmax;
@@ -33,6 +35,7 @@ use smallvec::SmallVec;
 
 pub use self::arguments::Arguments;
 use self::number::by_dtype;
+pub use self::second_thread::set_threads;
 pub use self::variables::{VariableOp, VariableValue};
 use crate::eager::EagerTensor;
 use crate::host::builder::NumberBuilder;

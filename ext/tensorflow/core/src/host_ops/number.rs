@@ -7,7 +7,7 @@ use num_traits::{
 
 use crate::tf::dtype::DType;
 
-pub trait Number: Pod + PartialOrd + Bounded {
+pub trait Number: Pod + PartialOrd + Bounded + Send + Sync {
     const DTYPE: DType;
 
     /// How many powers of two it is above the subnormal floats, which TensorFlow's kernels take for

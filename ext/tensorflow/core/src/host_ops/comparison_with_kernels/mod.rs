@@ -2,6 +2,7 @@
 //! succeed and agree, so a row that fails to decline bad input fails too.
 
 mod cases;
+mod halves;
 mod rounding;
 mod values;
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::crew::Crew;
 use super::panels::{Panels, WIDTH};
 use super::{float, int8, tiles};
+use crate::crew::Crew;
 use crate::error::{invalid, Result};
 
 pub enum Weights {
@@ -87,6 +87,7 @@ impl Layer {
 
 #[cfg(test)]
 mod tests {
+    use super::super::STAY_AWAKE;
     use super::*;
     use crate::error::Code;
     use crate::lite::products::panels::INPUTS_PER_STEP;
@@ -131,7 +132,7 @@ mod tests {
         if !tiles::cpu_can_run() {
             return;
         }
-        let crews = [1, 3].map(Crew::new);
+        let crews = [1, 3].map(|threads| Crew::new(threads, STAY_AWAKE));
         for_each_seed(|random| {
             let (rows, depth, units) = sizes(random);
             let [input, weights, bias] =
@@ -156,7 +157,7 @@ mod tests {
         if !tiles::cpu_can_run() {
             return;
         }
-        let crew = Crew::new(2);
+        let crew = Crew::new(2, STAY_AWAKE);
         for_each_seed(|random| {
             let (rows, depth, units) = sizes(random);
             let weights = Vec::from_iter((0..units * depth).map(|_| random.i8(..)));
@@ -190,7 +191,7 @@ mod tests {
             for bad in [f32::NAN, -f32::NAN, f32::INFINITY] {
                 let mut input = [0.0; 16];
                 input[3] = bad;
-                let output = results(&layer, &input, &Crew::new(1));
+                let output = results(&layer, &input, &Crew::new(1, STAY_AWAKE));
                 assert!(!output[0].is_finite());
                 assert_eq!(output[1], 2.0);
             }
@@ -204,7 +205,11 @@ mod tests {
         }
         let layer = of_floats(&[1.0; 16], 2, &[], NO_LIMITS);
         for (inputs, outputs) in [(9, 2), (8, 1), (8, 4)] {
-            let done = layer.apply(&vec![0.0; inputs], &mut vec![0.0; outputs], &Crew::new(1));
+            let done = layer.apply(
+                &vec![0.0; inputs],
+                &mut vec![0.0; outputs],
+                &Crew::new(1, STAY_AWAKE),
+            );
             assert_fails(done, Code::InvalidArgument, "do not fit");
         }
     }

@@ -4,7 +4,6 @@
 //! come from memory and then multiplies by them. Ours asks for the next weights while it multiplies.
 //! It also packs them once for all of a model's interpreters.
 
-mod crew;
 mod float;
 mod int8;
 mod layer;
@@ -18,15 +17,18 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use self::crew::Crew;
 use self::layer::{Layer, Weights};
 use self::node::{DenseNode, WeightsKey};
 use super::flatbuffer::damaged;
 use super::schema::builtin::CUSTOM;
 use super::tflite::{self, Context, Node, Tensor};
+use crate::crew::Crew;
 use crate::error::{Error, Result};
 
 const NAME: &CStr = c"TensorFlowRubyDense";
+/// About the time from one product to the next, on a sentence. LiteRT lends its own threads to no
+/// one, so the products have a crew.
+const STAY_AWAKE: Duration = Duration::from_micros(200);
 /// With fewer weights in all, they stay in the cache, and LiteRT does better to keep the graph whole.
 const LEAST_WEIGHTS_IN_A_GRAPH: usize = 2 << 20;
 
@@ -59,7 +61,7 @@ impl Products {
         let is_widest = tiles::cpu_can_run() && !is_x86_feature_detected!("avx512f");
         is_widest.then(|| Self {
             packed: Arc::clone(packed),
-            crew: Arc::new(Crew::new(threads)),
+            crew: Arc::new(Crew::new(threads, STAY_AWAKE)),
             nodes: Vec::new(),
             time_between: Duration::ZERO,
         })

@@ -4,8 +4,8 @@ use std::arch::x86_64::{__m256, _mm256_max_ps, _mm256_min_ps, _mm256_set1_ps};
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::crew::{even_part, Crew};
 use super::panels::{Panels, WIDTH};
+use crate::crew::{even_part, Crew};
 use crate::host_ops::vector_units::{can_fuse_multiply_add, prefetch};
 
 /// Twelve of AVX2's sixteen registers, at two for each row.

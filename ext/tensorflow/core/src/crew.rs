@@ -1,7 +1,7 @@
-//! The threads that help one interpreter with its products.
+//! Threads that help a caller with short pieces of work.
 //!
-//! LiteRT lends its own to no one. A product may take a tenth of a millisecond, and waking a thread
-//! half of that. So helpers stay awake for a while, and no one waits for a helper that is late.
+//! A piece may take a tenth of a millisecond, and waking a thread half of that. So helpers stay
+//! awake for a while, and no one waits for a helper that is late.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
@@ -9,16 +9,13 @@ use std::sync::{Arc, OnceLock, RwLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-/// About the time from one product to the next, on a sentence.
-const STAY_AWAKE: Duration = Duration::from_micros(200);
-
 /// It gets the number of its thread.
 type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
 pub struct Crew {
     /// With the caller's.
     threads: usize,
-    /// Started for the first product.
+    /// Started for the first piece of work.
     helpers: OnceLock<Vec<JoinHandle<()>>>,
     board: Arc<Board>,
 }
@@ -30,6 +27,8 @@ struct Board {
     /// Goes up with each piece of news.
     round: AtomicUsize,
     is_dismissed: AtomicBool,
+    /// How long a helper waits for more work before it sleeps.
+    stay_awake: Duration,
 }
 
 /// Tasks that no thread has taken yet. It has cache lines of its own.
@@ -43,11 +42,14 @@ struct Stretch {
 struct Posted<'a>(&'a Board);
 
 impl Crew {
-    pub fn new(threads: usize) -> Self {
+    pub fn new(threads: usize, stay_awake: Duration) -> Self {
         Self {
             threads,
             helpers: OnceLock::new(),
-            board: Arc::default(),
+            board: Arc::new(Board {
+                stay_awake,
+                ..Board::default()
+            }),
         }
     }
 
@@ -137,7 +139,7 @@ impl Drop for Posted<'_> {
 }
 
 impl Board {
-    /// Does not sleep on the lock, as the helpers are then within a strip of their end.
+    /// Does not sleep on the lock, as the helpers are then within a task of their end.
     fn set_work(&self, work: Option<Work<'static>>) {
         loop {
             if let Ok(mut place) = self.work.try_write() {
@@ -157,7 +159,7 @@ impl Board {
         }
     }
 
-    /// Yields, so that LiteRT's threads can have the core for the ops in between.
+    /// Yields, so that other threads can have the core for the work in between.
     fn wait_for_round_after(&self, seen: usize) -> usize {
         let started = Instant::now();
         loop {
@@ -165,7 +167,7 @@ impl Board {
             if round != seen {
                 return round;
             }
-            match started.elapsed() < STAY_AWAKE {
+            match started.elapsed() < self.stay_awake {
                 true => thread::yield_now(),
                 false => thread::park(),
             }
@@ -180,9 +182,11 @@ mod tests {
     use super::*;
     use crate::testing::for_each_seed;
 
+    const STAY_AWAKE: Duration = Duration::from_micros(200);
+
     #[test]
     fn each_task_runs_once_and_is_over_when_share_returns() {
-        let crews = [1, 2, 5].map(Crew::new);
+        let crews = [1, 2, 5].map(|threads| Crew::new(threads, STAY_AWAKE));
         for_each_seed(|random| {
             let calls = Vec::from_iter((0..random.usize(..40)).map(|_| AtomicUsize::new(0)));
             crews[random.usize(..3)].share(calls.len(), |number| {
@@ -195,7 +199,7 @@ mod tests {
 
     #[test]
     fn helpers_that_have_gone_to_sleep_come_back() {
-        let crew = Crew::new(3);
+        let crew = Crew::new(3, STAY_AWAKE);
         let all_three = Barrier::new(3);
         for _ in 0..3 {
             let leaders = AtomicUsize::new(0);
