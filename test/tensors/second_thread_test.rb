@@ -15,10 +15,10 @@ class SecondThreadTest < Minitest::Test
     linux_only
     added, cores = in_child(<<~RUBY)
       #{PREPARE}
-      added = [[2, 1], [1, 200], [2, 200], [1, 200]].map do |setting, rounds|
+      added = [[2, 1], [1, 2000], [2, 2000], [1, 2000]].map do |setting, rounds|
         Tf.configure(threads: setting)
         before = Dir.children("/proc/self/task")
-        rounds.times { work.call }
+        rounds.times { x * x }
         (Dir.children("/proc/self/task") - before).size
       end
       [added, Tf.const_get(:Native).usable_cores]

@@ -31,7 +31,7 @@ module TensorFlow
 
       # It sits among the tapes only to learn which variables the block reads.
       def record(_operation) = nil
-      def log = nil
+      def ledger = nil
       def tracks?(_tensor) = false
 
       def use_variable(variable, handle)

@@ -3,7 +3,7 @@
 module TensorFlow
   module Autodiff
     # What a GradientTape holds: each operation that depends on something watched. The scope tells
-    # it of every op and of every use of a variable.
+    # it of ops and of each use of a variable, and the native dispatcher writes to its `ledger`.
     class Recording
       include Dispatch::Support
 
@@ -16,10 +16,11 @@ module TensorFlow
         @variables = {}.compare_by_identity
       end
 
+      # In place, since a scope may hold the ledger.
       def clear = [@operations, @tracked, @variables].each(&:clear)
 
       # All that `record` uses, so that the native dispatcher can do the same.
-      def log = [@tracked, @operations]
+      def ledger = [@tracked, @operations]
 
       def variables = @variables.values
 

@@ -44,7 +44,7 @@ module TensorFlow
         @device = device
         @made_in_trap = Concurrency::Trap.running?
         # Where there is nothing to do but record, the native dispatcher reads this and does it.
-        @logs = tapes.filter_map(&:log) unless builder || device
+        @ledgers = tapes.filter_map(&:ledger) unless builder || device
       end
 
       EAGER = new(nil, [].freeze, nil).freeze

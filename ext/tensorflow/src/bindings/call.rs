@@ -46,7 +46,7 @@ impl DataTypeFunctions for BoundCall {
 pub fn init(ruby: &Ruby, native: RModule) -> Result<(), magnus::Error> {
     let class = super::define_wrapper::<BoundCall>(ruby, native, "Call")?;
     class.define_method("type", method!(BoundCall::op_type, 0))?;
-    class.define_method("inputs", method!(BoundCall::inputs, 0))?;
+    class.define_method("inputs", method!(BoundCall::inputs_method, 0))?;
     class.define_method("symbolic_input", method!(BoundCall::symbolic_input, 0))?;
     class.define_method("[]", method!(BoundCall::attr, 1))?;
     class.define_method("stateful?", method!(BoundCall::is_stateful, 0))?;
@@ -80,8 +80,12 @@ impl BoundCall {
         ruby.get_inner(bound.kind.op_type)
     }
 
-    pub fn inputs(ruby: &Ruby, bound: Wrapped<Self>) -> RArray {
-        ruby.get_inner(bound.inputs)
+    pub fn inputs(&self, ruby: &Ruby) -> RArray {
+        ruby.get_inner(self.inputs)
+    }
+
+    fn inputs_method(ruby: &Ruby, bound: Wrapped<Self>) -> RArray {
+        bound.inputs(ruby)
     }
 
     fn symbolic_input(ruby: &Ruby, bound: Wrapped<Self>) -> Option<Value> {

@@ -15,7 +15,7 @@ module TensorFlow
         module PossibleTape
           def self.tracks?(_tensor) = true
           def self.record(_operation) = nil
-          def self.log = nil
+          def self.ledger = nil
           def self.use_variable(_variable, _handle) = nil
         end
 

@@ -1,4 +1,4 @@
-//! Lets a second thread do half of a large op, while such ops follow one another closely.
+//! Lets a second thread do half of a large op, in a loop that spends much of its time on them.
 //!
 //! Waking a thread takes about as long as one of these ops. So it pays only in a loop, where the
 //! thread can stay awake, and an op that comes by itself is not shared. An op has the same halves
@@ -14,17 +14,20 @@ use crate::tf::context::{pool_sizes, usable_cores};
 
 /// A loop over fewer elements is over before half of it could be handed on.
 pub const MIN_SHARED_ELEMENTS: usize = 1 << 15;
-/// A longer gap ends a streak of ops, and sends the thread to sleep.
-const LONGEST_GAP: Duration = Duration::from_millis(1);
-const STREAK_BEFORE_SHARING: usize = 16;
+const STAY_AWAKE: Duration = Duration::from_millis(1);
+/// Staying awake keeps a core busy. An op is worth gaps of this many times its own length.
+const GAP_PER_WORK: u32 = 5;
+/// It takes several ops to earn this.
+const CREDIT_FOR_SHARING: Duration = Duration::from_millis(2);
+const MAX_CREDIT: Duration = Duration::from_millis(4);
 
 /// As `pool_sizes` takes it.
 static THREADS: AtomicI32 = AtomicI32::new(0);
-static STREAK: ProcessLocal<Mutex<Streak>> = ProcessLocal::empty();
+static SHARER: ProcessLocal<Mutex<Sharer>> = ProcessLocal::empty();
 
-/// The ops that have come since the last long gap.
-struct Streak {
-    ops: usize,
+struct Sharer {
+    /// What the recent ops were worth, less the gaps between them.
+    credit: Duration,
     last_end: Instant,
     crew: Crew,
 }
@@ -32,8 +35,8 @@ struct Streak {
 /// How many threads the user lets an op have. These ops use two at most.
 pub fn set_threads(threads: i32) {
     THREADS.store(threads, Relaxed);
-    if let Some(streak) = STREAK.get() {
-        *lock(streak) = Streak::new(allowed_threads());
+    if let Some(sharer) = SHARER.get() {
+        *lock(sharer) = Sharer::new(allowed_threads());
     }
 }
 
@@ -57,34 +60,41 @@ pub fn with_both<Half: Send, Answer: Send>(
 }
 
 fn run_both(task: &(dyn Fn(usize) + Sync)) {
-    let streak = STREAK.get_or_init(|| Mutex::new(Streak::new(allowed_threads())));
-    match streak.try_lock() {
-        Ok(mut streak) => streak.run_both(task),
+    let sharer = SHARER.get_or_init(|| Mutex::new(Sharer::new(allowed_threads())));
+    match sharer.try_lock() {
+        Ok(mut sharer) => sharer.run_both(task),
         // Another thread's op has the crew.
         Err(_) => (0..2).for_each(task),
     }
 }
 
-impl Streak {
+impl Sharer {
     fn new(threads: usize) -> Self {
         Self {
-            ops: 0,
+            credit: Duration::ZERO,
             last_end: Instant::now(),
-            crew: Crew::new(threads, LONGEST_GAP),
+            crew: Crew::new(threads, STAY_AWAKE),
         }
     }
 
     fn run_both(&mut self, task: &(dyn Fn(usize) + Sync)) {
-        if self.last_end.elapsed() > LONGEST_GAP {
-            self.ops = 0;
-        }
-        if self.ops < STREAK_BEFORE_SHARING {
-            self.ops += 1;
-            (0..2).for_each(task);
-        } else {
-            self.crew.share(2, task);
+        let start = Instant::now();
+        match self.spend(start - self.last_end) {
+            true => self.crew.share(2, task),
+            false => (0..2).for_each(task),
         }
         self.last_end = Instant::now();
+        self.earn(self.last_end - start);
+    }
+
+    /// Returns whether enough is left to share the op after that gap.
+    fn spend(&mut self, gap: Duration) -> bool {
+        self.credit = self.credit.saturating_sub(gap);
+        self.credit >= CREDIT_FOR_SHARING
+    }
+
+    fn earn(&mut self, work: Duration) {
+        self.credit = MAX_CREDIT.min(self.credit + work * GAP_PER_WORK);
     }
 }
 
@@ -100,30 +110,39 @@ mod tests {
     use super::*;
 
     /// Each half is slow enough for a thread that is woken to come in time.
-    fn is_shared(streak: &mut Streak) -> bool {
+    fn is_shared(sharer: &mut Sharer) -> bool {
         let caller = thread::current().id();
         let was_helped = AtomicBool::new(false);
-        streak.run_both(&|_| {
+        sharer.run_both(&|_| {
             was_helped.fetch_or(thread::current().id() != caller, Relaxed);
-            thread::sleep(LONGEST_GAP);
+            thread::sleep(STAY_AWAKE);
         });
         was_helped.into_inner()
     }
 
-    #[test]
-    fn only_a_streak_is_shared_and_a_gap_ends_it() {
-        let mut streak = Streak::new(2);
-        for _ in 0..2 {
-            assert!(!(0..STREAK_BEFORE_SHARING).any(|_| is_shared(&mut streak)));
-            assert!((0..10_000).any(|_| is_shared(&mut streak)));
-            thread::sleep(2 * LONGEST_GAP);
-        }
+    /// Whether each op of a loop is shared. The times are in microseconds.
+    fn shared_in_loop(sharer: &mut Sharer, work: u64, gap: u64) -> [bool; 100] {
+        [(); 100].map(|()| {
+            let is_shared = sharer.spend(Duration::from_micros(gap));
+            sharer.earn(Duration::from_micros(work));
+            is_shared
+        })
     }
 
     #[test]
-    fn one_thread_shares_nothing() {
-        let mut streak = Streak::new(1);
-        assert!(!(0..3 * STREAK_BEFORE_SHARING).any(|_| is_shared(&mut streak)));
+    fn a_busy_loop_is_shared_after_a_while_and_one_that_mostly_waits_never() {
+        let sharer = &mut Sharer::new(2);
+        assert_eq!(shared_in_loop(sharer, 30, 500), [false; 100]);
+        let busy = shared_in_loop(sharer, 30, 50);
+        assert!(!busy[..10].contains(&true) && !busy[30..].contains(&false));
+        assert!(!shared_in_loop(sharer, 30, 500)[10..].contains(&true));
+    }
+
+    #[test]
+    fn the_second_thread_takes_part_only_if_there_may_be_one() {
+        let (one, two) = (&mut Sharer::new(1), &mut Sharer::new(2));
+        assert!(!(0..20).any(|_| is_shared(one)));
+        assert!((0..10_000).any(|_| is_shared(two)));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use std::ops::Range;
 use ndarray::{ArrayView2, Axis};
 
 use super::number::Float;
-use super::second_thread::with_both;
+use super::second_thread::{with_both, MIN_SHARED_ELEMENTS};
 use super::vector_units::{prefetch, with_vector_units};
 use crate::host::builder::NumberBuilder;
 
@@ -81,16 +81,17 @@ struct Product<'a, T, const WIDTH: usize> {
 }
 
 impl<T: Float, const WIDTH: usize> Product<'_, T, WIDTH> {
-    /// A large product is cut so that the larger of the right matrix and the result is halved by
-    /// its rows. Elementwise ops halve it there too, so each half stays in one core's cache.
+    /// A large right matrix is halved by its rows. Elementwise ops halve it there too, so each half
+    /// of a layer's weights stays in one core's cache. That changes the order of the sums, so it
+    /// must not depend on the left matrix: a row has the same result in a batch of any size.
     fn write_to(self, places: &mut [MaybeUninit<T>]) -> &[T] {
-        let (rows, depth) = self.left.dim();
-        if places.len() * depth < MIN_SHARED_MULTIPLICATIONS || rows.max(depth) == 1 {
-            self.write_whole(places)
-        } else if rows >= depth {
+        let depth = self.left.ncols();
+        if self.right.len() * WIDTH >= MIN_SHARED_ELEMENTS && depth >= 2 * TERMS_PER_PASS {
+            self.write_by_halves_of_terms(places)
+        } else if places.len() * depth >= MIN_SHARED_MULTIPLICATIONS {
             self.write_by_halves_of_rows(places)
         } else {
-            self.write_by_halves_of_terms(places)
+            self.write_whole(places)
         }
     }
 

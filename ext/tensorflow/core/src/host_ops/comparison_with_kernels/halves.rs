@@ -1,7 +1,7 @@
 //! Ops that are large enough to be computed in halves.
 
 use super::cases::Case;
-use super::{compare, signature};
+use super::{bind, compare, on_host, signature};
 use crate::host::HostTensor;
 use crate::testing::{host, Rng};
 use crate::tf::attr::Attr;
@@ -66,6 +66,27 @@ fn a_product_is_whole_whether_its_rows_or_its_terms_are_halved() {
                 .into();
             assert!(compare(&signature("MatMul"), &case));
         }
+    }
+}
+
+#[test]
+fn a_row_of_a_product_has_the_same_bits_in_a_batch_of_any_size() {
+    let random = &mut Rng::with_seed(4);
+    for (depth, columns) in [(400, 100), (150, 100)] {
+        let [a, b] = [(); 2].map(|()| Vec::from_iter((0..40_000).map(|_| random.f32())));
+        let matrix = |elements: &[f32], rows: usize, columns: usize| {
+            host(
+                DType::FLOAT,
+                &[rows as i64, columns as i64],
+                &elements[..rows * columns],
+            )
+        };
+        let [alone, among_many] = [1, 40].map(|rows| {
+            let case = Case::of([matrix(&a, rows, depth), matrix(&b, depth, columns)]);
+            let call = bind(&signature("MatMul"), &case).unwrap();
+            on_host(&call, &case.inputs).unwrap()[0].elements::<f32>()[..columns].to_vec()
+        });
+        assert_eq!(alone, among_many);
     }
 }
 

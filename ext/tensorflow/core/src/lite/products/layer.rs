@@ -110,6 +110,10 @@ mod tests {
         }
     }
 
+    fn crew_of(threads: usize) -> Crew {
+        Crew::new(threads, STAY_AWAKE)
+    }
+
     fn results(layer: &Layer, input: &[f32], crew: &Crew) -> Vec<f32> {
         let (units, depth) = layer.weights.units_and_depth();
         let mut output = vec![f32::MAX; input.len() / depth * units];
@@ -132,7 +136,7 @@ mod tests {
         if !tiles::cpu_can_run() {
             return;
         }
-        let crews = [1, 3].map(|threads| Crew::new(threads, STAY_AWAKE));
+        let crews = [1, 3].map(crew_of);
         for_each_seed(|random| {
             let (rows, depth, units) = sizes(random);
             let [input, weights, bias] =
@@ -157,7 +161,7 @@ mod tests {
         if !tiles::cpu_can_run() {
             return;
         }
-        let crew = Crew::new(2, STAY_AWAKE);
+        let crew = crew_of(2);
         for_each_seed(|random| {
             let (rows, depth, units) = sizes(random);
             let weights = Vec::from_iter((0..units * depth).map(|_| random.i8(..)));
@@ -191,7 +195,7 @@ mod tests {
             for bad in [f32::NAN, -f32::NAN, f32::INFINITY] {
                 let mut input = [0.0; 16];
                 input[3] = bad;
-                let output = results(&layer, &input, &Crew::new(1, STAY_AWAKE));
+                let output = results(&layer, &input, &crew_of(1));
                 assert!(!output[0].is_finite());
                 assert_eq!(output[1], 2.0);
             }
@@ -205,11 +209,7 @@ mod tests {
         }
         let layer = of_floats(&[1.0; 16], 2, &[], NO_LIMITS);
         for (inputs, outputs) in [(9, 2), (8, 1), (8, 4)] {
-            let done = layer.apply(
-                &vec![0.0; inputs],
-                &mut vec![0.0; outputs],
-                &Crew::new(1, STAY_AWAKE),
-            );
+            let done = layer.apply(&vec![0.0; inputs], &mut vec![0.0; outputs], &crew_of(1));
             assert_fails(done, Code::InvalidArgument, "do not fit");
         }
     }

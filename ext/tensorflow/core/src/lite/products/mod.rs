@@ -26,8 +26,7 @@ use crate::crew::Crew;
 use crate::error::{Error, Result};
 
 const NAME: &CStr = c"TensorFlowRubyDense";
-/// About the time from one product to the next, on a sentence. LiteRT lends its own threads to no
-/// one, so the products have a crew.
+/// About the time from one product to the next, on a sentence.
 const STAY_AWAKE: Duration = Duration::from_micros(200);
 /// With fewer weights in all, they stay in the cache, and LiteRT does better to keep the graph whole.
 const LEAST_WEIGHTS_IN_A_GRAPH: usize = 2 << 20;
@@ -39,6 +38,7 @@ pub struct Packed(Mutex<HashMap<WeightsKey, Arc<Weights>>>);
 /// One interpreter's layers. It must outlive that interpreter, whose nodes point into it.
 pub struct Products {
     packed: Arc<Packed>,
+    /// LiteRT lends its own threads to no one.
     crew: Arc<Crew>,
     nodes: Vec<Arc<TakenNode>>,
     /// From one kernel to the next, on average in the last run.
