@@ -25,7 +25,6 @@ class ModelProcessTest < Minitest::Test
     assert_equal [ANSWERS, "NotFoundError"], in_child(<<~RUBY)
       #{CALLS}
       models = load.()
-      Tf::Math # Ruby 3.1 itself can crash while it compiles code under GC.stress.
       GC.compact
       GC.stress = 1
       [answers.(models), (models.keys.last.predict(signature: "a") rescue $!.class.name[/\\w+$/])].tap { GC.stress = false }

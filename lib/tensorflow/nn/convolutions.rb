@@ -133,7 +133,7 @@ module TensorFlow
           end
         else
           op(:Conv2D, x, filters,
-             strides: [1, *strides, 1], dilations: [1, *rates, 1], **padding_attrs(padding))
+             strides: all_axes(strides), dilations: all_axes(rates), **padding_attrs(padding))
         end
       end
 
@@ -146,12 +146,12 @@ module TensorFlow
         elsif padding.is_a?(Array)
           convolve_3d(Tf.pad(x, [[0, 0], *padding, [0, 0]]), filters, strides, rates, "VALID")
         else
-          op(:Conv3D, x, filters, strides: [1, *strides, 1], padding:)
+          op(:Conv3D, x, filters, strides: all_axes(strides), padding:)
         end
       end
 
       def convolve_depthwise(x, filter, strides, padding)
-        op(:DepthwiseConv2dNative, x, filter, strides: [1, *strides, 1], **padding_attrs(padding))
+        op(:DepthwiseConv2dNative, x, filter, strides: all_axes(strides), **padding_attrs(padding))
       end
     end
   end

@@ -18,7 +18,7 @@ module TensorFlow
       def dilation2d(input, filters, strides, padding, data_format, dilations)
         strides, rates, padding = window_options(2, strides, dilations, padding, data_format)
         channels_last(input, 2, data_format) do |x|
-          op(:Dilation2D, x, filters, strides: [1, *strides, 1], rates: [1, *rates, 1], padding:)
+          op(:Dilation2D, x, filters, strides: all_axes(strides), rates: all_axes(rates), padding:)
         end
       end
 

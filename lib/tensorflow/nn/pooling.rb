@@ -100,8 +100,8 @@ module TensorFlow
       def max_pool_with_argmax(input, ksize, strides, padding, data_format: "NHWC",
                                output_dtype: :int64, include_batch_in_index: false)
         option(data_format, "data_format", "NHWC")
-        ksize = [1, *spatial_sizes(ksize, 2, nil, "ksize"), 1]
-        strides = [1, *spatial_sizes(strides, 2, nil, "strides"), 1]
+        ksize = all_axes(spatial_sizes(ksize, 2, nil, "ksize"))
+        strides = all_axes(spatial_sizes(strides, 2, nil, "strides"))
         outputs = op(:MaxPoolWithArgmax, input,
                      ksize:, strides:, padding:, Targmax: output_dtype, include_batch_in_index:)
         MaxPoolWithArgmax.new(outputs)
@@ -119,7 +119,8 @@ module TensorFlow
         return pooled_1d(type, x, window, strides, padding) if window.size == 1
 
         type = :"#{type}3D" if window.size == 3
-        op(type, x, ksize: [1, *window, 1], strides: [1, *strides, 1], **padding_attrs(padding))
+        op(type, x, ksize: all_axes(window), strides: all_axes(strides),
+                    **padding_attrs(padding))
       end
 
       def pooled_1d(type, x, window, strides, padding)

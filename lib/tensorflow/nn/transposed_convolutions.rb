@@ -106,7 +106,7 @@ module TensorFlow
         strides, rates, padding = window_options(2, strides, dilations, padding, data_format)
         # The kernels would take both and then ignore them.
         unsupported!(dilations: !rates.all?(1), data_format: channels_first?(data_format))
-        {strides: [1, *strides, 1], **padding_attrs(padding)}
+        {strides: all_axes(strides), **padding_attrs(padding)}
       end
 
       def channels_last_shape(shape, spatial, format)
@@ -145,11 +145,11 @@ module TensorFlow
 
       def transposed_2d(x, filters, shape, strides, padding)
         op(:Conv2DBackpropInput, shape, filters, x,
-           strides: [1, *strides, 1], **padding_attrs(padding))
+           strides: all_axes(strides), **padding_attrs(padding))
       end
 
       def transposed_3d(x, filters, shape, strides, padding)
-        op(:Conv3DBackpropInputV2, shape, filters, x, strides: [1, *strides, 1], padding:)
+        op(:Conv3DBackpropInputV2, shape, filters, x, strides: all_axes(strides), padding:)
       end
     end
   end

@@ -47,6 +47,10 @@ module TensorFlow
         invalid!("#{name} must be #{neutral} for the batch and the channels, got #{items}")
       end
 
+      # The sizes with a 1 for the batch and for the channels, as the kernels take them. Under
+      # GC.stress, Ruby 3.1 can crash while it compiles `[1, *sizes, 1]`.
+      def all_axes(sizes) = [1] + sizes + [1]
+
       def padding_attrs(padding)
         return {padding:} unless padding.is_a?(Array)
 
