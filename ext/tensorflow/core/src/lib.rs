@@ -17,6 +17,7 @@ pub mod host_ops;
 pub mod imported;
 #[allow(unsafe_code)]
 pub mod lite;
+pub mod locking;
 mod own_kernels;
 #[allow(unsafe_code)]
 pub mod process;

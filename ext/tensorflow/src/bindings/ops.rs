@@ -1,12 +1,13 @@
 //! Finds an op's signature by its Symbol, and describes it to Ruby.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use magnus::rb_sys::AsRawId;
 use magnus::value::{Id, Opaque, StaticSymbol};
 use magnus::{function, prelude::*, RArray, RModule, Ruby, Symbol};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tensorflow_core::host_ops;
+use tensorflow_core::locking::lock;
 use tensorflow_core::tf::library;
 use tensorflow_core::tf::registry::{Arg, ArgType, AttrSpec, Registry, Signature};
 
@@ -27,10 +28,6 @@ pub struct Op {
 // waits.
 static REGISTRY: Mutex<Option<Arc<Registry>>> = Mutex::new(None);
 static OPS: Mutex<FxHashMap<rb_sys::ID, Op>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub fn init(native: RModule) -> Result<(), magnus::Error> {
     native.define_singleton_method("op_names", function!(op_names, 0))?;

@@ -5,10 +5,11 @@
 //! either way, so its result never depends on who computed them.
 
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::crew::Crew;
+use crate::locking::lock;
 use crate::process::ProcessLocal;
 use crate::tf::context::{pool_sizes, usable_cores};
 
@@ -96,10 +97,6 @@ impl Sharer {
     fn earn(&mut self, work: Duration) {
         self.credit = MAX_CREDIT.min(self.credit + work * GAP_PER_WORK);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -5,12 +5,13 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::{io, thread};
 
 use super::api::out_of_memory;
 use super::flatbuffer::damaged;
 use crate::error::Result;
+use crate::locking::lock;
 use crate::tf::context::usable_cores;
 
 const PIECE_BYTES: usize = 2 << 20;
@@ -22,7 +23,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let mut bytes: Vec<u8> = bytemuck::try_zeroed_vec(length).map_err(|()| out_of_memory())?;
 
     let pieces = Mutex::new(bytes.chunks_mut(PIECE_BYTES).enumerate());
-    let next_piece = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next_piece = || lock(&pieces).next();
     let read_pieces = || {
         while let Some((number, piece)) = next_piece() {
             get_pages(piece);

@@ -1,7 +1,7 @@
 //! A .tflite file that is ready to compile, which any number of runners may share.
 
 use std::ffi::CString;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::accelerators;
 use super::access::Access;
@@ -14,6 +14,7 @@ use super::outline::Outline;
 use super::products::{Packed, Products};
 use super::run::Gate;
 use crate::error::{Code, Error, Result};
+use crate::locking::lock;
 use crate::stack::on_large_stack;
 
 const BUFFERED_ERRORS: &str = "error_reporter_mode = 2\n";
@@ -162,7 +163,7 @@ impl Model {
     }
 
     fn handles(&self) -> MutexGuard<'_, Handles> {
-        self.handles.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.handles)
     }
 
     fn compile_with(

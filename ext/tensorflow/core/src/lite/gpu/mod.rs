@@ -7,13 +7,14 @@ mod fixed_sizes;
 mod log;
 mod setup;
 
-use std::sync::{Mutex, OnceLock, PoisonError, TryLockError};
+use std::sync::{Mutex, OnceLock, TryLockError};
 
 pub(super) use self::setup::Setup;
 use super::api::{api, Owned, Raw};
 use super::model::{self, Compiled};
 use super::{accelerators, first_log, rewrite};
 use crate::error::{Code, Error, Result};
+use crate::locking::lock;
 use crate::process::{fork_gate, gpu_drivers, Generation};
 use crate::stack::on_large_stack;
 
@@ -77,7 +78,7 @@ fn refuse_after_fork() -> Result<()> {
 
 /// The accelerator looks for a device in its first compilation, so it gets an empty model.
 fn open() -> Result<Gpu> {
-    let _in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+    let _in_use = lock(&IN_USE);
     fork_gate::expect_library_threads();
     gpu_drivers::note_use();
     let (opened, log) = log::capture(|| {
@@ -117,7 +118,7 @@ fn compile_nothing(environment: &Owned) -> Result<()> {
 /// Gives `work` the GPU's environment, with no other thread using it. Call `start` first.
 pub(super) fn exclusively<T>(work: impl FnOnce(Raw) -> Result<T>) -> Result<T> {
     let gpu = gpu()?;
-    let _in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+    let _in_use = lock(&IN_USE);
     gpu_drivers::note_use();
     drop_discarded();
     let (result, log) = log::capture(|| work(gpu.environment.raw()));
@@ -137,7 +138,7 @@ pub(super) fn not_for_gpu(reason: &str) -> Error {
 
 /// Never waits for the GPU, as the garbage collector calls it.
 pub(super) fn discard(compiled: Compiled) {
-    let mut discarded = DISCARDED.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut discarded = lock(&DISCARDED);
     discarded.push(compiled);
     drop(discarded);
     let in_use = IN_USE.try_lock();
@@ -148,7 +149,7 @@ pub(super) fn discard(compiled: Compiled) {
 
 /// The caller holds `IN_USE`.
 fn drop_discarded() {
-    let discarded = std::mem::take(&mut *DISCARDED.lock().unwrap_or_else(PoisonError::into_inner));
+    let discarded = std::mem::take(&mut *lock(&DISCARDED));
     if !discarded.is_empty() {
         log::capture(|| drop(discarded));
     }

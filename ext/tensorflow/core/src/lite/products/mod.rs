@@ -14,7 +14,7 @@ mod tiles;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{c_int, CStr};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use self::layer::{Layer, Weights};
@@ -24,6 +24,7 @@ use super::schema::builtin::CUSTOM;
 use super::tflite::{self, Context, Node, Tensor};
 use crate::crew::Crew;
 use crate::error::{Error, Result};
+use crate::locking::lock;
 
 const NAME: &CStr = c"TensorFlowRubyDense";
 /// About the time from one product to the next, on a sentence.
@@ -126,7 +127,7 @@ impl Products {
 
 impl Packed {
     fn weights_of(&self, dense: &DenseNode) -> Result<Arc<Weights>> {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = lock(&self.0);
         if let Some(weights) = all.get(&dense.key()) {
             return Ok(Arc::clone(weights));
         }
@@ -143,7 +144,7 @@ unsafe extern "C" fn invoke(context: *mut Context, node: *mut Node) -> c_int {
     match taken.run(Context::tensors(context)) {
         Ok(()) => tflite::OK,
         Err(error) => {
-            *taken.failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+            *lock(&taken.failure) = Some(error);
             tflite::FAILED
         }
     }

@@ -11,10 +11,11 @@ use std::ffi::{c_char, c_int, c_void, CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::null;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use self::file::{CompressedFile, Format};
 use crate::error::{invalid, Code, Error, Result};
+use crate::locking::lock;
 use crate::tf::api::{c, c_string, TF_Status};
 use crate::tf::status::{self, checked};
 
@@ -202,7 +203,7 @@ unsafe extern "C" fn read(
     out: *mut u8,
     status: *mut TF_Status,
 ) -> i64 {
-    let mut file = (*(*file).0).lock().unwrap_or_else(PoisonError::into_inner);
+    let mut file = lock(&*(*file).0);
     match file.read(offset, length) {
         Ok(bytes) => {
             out.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
